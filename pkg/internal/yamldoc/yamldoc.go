@@ -6,40 +6,44 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"regexp"
+	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// Limits on one file, far above real use.
-const (
-	MaxBytes = 64 << 20
-	MaxDepth = 200
-	// MaxNodes counts an alias as all that it stands for.
-	MaxNodes = 2_000_000
-)
+// Error is a fault in a file. Line is 0 where the parser gives none.
+type Error struct {
+	Line   int
+	Reason string
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.Reason
+	}
+	return fmt.Sprintf("line %d: %s", e.Line, e.Reason)
+}
+
+func errorAt(line int, format string, args ...any) error {
+	return &Error{line, fmt.Sprintf(format, args...)}
+}
 
 // Parse returns the root of each document that is not empty.
 func Parse(data []byte) ([]*yaml.Node, error) {
-	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("larger than the limit of %d MiB", MaxBytes>>20)
-	}
 	var roots []*yaml.Node
-	budget := MaxNodes
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
-		var doc yaml.Node
-		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
-			return roots, nil
-		} else if err != nil {
+	for root, err := range NewBudget(MaxNodes, MaxBytes).Documents(data) {
+		if err != nil {
 			return nil, err
 		}
-		if len(doc.Content) == 0 || doc.Content[0].Tag == "!!null" {
-			continue
-		}
-		if err := measure(doc.Content[0], 0, &budget); err != nil {
-			return nil, err
-		}
-		roots = append(roots, doc.Content[0])
+		roots = append(roots, root)
 	}
+	return roots, nil
 }
 
 // ParseOne is Parse for a file that must hold exactly one document.
@@ -49,44 +53,80 @@ func ParseOne(data []byte) (*yaml.Node, error) {
 	case err != nil:
 		return nil, err
 	case len(roots) == 0:
-		return nil, errors.New("the file is empty")
+		return nil, errorAt(0, "the file is empty")
 	case len(roots) > 1:
-		return nil, fmt.Errorf("line %d: a second document starts, and only one is allowed", roots[1].Line)
+		return nil, errorAt(roots[1].Line, "a second document starts, and only one is allowed")
 	}
 	return roots[0], nil
 }
 
-// Get follows mapping keys down from node. It returns nil where one is missing.
-func Get(node *yaml.Node, keys ...string) *yaml.Node {
-	for _, key := range keys {
-		parent := node
-		node = nil
-		for i := 0; parent != nil && parent.Kind == yaml.MappingNode && i+1 < len(parent.Content); i += 2 {
-			if parent.Content[i].Value == key {
-				node = parent.Content[i+1]
+// Documents is Parse for one document at a time, charged to b. It ends after the first error.
+func (b *Budget) Documents(data []byte) iter.Seq2[*yaml.Node, error] {
+	return func(yield func(*yaml.Node, error) bool) {
+		if len(data) > MaxBytes {
+			yield(nil, errorAt(0, "larger than the limit of %d MiB", MaxBytes>>20))
+			return
+		}
+		next, err := decoderFor(UTF8(data))
+		for err == nil {
+			var root *yaml.Node
+			if root, err = next(); err != nil || root.Tag == "!!null" {
+				continue
+			}
+			if err = b.charge(root); err == nil && !yield(root, nil) {
+				return
 			}
 		}
-		if node != nil && node.Kind == yaml.AliasNode {
-			node = node.Alias
+		if !errors.Is(err, io.EOF) {
+			yield(nil, err)
 		}
 	}
-	return node
 }
 
-func measure(node *yaml.Node, depth int, budget *int) error {
-	if *budget--; *budget < 0 {
-		return fmt.Errorf("line %d: more than the limit of %d values, with aliases expanded", node.Line, MaxNodes)
+// UTF8 returns data without its byte-order mark, converted if that says UTF-16.
+func UTF8(data []byte) []byte {
+	if len(data) == 0 || data[0] < 0xEF {
+		return data
 	}
-	if depth > MaxDepth {
-		return fmt.Errorf("line %d: nested deeper than the limit of %d", node.Line, MaxDepth)
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	if err != nil {
+		return data
 	}
-	if node.Kind == yaml.AliasNode {
-		return measure(node.Alias, depth+1, budget)
+	return text
+}
+
+func decoderFor(text []byte) (next func() (*yaml.Node, error), err error) {
+	if IsJSON(text) {
+		return newJSONParser(text).document, nil
 	}
-	for _, child := range node.Content {
-		if err := measure(child, depth+1, budget); err != nil {
-			return err
+	if err := checkDensity(text); err != nil {
+		return nil, err
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	return func() (*yaml.Node, error) {
+		var doc yaml.Node
+		if err := decoder.Decode(&doc); err != nil {
+			return nil, syntaxError(err, text)
 		}
+		if len(doc.Content) == 0 {
+			return &yaml.Node{Tag: "!!null"}, nil
+		}
+		return doc.Content[0], nil
+	}, nil
+}
+
+var parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+
+func syntaxError(err error, text []byte) error {
+	m := parserMessage.FindStringSubmatch(err.Error())
+	if m == nil {
+		return err
 	}
-	return nil
+	if strings.Contains(m[2], "exceeded max depth") {
+		m[2] = fmt.Sprintf("nested deeper than the limit of %d", MaxDepth)
+	} else if err := jsonSyntaxError(text); err != nil {
+		return err
+	}
+	line, _ := strconv.Atoi(m[1]) // 0 where the message has none
+	return &Error{line, m[2]}
 }

@@ -1,0 +1,114 @@
+package yamldoc
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+var jsonStart = regexp.MustCompile(`^\s*\{\s*["}]`)
+
+// IsJSON reports whether text is one or more JSON objects. The YAML parser cannot stand in for those:
+// it refuses objects that follow each other, as in a catalog, and some of JSON's escapes.
+func IsJSON(text []byte) bool {
+	return jsonStart.Match(text) && jsonSyntaxError(text) == nil
+}
+
+// jsonSyntaxError says what is wrong with text that sets out as JSON.
+func jsonSyntaxError(text []byte) error {
+	if !jsonStart.Match(text) {
+		return nil
+	}
+	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
+		var skipped struct{}
+		var syntax *json.SyntaxError
+		switch err := decoder.Decode(&skipped); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.As(err, &syntax):
+			// A stream's offsets leave out the space between objects, so look again from the faulty one.
+			start := decoder.InputOffset()
+			errors.As(json.Unmarshal(text[start:], &skipped), &syntax)
+			return errorAt(linesIn(text[:min(start+syntax.Offset, int64(len(text)))])+1, "%v", err)
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			return errorAt(linesIn(bytes.TrimSpace(text))+1, "the JSON ends in the middle of an object")
+		}
+	}
+}
+
+func linesIn(text []byte) int { return bytes.Count(text, []byte("\n")) }
+
+// jsonParser builds the nodes that the YAML parser would.
+type jsonParser struct {
+	text        []byte
+	tokens      *json.Decoder
+	offset      int64
+	line, nodes int
+}
+
+func newJSONParser(text []byte) *jsonParser {
+	p := &jsonParser{text: text, tokens: json.NewDecoder(bytes.NewReader(text)), line: 1}
+	p.tokens.UseNumber()
+	return p
+}
+
+func (p *jsonParser) document() (*yaml.Node, error) {
+	p.nodes = 0
+	return p.value(0)
+}
+
+func (p *jsonParser) value(depth int) (*yaml.Node, error) {
+	token, err := p.tokens.Token()
+	if err != nil {
+		return nil, err
+	}
+	end := p.tokens.InputOffset()
+	p.line, p.offset = p.line+linesIn(p.text[p.offset:end]), end
+	if p.nodes++; p.nodes > MaxNodes {
+		return nil, tooManyValues(p.line, MaxNodes)
+	}
+	if depth > MaxDepth {
+		return nil, tooDeep(p.line)
+	}
+	node := &yaml.Node{Kind: yaml.ScalarNode, Line: p.line}
+	switch token := token.(type) {
+	case string:
+		node.Tag, node.Value, node.Style = "!!str", token, yaml.DoubleQuotedStyle
+	case json.Number:
+		node.Tag, node.Value = "!!int", token.String()
+		if strings.ContainsAny(node.Value, ".eE") {
+			node.Tag = "!!float"
+		}
+	case bool:
+		node.Tag, node.Value = "!!bool", "false"
+		if token {
+			node.Value = "true"
+		}
+	case json.Delim:
+		node.Kind, node.Tag = yaml.SequenceNode, "!!seq"
+		if token == '{' {
+			node.Kind, node.Tag = yaml.MappingNode, "!!map"
+		}
+		return node, p.content(node, depth)
+	default:
+		node.Tag, node.Value = "!!null", "null"
+	}
+	return node, nil
+}
+
+func (p *jsonParser) content(parent *yaml.Node, depth int) error {
+	for p.tokens.More() {
+		child, err := p.value(depth + 1)
+		if err != nil {
+			return err
+		}
+		parent.Content = append(parent.Content, child)
+	}
+	_, err := p.tokens.Token()
+	return err
+}

@@ -1,0 +1,110 @@
+package yamldoc
+
+import (
+	"bytes"
+	"fmt"
+	"sync/atomic"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Limits on one file, far above real use.
+const (
+	MaxBytes = 64 << 20
+	MaxDepth = 200
+	// MaxNodes counts an alias as all that it stands for.
+	MaxNodes = 2_000_000
+)
+
+// Budget bounds what several files may hold together, with aliases expanded. It is safe for concurrent use.
+type Budget struct {
+	maxNodes, maxBytes int64
+	nodes, bytes       atomic.Int64
+}
+
+// NewBudget allows that many values and bytes of text. No one document may pass the package's limits.
+func NewBudget(nodes, bytes int64) *Budget { return &Budget{maxNodes: nodes, maxBytes: bytes} }
+
+// Spent reports whether b has been overdrawn, so that a caller need not parse further files.
+func (b *Budget) Spent() bool { return b.nodes.Load() > b.maxNodes || b.bytes.Load() > b.maxBytes }
+
+func (b *Budget) charge(root *yaml.Node) error {
+	var size extent
+	err := size.add(root, 0)
+	nodes, text := b.nodes.Add(size.nodes), b.bytes.Add(size.bytes)
+	switch {
+	case err != nil:
+		return err
+	case nodes > b.maxNodes:
+		return tooManyValues(root.Line, b.maxNodes)
+	case text > b.maxBytes:
+		return tooMuchText(root.Line, b.maxBytes)
+	}
+	return nil
+}
+
+type extent struct{ nodes, bytes int64 }
+
+func (e *extent) add(node *yaml.Node, depth int) error {
+	e.nodes++
+	e.bytes += int64(len(node.Value))
+	switch {
+	case e.nodes > MaxNodes:
+		return tooManyValues(node.Line, MaxNodes)
+	case e.bytes > MaxBytes:
+		return tooMuchText(node.Line, MaxBytes)
+	case depth > MaxDepth:
+		return tooDeep(node.Line)
+	case node.Kind == yaml.AliasNode:
+		return e.add(node.Alias, depth+1)
+	}
+	for _, child := range node.Content {
+		if err := e.add(child, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkDensity refuses a document that could pass MaxNodes before the parser builds it, at 160 bytes a node.
+// Every node needs an indicator, so counting those bounds the nodes, if generously where prose has them too.
+func checkDensity(text []byte) error {
+	if len(text) < MaxNodes/2 {
+		return nil
+	}
+	nodes, line := 0, 1
+	for i, c := range text {
+		switch c {
+		case '\n':
+			if line++; startsDocument(text[i+1:]) {
+				nodes = 0
+			}
+		case ',', ':', '?', '{':
+			nodes += 2
+		case '[':
+			nodes++
+		case '-':
+			if i+1 < len(text) && (text[i+1] <= ' ' || text[i+1] >= 0x80) {
+				nodes++
+			}
+		}
+		if nodes > MaxNodes {
+			return tooManyValues(line, MaxNodes)
+		}
+	}
+	return nil
+}
+
+func startsDocument(line []byte) bool {
+	return len(line) > 3 && line[3] <= ' ' && bytes.HasPrefix(line, []byte("---"))
+}
+
+func tooManyValues(line int, limit int64) error {
+	return &Error{line, fmt.Sprintf("more than the limit of %d values, with aliases expanded", limit)}
+}
+
+func tooMuchText(line int, limit int64) error {
+	return &Error{line, fmt.Sprintf("more than the limit of %d MiB of text, with aliases expanded", limit>>20)}
+}
+
+func tooDeep(line int) error { return errorAt(line, "nested deeper than the limit of %d", MaxDepth) }

@@ -1,0 +1,106 @@
+package yamldoc
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Get follows mapping keys down from node. It returns nil where one is missing.
+func Get(node *yaml.Node, keys ...string) *yaml.Node {
+	for _, key := range keys {
+		_, node = member(node, key)
+	}
+	return node
+}
+
+// Line finds a field path such as "spec.versions[0].schema.properties[size]" under node.
+// For a path that does not exist, it gives the line of the last part that does.
+func Line(node *yaml.Node, path string) int {
+	if node == nil {
+		return 0
+	}
+	line := node.Line
+	for _, step := range Steps(path) {
+		key, value := member(node, step)
+		if i, err := strconv.Atoi(step); err == nil && node.Kind == yaml.SequenceNode && i >= 0 && i < len(node.Content) {
+			key, value = node.Content[i], resolved(node.Content[i])
+		}
+		if value == nil {
+			break
+		}
+		line, node = key.Line, value
+	}
+	return line
+}
+
+// Steps splits a field path at its dots and brackets. A dot in brackets or after a backslash is part of a key.
+func Steps(path string) []string {
+	var steps []string
+	var step strings.Builder
+	bracketed := false
+	for i := 0; i <= len(path); i++ {
+		switch {
+		case i == len(path), bracketed && path[i] == ']', !bracketed && (path[i] == '.' || path[i] == '['):
+			if step.Len() > 0 {
+				steps = append(steps, strings.Trim(step.String(), `"'`))
+			}
+			step.Reset()
+			bracketed = i < len(path) && path[i] == '['
+		case path[i] == '\\' && i+1 < len(path):
+			i++
+			step.WriteByte(path[i])
+		default:
+			step.WriteByte(path[i])
+		}
+	}
+	return steps
+}
+
+func member(mapping *yaml.Node, name string) (key, value *yaml.Node) {
+	if mapping = resolved(mapping); mapping == nil || mapping.Kind != yaml.MappingNode {
+		return nil, nil
+	}
+	pairs := merged(mapping)
+	for i := len(pairs) - 2; i >= 0; i -= 2 {
+		if resolved(pairs[i]).Value == name {
+			return pairs[i], resolved(pairs[i+1])
+		}
+	}
+	return nil, nil
+}
+
+// merged returns keys and values in turn, with each "<<" replaced by what it brings in. Later keys win.
+func merged(mapping *yaml.Node) []*yaml.Node {
+	if !slices.ContainsFunc(mapping.Content, isMerge) {
+		return mapping.Content
+	}
+	var pairs []*yaml.Node
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if !isMerge(pair[0]) {
+			pairs = append(pairs, pair...)
+			continue
+		}
+		sources := pair[1:]
+		if list := resolved(pair[1]); list.Kind == yaml.SequenceNode {
+			sources = list.Content
+		}
+		for _, source := range slices.Backward(sources) {
+			if source = resolved(source); source.Kind == yaml.MappingNode {
+				pairs = append(pairs, merged(source)...)
+			}
+		}
+	}
+	return pairs
+}
+
+func isMerge(node *yaml.Node) bool { return node.Tag == "!!merge" }
+
+func resolved(node *yaml.Node) *yaml.Node {
+	if node != nil && node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
