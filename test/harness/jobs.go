@@ -1,0 +1,90 @@
+//go:build real
+
+package harness
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+)
+
+// unpackBundle runs the command of OLM's unpack pod with the real opm, on the files of the real bundle image.
+func (k *kubelet) unpackBundle(pod *corev1.Pod) error {
+	container := pod.Spec.Containers[0]
+	env, err := environment(pod)
+	if err != nil {
+		return err
+	}
+	root, _, err := pull(env["CONTAINER_IMAGE"])
+	if err != nil {
+		return err
+	}
+	args := append(slices.Clone(container.Command[1:]), "-k", k.cluster.Kubeconfig)
+	// opm joins paths by concatenation, so the slash matters.
+	args[slices.Index(args, "/bundle/")] = root + "/"
+	extract := k.cluster.Command("opm", args...)
+	extract.Env = append(extract.Env, "CONTAINER_IMAGE="+env["CONTAINER_IMAGE"])
+	_, err = output(extract)
+	return err
+}
+
+// deleteGameServers does the work of the chart's delete hook, whose image cannot be pulled here.
+// It has only the pod's own rights, and deletes only in the namespaces that the pod's command names.
+func (k *kubelet) deleteGameServers(ctx context.Context, pod *corev1.Pod) error {
+	k.mu.Lock()
+	k.cleanups = append(k.cleanups, *pod)
+	k.mu.Unlock()
+
+	for _, volume := range pod.Spec.Volumes {
+		if script := volume.ConfigMap; script != nil {
+			if _, err := k.cluster.Kube.CoreV1().ConfigMaps(pod.Namespace).Get(ctx, script.Name, metav1.GetOptions{}); err != nil {
+				return fmt.Errorf("mounting the script: %w", err)
+			}
+		}
+	}
+	config := rest.CopyConfig(k.cluster.config)
+	var err error
+	if config.BearerToken, err = k.cluster.Token(ctx, pod.Namespace, pod.Spec.ServiceAccountName); err != nil {
+		return err
+	}
+	client, err := dynamic.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	// The shell and the script come first.
+	for _, namespace := range pod.Spec.Containers[0].Command[2:] {
+		for _, resource := range []schema.GroupVersionResource{Fleets, GameServers} {
+			if err := deleteEach(ctx, client.Resource(resource).Namespace(namespace)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// deleteEach needs the same rights as "kubectl delete --all".
+func deleteEach(ctx context.Context, client dynamic.ResourceInterface) error {
+	list, err := client.List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
+	for _, item := range list.Items {
+		if err := client.Delete(ctx, item.GetName(), metav1.DeleteOptions{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DeleteHookRuns returns every pod of the chart's delete hook that was ever started.
+func (c *Cluster) DeleteHookRuns() []corev1.Pod {
+	c.kubelet.mu.Lock()
+	defer c.kubelet.mu.Unlock()
+	return slices.Clone(c.kubelet.cleanups)
+}

@@ -1,0 +1,87 @@
+//go:build real
+
+// Package harness runs agones-olm and what it builds against real parts: a registry, a control plane and OLM.
+// Only the kubelet is stood in for. docs/testing.md says what that leaves out.
+package harness
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"testing"
+)
+
+// Main is the TestMain of every package that uses the harness.
+//
+// OLM and opm listen on every interface, so the tests run again in a network namespace that has only loopback.
+// What needs the Go module proxy is done first.
+func Main(m *testing.M) {
+	flag.Parse()
+	var err error
+	if os.Getenv(scratchVar) == "" {
+		err = rerunIsolated()
+	} else if err = loopbackUp(); err == nil {
+		os.Exit(m.Run())
+	}
+	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
+		os.Exit(1)
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "harness:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func rerunIsolated() error {
+	if _, err := os.Stat(Shared("agones-charts", "index.yaml")); err != nil {
+		return fmt.Errorf("the real charts are missing; set %s as docs/testing.md says: %w", sharedVar, err)
+	}
+	dir, err := os.MkdirTemp("", "agones-olm-test-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	binary, err := buildTool(dir)
+	if err != nil {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+
+	tests := exec.Command(self, os.Args[1:]...)
+	tests.Env = append(os.Environ(), scratchVar+"="+dir, binaryVar+"="+binary)
+	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
+	tests.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}
+	if os.Geteuid() != 0 {
+		appearAs(tests.SysProcAttr, 0)
+	}
+	if err := tests.Start(); err != nil {
+		return fmt.Errorf("making a network namespace, which needs root or unprivileged user namespaces: %w", err)
+	}
+	return tests.Wait()
+}
+
+// buildTool builds agones-olm, and has it compile and cache the operator's runtime.
+func buildTool(dir string) (string, error) {
+	binary := os.Getenv(binaryVar)
+	if binary == "" {
+		binary = filepath.Join(dir, "agones-olm")
+		if _, err := output(exec.Command("go", "build", "-C", Checkout(), "-o", binary, "./cmd/agones-olm")); err != nil {
+			return "", err
+		}
+	}
+	project, err := os.MkdirTemp(dir, "warm-")
+	if err != nil {
+		return "", err
+	}
+	_, err = output(exec.Command(binary, "-C", project, "release",
+		"--repo", Shared("agones-charts"), "--versions", "1.11.0", "--platform", "linux/"+runtime.GOARCH))
+	return binary, err
+}

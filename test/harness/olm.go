@@ -1,0 +1,117 @@
+//go:build real
+
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/operator-framework/api/crds"
+	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
+	olmv1alpha1 "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// OLMNamespace holds the catalogs that every namespace can subscribe to.
+const OLMNamespace = "olm"
+
+// OLM's resources.
+var (
+	CatalogSources = olmv1alpha1.SchemeGroupVersion.WithResource("catalogsources")
+	Subscriptions  = olmv1alpha1.SchemeGroupVersion.WithResource("subscriptions")
+	InstallPlans   = olmv1alpha1.SchemeGroupVersion.WithResource("installplans")
+	CSVs           = olmv1alpha1.SchemeGroupVersion.WithResource("clusterserviceversions")
+)
+
+// StartOLM runs OLM's two operators until the test ends.
+func (c *Cluster) StartOLM(t testing.TB) {
+	t.Helper()
+	c.PutCRDs(t, crds.CatalogSource(), crds.ClusterServiceVersion(), crds.InstallPlan(), crds.OLMConfig(),
+		crds.Operator(), crds.OperatorCondition(), crds.OperatorGroup(), crds.Subscription())
+	c.CreateNamespace(t, OLMNamespace)
+	c.serve(t, "olm", "--namespace", OLMNamespace)
+	// The images are only written into pod specs. With the default interval, a hop can wait 15 minutes for a retry.
+	const unused = "localhost/unused"
+	c.serve(t, "catalog", "--namespace", OLMNamespace, "--interval=15s", "--set-workload-user-id",
+		"--opmImage", unused, "--util-image", unused, "--configmapServerImage", unused)
+}
+
+// ServeCatalog runs "opm serve" on the content of a catalog image, and returns its address.
+func (c *Cluster) ServeCatalog(t testing.TB, image string) string {
+	t.Helper()
+	root, config, err := pull(image)
+	Check(t, err)
+	dir, port := t.TempDir(), freePort()
+	c.serve(t, "opm", "serve", filepath.Join(root, config.Labels["operators.operatorframework.io.index.configs.v1"]),
+		"--port", port, "--pprof-addr=", "--termination-log", filepath.Join(dir, "termination"),
+		"--cache-dir", filepath.Join(dir, "cache"), "--cache-enforce-integrity=false")
+	awaitListener(t, "127.0.0.1:"+port)
+	return "127.0.0.1:" + port
+}
+
+// Subscribe serves a release's catalog, and subscribes to a channel from a version on, with manual approval.
+func (c *Cluster) Subscribe(t testing.TB, r Release, channel, version string) {
+	t.Helper()
+	api, name := olmv1alpha1.SchemeGroupVersion.String(), metav1.ObjectMeta{Name: Package}
+	c.Put(t, OLMNamespace, olmv1alpha1.CatalogSource{
+		TypeMeta: metav1.TypeMeta{APIVersion: api, Kind: olmv1alpha1.CatalogSourceKind}, ObjectMeta: name,
+		Spec: olmv1alpha1.CatalogSourceSpec{SourceType: olmv1alpha1.SourceTypeGrpc, Address: c.ServeCatalog(t, r.CatalogImage())},
+	})
+	c.CreateNamespace(t, Namespace)
+	c.Put(t, Namespace, olmv1.OperatorGroup{
+		TypeMeta: metav1.TypeMeta{APIVersion: olmv1.GroupVersion.String(), Kind: olmv1.OperatorGroupKind}, ObjectMeta: name,
+	})
+	c.Put(t, Namespace, olmv1alpha1.Subscription{
+		TypeMeta: metav1.TypeMeta{APIVersion: api, Kind: olmv1alpha1.SubscriptionKind}, ObjectMeta: name,
+		Spec: &olmv1alpha1.SubscriptionSpec{
+			CatalogSource: Package, CatalogSourceNamespace: OLMNamespace, Package: Package, Channel: channel,
+			StartingCSV: CSVName(version), InstallPlanApproval: olmv1alpha1.ApprovalManual,
+		},
+	})
+}
+
+// CSVName is the name of a version's ClusterServiceVersion.
+func CSVName(version string) string { return Package + ".v" + version }
+
+// Approve waits for OLM to offer a version, approves it, and waits until it is the only one installed.
+// It never trusts the Subscription's status, which names a version long before that works.
+func (c *Cluster) Approve(t testing.TB, version string) {
+	t.Helper()
+	name := CSVName(version)
+	var plan olmv1alpha1.InstallPlan
+	Eventually(t, "an InstallPlan", func() error {
+		plans, err := List[olmv1alpha1.InstallPlan](c, InstallPlans, Namespace)
+		waiting := slices.IndexFunc(plans, func(p olmv1alpha1.InstallPlan) bool {
+			return !p.Spec.Approved && p.Status.Phase == olmv1alpha1.InstallPlanPhaseRequiresApproval
+		})
+		if waiting < 0 {
+			return errors.Join(err, errors.New("none requires approval"))
+		}
+		plan = plans[waiting]
+		return nil
+	})
+	if offered := plan.Spec.ClusterServiceVersionNames; !slices.Equal(offered, []string{name}) {
+		t.Fatalf("OLM offers %v, want %s", offered, name)
+	}
+	c.Patch(t, InstallPlans, Namespace, plan.Name, "spec: {approved: true}")
+
+	Eventually(t, name, func() error {
+		live, err := Get[olmv1alpha1.InstallPlan](c, InstallPlans, Namespace, plan.Name)
+		if err != nil {
+			return err
+		}
+		if live.Status.Phase != olmv1alpha1.InstallPlanPhaseComplete {
+			return fmt.Errorf("the plan is %s: %v", live.Status.Phase, live.Status.Conditions)
+		}
+		csvs, err := List[olmv1alpha1.ClusterServiceVersion](c, CSVs, Namespace)
+		for _, csv := range csvs {
+			if csv.Name != name || csv.Status.Phase != olmv1alpha1.CSVPhaseSucceeded {
+				return fmt.Errorf("%s is %s: %s", csv.Name, csv.Status.Phase, csv.Status.Message)
+			}
+		}
+		return err
+	})
+}

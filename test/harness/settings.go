@@ -1,0 +1,58 @@
+//go:build real
+
+package harness
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+const (
+	sharedVar   = "AGONES_OLM_SHARED"
+	binaryVar   = "AGONES_OLM_BINARY"
+	breakVar    = "AGONES_OLM_E2E_BREAK"
+	patienceVar = "AGONES_OLM_E2E_PATIENCE"
+	logsVar     = "AGONES_OLM_E2E_LOGS"
+	// Main sets this one, for the run inside the network namespace.
+	scratchVar = "AGONES_OLM_E2E_SCRATCH"
+)
+
+// Checkout is the root of the repository.
+var Checkout = sync.OnceValue(func() string {
+	dir, err := os.Getwd()
+	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	panic("the tests must run inside the checkout")
+})
+
+// Shared is a path in the folder of upstream's charts and examples.
+func Shared(path ...string) string {
+	root := cmp.Or(os.Getenv(sharedVar), filepath.Join("..", "shared"))
+	if !filepath.IsAbs(root) {
+		root = filepath.Join(Checkout(), root)
+	}
+	return filepath.Join(root, filepath.Join(path...))
+}
+
+// StockChart is the path of upstream's archive of a version.
+func StockChart(version string) string { return Shared("agones-charts", "agones-"+version+".tgz") }
+
+// Binary is the path of the agones-olm under test.
+func Binary() string { return os.Getenv(binaryVar) }
+
+// scratch makes a folder that outlives the test that asked for it.
+func scratch(prefix string) (string, error) { return os.MkdirTemp(os.Getenv(scratchVar), prefix+"-") }
+
+// patience is long, because only a failing test ever uses it up.
+func patience() time.Duration {
+	if d, err := time.ParseDuration(os.Getenv(patienceVar)); err == nil {
+		return d
+	}
+	return 4 * time.Minute
+}
