@@ -88,6 +88,12 @@ func loadBundle(name string, fsys fs.FS) *bundle {
 	budget := bundleLimits.budget()
 	files := inParallel(paths, func(p string) *file { return loadFile(fsys, name, p, budget) })
 	b.manifests, b.metadata = files[:len(manifests)], files[len(manifests):]
+	if budget.Spent() {
+		for _, f := range files {
+			b.unreadable = append(b.unreadable, withRemedy("Take out what is not part of the bundle.", f.unreadable)...)
+		}
+		return b
+	}
 	for _, f := range b.manifests {
 		b.add(f)
 	}

@@ -52,6 +52,9 @@ var versionInName = regexp.MustCompile(`[.-]v?(\d+\.\d+\.\d+.*)$`)
 func checkDanglingEdges(c channel) []Finding {
 	var found []Finding
 	bundles, heads := c.pkg.bundleNames(), c.Heads()
+	for _, entry := range c.Entries {
+		bundles[entry.Name] = true // opm-validate reports an entry that has no bundle
+	}
 	for i, entry := range c.Entries {
 		for j, name := range entry.Skips {
 			if name != "" && !bundles[name] {

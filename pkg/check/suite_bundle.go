@@ -158,7 +158,13 @@ func checkCRDOutsideSchemas(b *bundle) []Finding {
 
 func (b *bundle) validateCSV() []Finding { return b.ask(validation.ClusterServiceVersionValidator) }
 
-func (b *bundle) validateContents() []Finding { return b.ask(validation.BundleValidator) }
+func (b *bundle) validateContents() []Finding {
+	// A CRD that seems to be missing may be in a file that could not be read.
+	unread := slices.ContainsFunc(b.manifests, func(f *file) bool { return len(f.unreadable) > 0 && f.object == nil })
+	return slices.DeleteFunc(b.ask(validation.BundleValidator), func(f Finding) bool {
+		return unread && strings.HasPrefix(f.Message, "owned CRD")
+	})
+}
 
 // withRemedy fills in the remedy of findings that one rule borrows from another.
 func withRemedy(remedy string, findings []Finding) []Finding {

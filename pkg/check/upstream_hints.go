@@ -46,7 +46,7 @@ var hints = []hint{
 	hintBy(`This service account (\S+) in`, findAccount, "Remove the file: OLM creates the CSV's service accounts itself."),
 	hintBy(`maximum bundle compressed size`, func(b *bundle, _ string) place { return place{file: shown(b.name, manifestsDir)} }, sizeRemedy),
 	hintAt(`^bundle name with release`, "metadata.name", "Use the expected name."),
-	hintAt(`^relatedImages\[(\d+)\]`, "spec.relatedImages[$1]", "Give a full reference, as in example.com/team/image:v1."),
+	hintAt(`^relatedImages\[(\d+)\]`, "spec.relatedImages[$1].image", "Give a full reference, as in example.com/team/image:v1."),
 	hintBy(`^this bundle is using APIs.*?\(\["(.*?)"`, findObject, ""),
 	hintAt(`(?i)minKubeVersion`, "spec.minKubeVersion", "Set spec.minKubeVersion to a full version with no v, such as 1.30.0."),
 	hintAt(`Spec.Provider`, "spec.provider", "Set spec.provider.name."),

@@ -30,7 +30,9 @@ func jsonSyntaxError(text []byte) error {
 		switch err := decoder.Decode(&skipped); {
 		case errors.Is(err, io.EOF):
 			return nil
-		case errors.As(err, &syntax):
+		case errors.As(err, &syntax) && strings.Contains(err.Error(), "exceeded max depth"):
+			return tooDeep(0)
+		case syntax != nil:
 			// A stream's offsets leave out the space between objects, so look again from the faulty one.
 			start := decoder.InputOffset()
 			errors.As(json.Unmarshal(text[start:], &skipped), &syntax)
@@ -45,10 +47,10 @@ func linesIn(text []byte) int { return bytes.Count(text, []byte("\n")) }
 
 // jsonParser builds the nodes that the YAML parser would.
 type jsonParser struct {
-	text        []byte
-	tokens      *json.Decoder
-	offset      int64
-	line, nodes int
+	text   []byte
+	tokens *json.Decoder
+	offset int64
+	line   int
 }
 
 func newJSONParser(text []byte) *jsonParser {
@@ -58,8 +60,34 @@ func newJSONParser(text []byte) *jsonParser {
 }
 
 func (p *jsonParser) document() (*yaml.Node, error) {
-	p.nodes = 0
+	if valuesInFirst(p.text[p.offset:]) > MaxNodes {
+		return nil, tooManyValues(p.line, MaxNodes)
+	}
 	return p.value(0)
+}
+
+// valuesInFirst counts the values of the first document in valid JSON, so that too many are never built.
+func valuesInFirst(text []byte) int {
+	values, depth, quoted := 0, 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == ',' || c == ':':
+			values++
+		case c == '{' || c == '[':
+			values, depth = values+1, depth+1
+		case c == '}' || c == ']':
+			depth--
+		}
+		if depth == 0 && !quoted && text[i] > ' ' {
+			break
+		}
+	}
+	return values
 }
 
 func (p *jsonParser) value(depth int) (*yaml.Node, error) {
@@ -69,9 +97,6 @@ func (p *jsonParser) value(depth int) (*yaml.Node, error) {
 	}
 	end := p.tokens.InputOffset()
 	p.line, p.offset = p.line+linesIn(p.text[p.offset:end]), end
-	if p.nodes++; p.nodes > MaxNodes {
-		return nil, tooManyValues(p.line, MaxNodes)
-	}
 	if depth > MaxDepth {
 		return nil, tooDeep(p.line)
 	}

@@ -70,10 +70,10 @@ func (b *Budget) Documents(data []byte) iter.Seq2[*yaml.Node, error] {
 		next, err := decoderFor(UTF8(data))
 		for err == nil {
 			var root *yaml.Node
-			if root, err = next(); err != nil || root.Tag == "!!null" {
-				continue
+			if root, err = next(); err != nil {
+				break
 			}
-			if err = b.charge(root); err == nil && !yield(root, nil) {
+			if err = b.charge(root); err == nil && root.Tag != "!!null" && !yield(root, nil) {
 				return
 			}
 		}
