@@ -1,0 +1,69 @@
+# Every target builds with the same flags as the operator's runtime, so nothing is compiled twice.
+export CGO_ENABLED := 0
+export GOFLAGS := $(sort $(GOFLAGS) -trimpath)
+
+TOOL := bin/agones-olm
+# Programs that the tests on real parts need; "make tools" installs them.
+TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/agones-olm/tools
+WITH_TOOLS := PATH="$(TOOLS)/bin:$$PATH"
+# The test cache cannot see that a program or a chart has changed.
+REAL := $(WITH_TOOLS) go test -tags real -count=1 -p 1
+# Where "make release" keeps Agones's charts, bundles and catalog.
+DIR ?= .
+
+.PHONY: help build install demo test release golden lint tools real e2e e2e-all peers-all bench dist
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+build: ## Build bin/agones-olm
+	go build -o $(TOOL) ./cmd/agones-olm
+
+install: ## Put agones-olm in Go's bin folder
+	go install ./cmd/agones-olm
+
+demo: build ## Release the sample chart to dist/
+	$(TOOL) --config sample release
+
+test: ## Run the tests that need only Go
+	go test ./...
+
+release: build ## Release Agones: to dist/, or with REGISTRY=HOST/NAMESPACE to a registry; more flags in FLAGS
+	$(TOOL) -C "$(DIR)" release $(if $(REGISTRY),--registry "$(REGISTRY)") $(FLAGS)
+
+golden: ## Rewrite the generated files: the sample, the config's schema and the reference pages
+	UPDATE_GOLDEN=1 go test -count=1 ./config ./pkg/config
+	$(RM) -r charts/sample
+	go run ./cmd/agones-olm --config sample vendor
+	go run ./cmd/agones-olm --config sample generate
+	UPDATE_GOLDEN=1 go test -count=1 ./pkg/cli ./pkg/check
+
+tools: ## Install the programs for lint, real, e2e and bench
+	test/tools/install "$(TOOLS)"
+
+lint: ## Run go vet, golangci-lint and actionlint
+	go vet -tags real ./...
+	$(WITH_TOOLS) golangci-lint run
+	$(WITH_TOOLS) actionlint
+
+real: ## Test on the real charts, against real operator-sdk, opm, skopeo and a registry
+	$(REAL) -timeout 20m $$(go list -tags real ./test/... | grep -v -e /test/e2e -e /test/bench)
+
+e2e: ## Test the operator on a real control plane and real OLM
+	$(REAL) -timeout 30m ./test/e2e/...
+
+e2e-all: ## Install and settle every Agones version
+	AGONES_OLM_E2E_VERSIONS=all $(REAL) -timeout 90m -run TestEveryVersion ./test/e2e
+
+peers-all: ## Run operator-sdk and scorecard on every Agones bundle
+	AGONES_OLM_PEER_VERSIONS=all $(REAL) -timeout 30m -run TestReleaseOfEveryChart ./test/release
+
+bench: ## Time a release beside today's tools
+	$(REAL) -timeout 60m -v ./test/bench
+
+dist: ## Build the tool's own binaries into bin/; VERSION names them
+	for platform in linux/amd64 linux/arm64 darwin/amd64 darwin/arm64; do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -o "bin/agones-olm-$${platform%/*}-$${platform#*/}" \
+			-ldflags "-s -w -X $$(go list -m)/pkg/cli.releaseVersion=$$VERSION" ./cmd/agones-olm || exit; \
+	done
+	cd bin && sha256sum agones-olm-* > SHA256SUMS

@@ -1,0 +1,124 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: samples.charts.example.com
+spec:
+  group: charts.example.com
+  names:
+    kind: Sample
+    listKind: SampleList
+    plural: samples
+    singular: sample
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Initialized")].status
+      name: Watched
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Deployed")].status
+      name: Deployed
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="ReleaseFailed")].reason
+      name: Failed
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Irreconcilable")].reason
+      name: Stuck
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Deployed")].message
+      name: Release
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: An installation of the sample lobby service. The spec holds the
+          chart's values.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            default: {}
+            description: Values of the Helm chart. Values that are not described here
+              work too.
+            properties:
+              metrics:
+                description: How the server exports metrics.
+                nullable: true
+                properties:
+                  enabled:
+                    description: Create a Service for the metrics.
+                    nullable: true
+                    type: boolean
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              operator:
+                description: Settings that the operator adds to the chart.
+                nullable: true
+                properties:
+                  rotateCertificates:
+                    description: Any text, such as a date. Changing it reissues every
+                      generated certificate, and the pods roll.
+                    nullable: true
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              replicas:
+                description: Number of server pods.
+                nullable: true
+                type: integer
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+          status:
+            default:
+              conditions:
+              - message: 'No operator has picked this resource up. By default the
+                  operator watches only its own namespace: create the resource there,
+                  and check that the operator is running.'
+                reason: NotWatched
+                status: "False"
+                type: Initialized
+            description: State of the Helm release.
+            properties:
+              conditions:
+                description: What the operator last saw.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    message:
+                      description: 'For Deployed: the chart''s version, a digest of
+                        the values, and whether a delete hook is armed.'
+                      type: string
+                    reason:
+                      description: The cause, in one word.
+                      type: string
+                    status:
+                      description: True, False or Unknown.
+                      type: string
+                    type:
+                      description: Initialized, Deployed, ReleaseFailed or Irreconcilable.
+                      type: string
+                  type: object
+                type: array
+              deployedRelease:
+                description: The Helm release.
+                properties:
+                  name:
+                    description: Its name.
+                    type: string
+                type: object
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,3 @@
+{{- define "sample.lobbyFields" }}
+region: {type: string}
+{{- end }}

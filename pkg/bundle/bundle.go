@@ -1,0 +1,113 @@
+// Package bundle writes and reads OLM bundles in the registry+v1 format.
+package bundle
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/crd"
+	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/manifest"
+	"github.com/agones-operator/agones-olm/pkg/operator"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+const (
+	annotationsFile = "metadata/annotations.yaml"
+	csvSuffix       = ".clusterserviceversion.yaml"
+	crdSuffix       = ".crd.yaml"
+)
+
+// Input is everything that a bundle is made from.
+type Input struct {
+	Config  *config.Config
+	Version version.Version
+	// Date is when upstream published the chart.
+	Date     time.Time
+	Analysis *chart.Analysis
+	// CRDs are the chart's.
+	CRDs          []crd.CRD
+	OperatorImage string
+}
+
+// Bundle is one version's files, with the parts that other stages look at.
+type Bundle struct {
+	CSV *v1alpha1.ClusterServiceVersion
+	// CRDs has the operator's own as well as the chart's.
+	CRDs  []crd.CRD
+	Files fileset.Set
+}
+
+type annotations struct {
+	Annotations map[string]string `json:"annotations"`
+}
+
+// New makes a bundle.
+func New(in Input) (*Bundle, error) {
+	cfg := in.Config
+	csv, err := newCSV(in)
+	if err != nil {
+		return nil, err
+	}
+	b := &Bundle{CSV: csv, Files: fileset.Set{}}
+	ownCRD, service, reader := operator.CRD(cfg), operator.MetricsService(cfg), operator.MetricsReader(cfg)
+	for name, object := range map[string]any{
+		"manifests/" + cfg.Package + csvSuffix:           csv,
+		"manifests/" + ownCRD.Name + crdSuffix:           ownCRD,
+		"manifests/" + service.Name + ".service.yaml":    service,
+		"manifests/" + reader.Name + ".clusterrole.yaml": reader,
+		"tests/scorecard/config.yaml":                    scorecardConfig(),
+		annotationsFile:                                  newAnnotations(cfg, in.Version),
+	} {
+		if b.Files[name], err = manifest.Marshal(object); err != nil {
+			return nil, fmt.Errorf("writing %s: %w", name, err)
+		}
+	}
+	own, err := crd.Parse(b.Files["manifests/"+ownCRD.Name+crdSuffix])
+	if err != nil {
+		return nil, err
+	}
+	b.CRDs = append([]crd.CRD{own}, in.CRDs...)
+	for _, c := range in.CRDs {
+		name := "manifests/" + c.Name + crdSuffix
+		if _, twice := b.Files[name]; twice {
+			return nil, fmt.Errorf("the CRD %s is defined twice", c.Name)
+		}
+		b.Files[name] = c.Text
+	}
+	return b, nil
+}
+
+func newAnnotations(cfg *config.Config, v version.Version) annotations {
+	const prefix = "operators.operatorframework.io."
+	a := map[string]string{
+		prefix + "bundle.mediatype.v1": "registry+v1",
+		prefix + "bundle.manifests.v1": "manifests/",
+		prefix + "bundle.metadata.v1":  "metadata/",
+		prefix + "bundle.package.v1":   cfg.Package,
+		prefix + "bundle.channels.v1":  strings.Join(graph.ChannelsOf(v), ","),
+		prefix + "test.mediatype.v1":   "scorecard+v1",
+		prefix + "test.config.v1":      "tests/scorecard/",
+	}
+	if v.Pre == "" {
+		a[prefix+"bundle.channel.default.v1"] = graph.Stable
+	}
+	return annotations{a}
+}
+
+// Labels returns the labels that the bundle's image must carry: its annotations.
+func Labels(files fileset.Set) (map[string]string, error) {
+	var a annotations
+	if err := yaml.Unmarshal(files[annotationsFile], &a); err != nil {
+		return nil, fmt.Errorf("%s: %w", annotationsFile, err)
+	}
+	return maps.Clone(a.Annotations), nil
+}

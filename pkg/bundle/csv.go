@@ -1,0 +1,129 @@
+package bundle
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/blang/semver/v4"
+	apiversion "github.com/operator-framework/api/pkg/lib/version"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/operator"
+)
+
+func newCSV(in Input) (*v1alpha1.ClusterServiceVersion, error) {
+	cfg, listing := in.Config, in.Config.CSV
+	kubernetes, found := cfg.KubernetesFor(in.Version)
+	if !found {
+		return nil, fmt.Errorf("the config's kubernetes table has no row for %s", in.Version.Line())
+	}
+	related := relatedImages(in)
+	notes, err := csvAnnotations(in, related)
+	if err != nil {
+		return nil, err
+	}
+	csv := &v1alpha1.ClusterServiceVersion{
+		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.ClusterServiceVersionAPIVersion, Kind: v1alpha1.ClusterServiceVersionKind},
+		ObjectMeta: metav1.ObjectMeta{Name: in.Version.CSVName(cfg.Package), Annotations: notes, Labels: map[string]string{
+			"operatorframework.io/os.linux":   "supported",
+			"operatorframework.io/arch.amd64": "supported",
+			"operatorframework.io/arch.arm64": "supported",
+		}},
+		Spec: v1alpha1.ClusterServiceVersionSpec{
+			Version:     apiversion.OperatorVersion{Version: semver.MustParse(in.Version.Upstream().String())},
+			DisplayName: listing.DisplayName, Description: listing.Description, Keywords: listing.Keywords,
+			Provider:       v1alpha1.AppLink{Name: listing.Provider},
+			Icon:           []v1alpha1.Icon{{Data: base64.StdEncoding.EncodeToString(listing.Icon.Data), MediaType: listing.Icon.ImageType()}},
+			MinKubeVersion: kubernetes.Min.String() + ".0",
+			RelatedImages:  related,
+			InstallModes: []v1alpha1.InstallMode{
+				{Type: v1alpha1.InstallModeTypeOwnNamespace, Supported: true},
+				{Type: v1alpha1.InstallModeTypeSingleNamespace},
+				{Type: v1alpha1.InstallModeTypeMultiNamespace},
+				{Type: v1alpha1.InstallModeTypeAllNamespaces, Supported: true},
+			},
+			InstallStrategy:           installStrategy(in),
+			CustomResourceDefinitions: v1alpha1.CustomResourceDefinitions{Owned: ownedAPIs(in)},
+		},
+	}
+	if release := in.Version.Release; release > 0 {
+		csv.Spec.Release.Release = []semver.PRVersion{{VersionNum: uint64(release), IsNum: true}}
+	}
+	for _, m := range listing.Maintainers {
+		csv.Spec.Maintainers = append(csv.Spec.Maintainers, v1alpha1.Maintainer(m))
+	}
+	for _, link := range listing.Links {
+		csv.Spec.Links = append(csv.Spec.Links, v1alpha1.AppLink(link))
+	}
+	return csv, nil
+}
+
+func installStrategy(in Input) v1alpha1.NamedInstallStrategy {
+	cfg := in.Config
+	return v1alpha1.NamedInstallStrategy{
+		StrategyName: v1alpha1.InstallStrategyNameDeployment,
+		StrategySpec: v1alpha1.StrategyDetailsDeployment{
+			DeploymentSpecs:    []v1alpha1.StrategyDeploymentSpec{{Name: cfg.Package, Label: operator.Labels(cfg), Spec: operator.Deployment(cfg, in.OperatorImage)}},
+			Permissions:        []v1alpha1.StrategyDeploymentPermissions{{ServiceAccountName: cfg.Package, Rules: operator.NamespaceRules()}},
+			ClusterPermissions: []v1alpha1.StrategyDeploymentPermissions{{ServiceAccountName: cfg.Package, Rules: operator.ClusterRules(in.Analysis, cfg)}},
+		},
+	}
+}
+
+func csvAnnotations(in Input, related []v1alpha1.RelatedImage) (map[string]string, error) {
+	cfg := in.Config
+	all := examples(in)
+	list, err := json.MarshalIndent(all, "", "  ")
+	if err != nil {
+		return nil, fmt.Errorf("writing the examples: %w", err)
+	}
+	first, err := json.Marshal(all[0])
+	if err != nil {
+		return nil, err
+	}
+	const feature = "features.operators.openshift.io/"
+	notes := map[string]string{
+		"alm-examples":   string(list),
+		"capabilities":   cfg.CSV.Capabilities,
+		"categories":     strings.Join(cfg.CSV.Categories, ","),
+		"containerImage": in.OperatorImage,
+		"createdAt":      in.Date.UTC().Format(time.RFC3339),
+		"description":    cfg.CSV.Summary,
+		"repository":     cfg.CSV.Repository,
+		"support":        cfg.CSV.Provider,
+
+		"operatorframework.io/suggested-namespace":     cfg.API.Namespace,
+		"operatorframework.io/initialization-resource": string(first),
+		// A cluster's mirror rules redirect only pulls by digest.
+		feature + "disconnected": strconv.FormatBool(!slices.ContainsFunc(related, func(r v1alpha1.RelatedImage) bool {
+			return !strings.Contains(r.Image, "@")
+		})),
+	}
+	for _, lacking := range []string{"cnf", "cni", "csi", "fips-compliant", "proxy-aware", "tls-profiles", "token-auth-aws", "token-auth-azure", "token-auth-gcp"} {
+		notes[feature+lacking] = "false"
+	}
+	maps.Copy(notes, cfg.CSV.Annotations)
+	return notes, nil
+}
+
+func relatedImages(in Input) []v1alpha1.RelatedImage {
+	related := []v1alpha1.RelatedImage{{Name: in.Config.Package, Image: in.OperatorImage}}
+	taken := map[string]int{in.Config.Package: 1}
+	for _, image := range in.Analysis.Images() {
+		name := path.Base(chart.Repository(image))
+		if taken[name]++; taken[name] > 1 {
+			name += "-" + strconv.Itoa(taken[name])
+		}
+		related = append(related, v1alpha1.RelatedImage{Name: name, Image: image})
+	}
+	return related
+}

@@ -1,0 +1,66 @@
+package chart
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/config"
+)
+
+var (
+	certificateCall = regexp.MustCompile(`\$(\w+)(\s*:?=\s*)(genCA|genSignedCert|genSelfSignedCert)\b(.*?)(\s+-\}\}|\s*\}\})`)
+	revisionStamp   = regexp.MustCompile(`\$?\.Release\.Revision\b`)
+)
+
+// keepCertificates routes each certificate call that the config names through the kept Secret, and stamps
+// pods with a checksum of certificates in place of the revision. Other calls are left for refuseVolatile.
+func (a *adaptation) keepCertificates() error {
+	certificates := slices.DeleteFunc(slices.Clone(a.cfg.Adapt.Certificates), func(c config.Certificate) bool {
+		return !c.Versions.Spans(a.version)
+	})
+	for _, c := range certificates {
+		file, calls := templatesDir+c.Template, 0
+		rewritten := certificateCall.ReplaceAllFunc(a.files[file], func(call []byte) []byte {
+			p := certificateCall.FindStringSubmatch(string(call))
+			if p[1] != c.Variable {
+				return call
+			}
+			calls++
+			return fmt.Appendf(nil, `$%s%slist $ %q %q%s | include "olm.certificate" | fromJson%s`, p[1], p[2], c.Name, p[3], p[4], p[5])
+		})
+		if calls != 1 {
+			return fmt.Errorf("%s: adapt.certificates no longer applies: %d calls make $%s, where %s needs one", file, calls, c.Variable, c.Name)
+		}
+		a.files[file] = rewritten
+		if !slices.Contains(a.settings.CertificateTemplates, c.Template) {
+			a.settings.CertificateTemplates = append(a.settings.CertificateTemplates, c.Template)
+		}
+	}
+	for _, file := range a.templates() {
+		if bytes.Contains(a.files[file], []byte(".Release.Revision")) {
+			names := restartedBy(certificates, strings.TrimPrefix(file, templatesDir))
+			stamp := fmt.Appendf(nil, `(include "olm.checksum" (list $ %s))`, strings.Join(names, " "))
+			a.files[file] = revisionStamp.ReplaceAllLiteral(a.files[file], stamp)
+		}
+	}
+	return nil
+}
+
+// restartedBy returns the quoted names of the certificates for which a template's pods roll.
+func restartedBy(certificates []config.Certificate, template string) []string {
+	var all, named []string
+	for _, c := range certificates {
+		all = append(all, strconv.Quote(c.Name))
+		if slices.Contains(c.Restarts, template) {
+			named = append(named, strconv.Quote(c.Name))
+		}
+	}
+	if named == nil {
+		return all
+	}
+	return named
+}

@@ -1,0 +1,78 @@
+// Package chart adapts an upstream Helm chart to helm-operator, and finds out what it renders.
+package chart
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"text/template"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+)
+
+const templatesDir = "templates/"
+
+func load(files fileset.Set) (*helmchart.Chart, error) {
+	var buffered []*archive.BufferedFile
+	for _, name := range files.Names() {
+		buffered = append(buffered, &archive.BufferedFile{Name: name, Data: files[name]})
+	}
+	c, err := loader.LoadFiles(buffered)
+	if err != nil {
+		return nil, fmt.Errorf("loading the chart: %w", err)
+	}
+	return c, nil
+}
+
+// render runs Helm's engine as the given revision of the release that the example resource makes.
+func render(c *helmchart.Chart, cfg *config.Config, values config.Values, revision int, funcs template.FuncMap) (map[string]string, error) {
+	options := common.ReleaseOptions{
+		Name: cfg.Chart.Name, Namespace: cfg.API.Namespace,
+		Revision: revision, IsInstall: revision == 1, IsUpgrade: revision > 1,
+	}
+	// Compiling the schema costs as much as a render, so it is left to the one render that users will repeat.
+	skipSchema := revision != 1
+	top, err := util.ToRenderValuesWithSchemaValidation(c, values.Merged(nil), options, nil, skipSchema)
+	if err != nil {
+		return nil, err
+	}
+	return engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(context.Background(), c, top)
+}
+
+// withAllGates returns values with every feature gate that the chart lists turned on.
+func withAllGates(values config.Values, files fileset.Set, gates config.FeatureGates) (config.Values, error) {
+	data, found := files[gates.File]
+	if !found {
+		return values, nil
+	}
+	root, err := yamldoc.ParseOne(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", gates.File, err)
+	}
+	var pairs []string
+	for pair := range slices.Chunk(root.Content, 2) {
+		pairs = append(pairs, pair[0].Value+"=true")
+	}
+	return values.With(gates.Value, strings.Join(pairs, gates.Separator)), nil
+}
+
+// documents splits rendered text where Helm does.
+func documents(text string) []string {
+	var docs []string
+	for doc := range strings.SplitSeq("\n"+text, "\n---") {
+		if doc = strings.TrimLeft(strings.TrimRight(doc, " \n"), "\n"); doc != "" {
+			docs = append(docs, doc+"\n")
+		}
+	}
+	return docs
+}

@@ -1,0 +1,105 @@
+package chart
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+)
+
+// Object is what a release needs to know about one rendered object.
+type Object struct {
+	// Template is its path under the upstream chart's templates/.
+	Template        string
+	GVK             schema.GroupVersionKind
+	Namespace, Name string
+	// Hook is the value of its helm.sh/hook annotation.
+	Hook   string
+	Images []string
+	// Rules are a role's, RoleRef a binding's, and Selector a workload's, as JSON.
+	Rules    []rbacv1.PolicyRule
+	RoleRef  *rbacv1.RoleRef
+	Selector string
+}
+
+// Resource is the name that RBAC has for the object's kind.
+func (o Object) Resource() schema.GroupResource { return resourceOf(o.GVK) }
+
+func resourceOf(gvk schema.GroupVersionKind) schema.GroupResource {
+	plural, _ := meta.UnsafeGuessKindToResource(gvk)
+	return plural.GroupResource()
+}
+
+func (o Object) String() string { return o.GVK.Kind + " " + o.Name }
+
+// parsed is an Object with the document that it came from.
+type parsed struct {
+	Object
+	node *yaml.Node
+}
+
+const templateMarker = "---\n# Template: "
+
+// byTemplate splits the one manifest that an adapted chart renders into the text of each upstream template.
+func byTemplate(manifest string) map[string]string {
+	texts := map[string]string{}
+	for _, part := range strings.Split(manifest, templateMarker)[1:] {
+		name, text, _ := strings.Cut(part, "\n")
+		texts[name] = text
+	}
+	return texts
+}
+
+// parseObject returns nil for a document with only comments.
+func parseObject(template, doc string) (*parsed, error) {
+	roots, err := yamldoc.Parse([]byte(doc))
+	if err != nil || len(roots) == 0 {
+		return nil, err
+	}
+	root := roots[0]
+	text := func(keys ...string) string {
+		if node := yamldoc.Get(root, keys...); node != nil {
+			return node.Value
+		}
+		return ""
+	}
+	o := Object{
+		Template: template, GVK: schema.FromAPIVersionAndKind(text("apiVersion"), text("kind")),
+		Namespace: text("metadata", "namespace"), Name: text("metadata", "name"),
+		Hook: text("metadata", "annotations", "helm.sh/hook"), Images: imagesIn(root, ""),
+	}
+	if o.GVK.Version == "" || o.GVK.Kind == "" || o.Name == "" {
+		return nil, fmt.Errorf("an object of kind %q lacks apiVersion, kind or metadata.name", o.GVK.Kind)
+	}
+	switch o.GVK.Group {
+	case rbacv1.GroupName:
+		var rbac struct {
+			Rules   []rbacv1.PolicyRule `json:"rules"`
+			RoleRef *rbacv1.RoleRef     `json:"roleRef"`
+		}
+		err = decode(root, &rbac)
+		o.Rules, o.RoleRef = rbac.Rules, rbac.RoleRef
+	case "apps":
+		if node := yamldoc.Get(root, "spec", "selector"); node != nil {
+			var selector any // sorts the keys
+			err = decode(node, &selector)
+			sorted, _ := json.Marshal(selector) // it was just read from JSON
+			o.Selector = string(sorted)
+		}
+	}
+	return &parsed{o, root}, err
+}
+
+func decode(node *yaml.Node, into any) error {
+	data, err := yamldoc.JSON(node)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, into)
+}

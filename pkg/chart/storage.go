@@ -1,0 +1,45 @@
+package chart
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+)
+
+// Storage says how much of a Secret Helm needs to store one revision.
+type Storage struct {
+	// Bytes is an upper bound that is close wherever it matters: near the limit.
+	Bytes int
+	// Largest names the chart's largest files, largest first.
+	Largest []string
+}
+
+// SecretLimit is the most that the API server stores in a Secret.
+const SecretLimit = 1 << 20
+
+// measure follows Helm's encoding: chart and manifest as JSON, gzipped, then base64-encoded.
+func measure(adapted fileset.Set, manifest string) (Storage, error) {
+	// Room for what the renders leave out: real keys, each twice, and the user's values.
+	const reserve = 64 << 10
+	record, err := json.Marshal([]any{adapted, manifest})
+	if err != nil {
+		return Storage{}, err
+	}
+	if base64.StdEncoding.EncodedLen(len(record))+reserve > SecretLimit/2 {
+		var packed bytes.Buffer
+		zip := gzip.NewWriter(&packed)
+		if _, err := zip.Write(record); errors.Join(err, zip.Close()) != nil {
+			return Storage{}, err
+		}
+		record = packed.Bytes()
+	}
+	names := adapted.Names()
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(len(adapted[b]), len(adapted[a])) })
+	return Storage{base64.StdEncoding.EncodedLen(len(record)) + reserve, names[:min(3, len(names))]}, nil
+}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/pipeline"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// stageFlags are the flags of the release stages, as typed. "release" takes them all.
+type stageFlags struct {
+	pipeline.Options
+	versions, output string
+	platforms        []string
+}
+
+func (f *stageFlags) forVendor(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Repo, "repo", "", "chart repository, as `URL|DIR` (default: the config's)")
+	cmd.Flags().StringVar(&f.versions, "versions", "", "versions to fetch, as a `RANGE` such as 1.60.0 or '>=1.50' (default: all but pre-releases)")
+}
+
+func (f *stageFlags) forGenerate(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.Check, "check", false, "write no bundle or catalog; fail if any differs from what would be written")
+}
+
+func (f *stageFlags) forValidate(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.Select, "select", nil, "validate with only these, as `SUITE|RULE,...`")
+	cmd.Flags().BoolVar(&f.Strict, "strict", false, "let warnings stop a version too")
+}
+
+func (f *stageFlags) forBuild(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.platforms, "platform", nil, "`platforms` of the operator and catalog images (default: this machine's for dist/; linux/amd64,linux/arm64 for a registry)")
+	cmd.Flags().StringVar(&f.CatalogBase, "catalog-base", "", "opm `IMAGE` on which the catalog serves itself, or scratch (default: as published, or else scratch)")
+}
+
+func (f *stageFlags) forPush(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Registry, "registry", "", "where to publish, as `HOST/NAMESPACE`")
+	cmd.Flags().BoolVar(&f.DryRun, "dry-run", false, "print the plan, and write nothing")
+	cmd.Flags().BoolVar(&f.PinOperands, "pin-operands", false, "check that each of the chart's images exists, and pin it by digest")
+	cmd.Flags().BoolVar(&f.RequirePublic, "require-public", false, "move latest only if all three repositories can be pulled without a login")
+}
+
+// parse turns the typed text into options.
+func (f *stageFlags) parse(cmd *cobra.Command) (err error) {
+	if !slices.Contains(check.Formats(), f.output) {
+		return usagef("there is no output format %q; choose from %s", f.output, strings.Join(check.Formats(), ", "))
+	}
+	if _, err := check.New(check.Options{Select: f.Select}); err != nil {
+		return usagef("--select: %w", err)
+	}
+	if f.Versions, err = version.ParseRange(f.versions); err != nil {
+		return usagef("--versions: %w", err)
+	}
+	if f.Platforms, err = image.ParsePlatforms(f.platforms); err != nil {
+		return usagef("--platform: %w", err)
+	}
+	if f.CatalogBase != "" && f.CatalogBase != pipeline.NoBase {
+		if f.CatalogBase, err = config.ParseImage(f.CatalogBase); err != nil {
+			return usagef("--catalog-base: %w", err)
+		}
+	}
+	f.DefaultPlatforms = []image.Platform{image.Platform("linux/" + runtime.GOARCH)}
+	// An empty --registry is an unset variable in a script, not a wish to build.
+	if cmd.Flags().Changed("registry") {
+		if f.Registry, err = config.ParseRegistry(f.Registry); err != nil {
+			return usagef("--registry: %w", err)
+		}
+		f.DefaultPlatforms = []image.Platform{"linux/amd64", "linux/arm64"}
+	} else if f.RequirePublic {
+		return usagef("--require-public needs --registry")
+	}
+	return nil
+}

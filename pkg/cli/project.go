@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/retry"
+	"github.com/agones-operator/agones-olm/pkg/pipeline"
+	"github.com/agones-operator/agones-olm/pkg/registry"
+)
+
+// project loads the config, and hands the pipeline what it needs of the outside world.
+// The login in the environment is sent only to the host of loginFor, which may be empty.
+func (a *app) project(loginFor string) (*pipeline.Project, error) {
+	cfg, err := config.Load(a.dir, a.configName)
+	if err != nil {
+		return nil, err
+	}
+	client, err := registryClient(loginFor)
+	if err != nil {
+		return nil, err
+	}
+	return &pipeline.Project{
+		Dir: a.dir, Config: cfg, ToolVersion: toolVersion(), ToolBuild: sync.OnceValue(toolBuild), CacheDir: cacheDir(),
+		Transport: transport(), Registry: client, Progress: a.progress,
+	}, nil
+}
+
+func cacheDir() string {
+	if dir := os.Getenv("AGONES_OLM_CACHE"); dir != "" {
+		return dir
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		// Not a shared folder such as /tmp, where another user could plant a runtime.
+		return ".agones-olm-cache"
+	}
+	return filepath.Join(dir, "agones-olm")
+}
+
+// transport honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY, and gives up on a server that goes silent.
+func transport() http.RoundTripper {
+	base := http.DefaultTransport.(*http.Transport).Clone()
+	base.MaxIdleConnsPerHost, base.ResponseHeaderTimeout = 16, 2*time.Minute
+	base.DialContext = retry.DialWithIdleTimeout(&net.Dialer{Timeout: 20 * time.Second}, 3*time.Minute)
+	return retry.Transport{Next: base}
+}
+
+// registryClient finds logins in the environment, then in Podman's and Docker's files.
+func registryClient(loginFor string) (*registry.Client, error) {
+	host, _, _ := strings.Cut(loginFor, "/")
+	credentials := registry.Credentials{Host: host, Username: os.Getenv("REGISTRY_USERNAME"), Password: os.Getenv("REGISTRY_PASSWORD")}
+	if host != "" && (credentials.Username == "") != (credentials.Password == "") {
+		return nil, errors.New("only one of REGISTRY_USERNAME and REGISTRY_PASSWORD is set")
+	}
+	home, _ := os.UserHomeDir() // with none, only the variables count
+	under := func(dir, name string) string {
+		if dir == "" {
+			return ""
+		}
+		return filepath.Join(dir, name)
+	}
+	if file := os.Getenv("REGISTRY_AUTH_FILE"); file != "" {
+		if _, err := os.Stat(file); err != nil && host != "" {
+			return nil, fmt.Errorf("REGISTRY_AUTH_FILE: %w", err)
+		}
+	}
+	for _, file := range []string{
+		os.Getenv("REGISTRY_AUTH_FILE"),
+		under(cmp.Or(os.Getenv("DOCKER_CONFIG"), under(home, ".docker")), "config.json"),
+		under(os.Getenv("XDG_RUNTIME_DIR"), "containers/auth.json"),
+		under(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), under(home, ".config")), "containers/auth.json"),
+	} {
+		if file != "" {
+			credentials.AuthFiles = append(credentials.AuthFiles, file)
+		}
+	}
+	return registry.New(credentials, transport()), nil
+}

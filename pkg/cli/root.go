@@ -1,0 +1,80 @@
+// Package cli parses flags and prints. It is the only package that reads the environment.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+)
+
+// app is what the commands share: the global flags and the streams.
+type app struct {
+	dir, configName string
+	stdin           io.Reader
+	stdout, stderr  io.Writer
+	progress        *progress
+}
+
+// commands makes the subcommands. Each file adds its own.
+var commands []func(*app) *cobra.Command
+
+// usageError is a wrong flag or argument that only the command itself could notice. It gives exit status 2.
+type usageError struct{ error }
+
+func (u usageError) Unwrap() error { return u.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// errReported gives exit status 1 for a failure that has been printed already.
+var errReported = errors.New("failed")
+
+// Run runs the program, and returns its exit status: 0 done, 1 findings or failure, 2 wrong usage.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, progress: newProgress(stderr)}
+	root := a.root()
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		// cobra checks these only after this hook.
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	a.progress.clear()
+	_, misused := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return 0
+	case misused || !started:
+		_, _ = fmt.Fprintf(stderr, "Error: %s\nRun \"%s --help\" for usage.\n", printable(err.Error()), cmd.CommandPath())
+		return 2
+	case !errors.Is(err, errReported):
+		_, _ = fmt.Fprintf(stderr, "Error: %s\n", printable(err.Error()))
+	}
+	return 1
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "agones-olm",
+		Short: "Turn each Agones Helm chart into an operator that OLM can install and upgrade, and publish it",
+		Example: `  agones-olm --config sample release                    # the whole release of a small chart, to dist/
+  agones-olm release --registry quay.io/agones-operator # every Agones version
+  agones-olm validate ./bundle                          # anyone's bundle or catalog`,
+		Version:      toolVersion(),
+		SilenceUsage: true, SilenceErrors: true, DisableAutoGenTag: true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "project `folder`")
+	root.PersistentFlags().StringVar(&a.configName, "config", "agones", "config `NAME|FILE`: config/NAME.yaml in the project, or else the built-in one (agones, sample)")
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
+	return root
+}

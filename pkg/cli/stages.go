@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agones-operator/agones-olm/pkg/pipeline"
+)
+
+func init() {
+	commands = append(commands, vendorCommand, generateCommand, buildCommand, pushCommand, releaseCommand)
+}
+
+type stage func(*pipeline.Project, context.Context, pipeline.Options) *pipeline.Summary
+
+// stageCommand completes cmd: it takes the given groups of flags, runs the stage and prints its summary.
+func (a *app) stageCommand(cmd *cobra.Command, run stage, groups ...func(*stageFlags, *cobra.Command)) *cobra.Command {
+	flags := &stageFlags{}
+	for _, add := range groups {
+		add(flags, cmd)
+	}
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "text", "`format`: text, or json for a report of the run; junit or github for its findings")
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := flags.parse(cmd); err != nil {
+			return err
+		}
+		project, err := a.project(flags.Registry)
+		if err != nil {
+			return err
+		}
+		return a.printSummary(cmd.Name(), flags, project.Config, run(project, cmd.Context(), flags.Options))
+	}
+	return cmd
+}
+
+func vendorCommand(a *app) *cobra.Command {
+	return a.stageCommand(&cobra.Command{
+		Use:   "vendor",
+		Short: "Fetch and verify the chart versions that are missing",
+		Long: `Fetch the missing chart versions into charts/, check each against the repository's index, and record it in the lock file.
+A version that is refused does not stop the others, but makes the exit status 1.`,
+		Example: `  agones-olm vendor
+  agones-olm vendor --repo ./mirror --versions '>=1.58'`,
+	}, (*pipeline.Project).Vendor, (*stageFlags).forVendor)
+}
+
+func generateCommand(a *app) *cobra.Command {
+	return a.stageCommand(&cobra.Command{
+		Use:   "generate",
+		Short: "Write bundles/ and catalog/ from charts/ and the config",
+		Long:  "Write bundles/ and catalog/ from charts/ and the config. The same inputs give the same bytes, and no network is used.",
+	}, (*pipeline.Project).Generate, (*stageFlags).forGenerate)
+}
+
+func buildCommand(a *app) *cobra.Command {
+	return a.stageCommand(&cobra.Command{
+		Use:   "build",
+		Short: "Write every image to the OCI layout dist/",
+		Long:  "Write every operator image, every bundle image and the catalog image to the OCI layout dist/. No container engine is needed.",
+		Example: `  agones-olm build
+  skopeo inspect oci:dist:agones-operator:v1.60.0`,
+	}, (*pipeline.Project).Build, (*stageFlags).forBuild)
+}
+
+const loginHelp = `Logins come from REGISTRY_USERNAME and REGISTRY_PASSWORD, or from Docker's and Podman's auth files.`
+
+func pushCommand(a *app) *cobra.Command {
+	cmd := a.stageCommand(&cobra.Command{
+		Use:   "push --registry HOST/NAMESPACE",
+		Short: "Validate and build what the registry lacks, and publish it",
+		Long: `Validate and build the versions that the registry lacks, and publish them: operators, bundles, and the catalog last.
+What is published is never rebuilt, retagged or dropped, and a run that was interrupted is finished by the next.
+` + loginHelp,
+		Example: `  agones-olm push --registry quay.io/agones-operator --dry-run
+  agones-olm push --registry 127.0.0.1:5000/agones-operator --platform linux/amd64`,
+	}, (*pipeline.Project).Push, (*stageFlags).forBuild, (*stageFlags).forPush)
+	cobra.CheckErr(cmd.MarkFlagRequired("registry"))
+	return cmd
+}
+
+func releaseCommand(a *app) *cobra.Command {
+	return a.stageCommand(&cobra.Command{
+		Use:   "release",
+		Short: "Vendor, generate and validate, then push; or build, with no --registry",
+		Long: `Vendor, generate and validate, then push; or build to dist/, with no --registry.
+A version that fails any stage is not published, and later minors wait for it.
+` + loginHelp,
+		Example: `  agones-olm release
+  agones-olm release --registry quay.io/agones-operator --pin-operands --require-public -o json`,
+	}, (*pipeline.Project).Release,
+		(*stageFlags).forVendor, (*stageFlags).forGenerate, (*stageFlags).forValidate, (*stageFlags).forBuild, (*stageFlags).forPush)
+}

@@ -1,0 +1,45 @@
+package config
+
+import "github.com/agones-operator/agones-olm/pkg/version"
+
+// Adapt lists the transforms that turn an upstream chart into the operator's chart.
+// One that no longer applies to a version stops that version.
+type Adapt struct {
+	Drop          []Drop        `yaml:"drop" doc:"Chart files that reach no image."`
+	Edits         []Edit        `yaml:"edits" doc:"Changes to the text of templates, made before all others."`
+	Certificates  []Certificate `yaml:"certificates" doc:"Every certificate that the chart generates. The release keeps each in a Secret."`
+	SharedSecrets []string      `yaml:"sharedSecrets" doc:"Secrets of the chart to which users add keys of their own. The release keeps those keys."`
+	Hooks         []Hook        `yaml:"hooks" doc:"Helm hooks that have been reviewed. Any other stops the release."`
+	Defaults      Values        `yaml:"defaults" doc:"Values that replace or add to the chart's defaults."`
+	Overlay       File          `yaml:"overlay" doc:"File, relative to this one, of Helm templates that check values and patch objects."`
+}
+
+// Drop removes files from the chart.
+type Drop struct {
+	Path     string        `yaml:"path" doc:"File, or folder with a trailing slash. The first entry that matches a file counts."`
+	Versions version.Range `yaml:"versions" doc:"Chart versions that have it. Default: all."`
+	Instead  string        `yaml:"instead" doc:"What users are told when their values would have used the file."`
+}
+
+// Edit rewrites part of a template.
+type Edit struct {
+	Template string        `yaml:"template" doc:"Path under templates/."`
+	Versions version.Range `yaml:"versions" doc:"Chart versions to edit. Default: all."`
+	Find     string        `yaml:"find" doc:"Regular expression, in Go's syntax."`
+	Replace  string        `yaml:"replace" doc:"Literal text that replaces each match."`
+}
+
+// Certificate names one call of genCA, genSignedCert or genSelfSignedCert.
+type Certificate struct {
+	Name     string        `yaml:"name" doc:"Its name in the kept Secret. Renaming it reissues it."`
+	Versions version.Range `yaml:"versions" doc:"Chart versions that make this call. Default: all."`
+	Template string        `yaml:"template" doc:"Path under templates/ of the call."`
+	Variable string        `yaml:"variable" doc:"Template variable that takes the result, without the $."`
+	Restarts []string      `yaml:"restarts" doc:"Templates whose pods roll when it changes. Pods of a template that no certificate names roll for all."`
+}
+
+// Hook accepts the hooks of one template.
+type Hook struct {
+	Template string `yaml:"template" doc:"Path under templates/."`
+	Event    string `yaml:"event" doc:"Value of the helm.sh/hook annotation."`
+}

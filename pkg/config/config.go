@@ -1,0 +1,140 @@
+// Package config reads the settings that say which chart to release, and how.
+//
+// The doc tags are the source of the JSON Schema and of the config reference.
+package config
+
+import "github.com/agones-operator/agones-olm/pkg/version"
+
+// FormatVersion is the newest config format that this tool reads.
+const FormatVersion = 1
+
+// Config is one config file, with the files that it names loaded.
+type Config struct {
+	FormatVersion int          `yaml:"formatVersion" doc:"Format of this file: 1."`
+	Extends       string       `yaml:"extends" doc:"A built-in config to start from. Keys given here win; a list replaces the whole list."`
+	Package       string       `yaml:"package" doc:"OLM package name, and the name of the bundle repository."`
+	Registry      string       `yaml:"registry" doc:"Registry and namespace that generated files name. Nothing is pushed there without --registry."`
+	Chart         Chart        `yaml:"chart" doc:"The upstream chart."`
+	Adapt         Adapt        `yaml:"adapt" doc:"How the chart is changed so that it can run under helm-operator."`
+	CRDs          CRDs         `yaml:"crds" doc:"The chart's CRDs, which move into the bundle."`
+	Profiles      []Profile    `yaml:"profiles" doc:"Sets of values that, between them, turn on every optional object. RBAC and images come from their renders."`
+	Images        Images       `yaml:"images" doc:"The images that the chart runs."`
+	API           API          `yaml:"api" doc:"The custom resource whose spec is the chart's values."`
+	Operator      Operator     `yaml:"operator" doc:"The operator's image and rights."`
+	Kubernetes    []Kubernetes `yaml:"kubernetes" doc:"Supported Kubernetes versions, oldest first. A row holds until the next one."`
+	CSV           CSV          `yaml:"csv" doc:"What OperatorHub and the console show."`
+	Catalog       Catalog      `yaml:"catalog" doc:"Rebuilds, deprecations and the form of the catalog."`
+	Waivers       []Waiver     `yaml:"waivers" doc:"Rules of validate that do not apply to this project."`
+
+	origin origin
+}
+
+// Chart names the upstream chart.
+type Chart struct {
+	Name         string        `yaml:"name" doc:"Chart name, and the name of the operator image's repository."`
+	Repository   string        `yaml:"repository" doc:"Helm repository: a URL, or a folder relative to this file."`
+	Versions     version.Range `yaml:"versions" doc:"Versions to vendor when --versions is not given. Default: all but pre-releases."`
+	TagValue     string        `yaml:"tagValue" doc:"Path of the value that holds the image tag. It must equal the chart's version."`
+	FeatureGates FeatureGates  `yaml:"featureGates" doc:"How the chart lists and sets feature gates."`
+}
+
+// FeatureGates says how to turn on every gate, including those of versions yet to come.
+type FeatureGates struct {
+	File      string `yaml:"file" doc:"Chart file whose keys are the gates. A version without it has none."`
+	Value     string `yaml:"value" doc:"Path of the value that takes NAME=true pairs."`
+	Separator string `yaml:"separator" doc:"What joins the pairs."`
+}
+
+// CRDs says where the chart keeps its CRDs.
+type CRDs struct {
+	Templates string   `yaml:"templates" doc:"Folder under templates/ that renders the CRDs, and nothing else."`
+	Switch    string   `yaml:"switch" doc:"Path of the value that turns the CRDs on. The operator refuses a resource that sets it."`
+	ShapedBy  []string `yaml:"shapedBy" doc:"Paths of values that only shape the CRDs. The operator refuses a resource that changes one."`
+	Values    Values   `yaml:"values" doc:"Values for rendering the CRDs, such as those in shapedBy."`
+}
+
+// Profile is a set of chart values to render.
+type Profile struct {
+	Name            string        `yaml:"name" doc:"Name used in findings."`
+	Versions        version.Range `yaml:"versions" doc:"Chart versions that have these values. Default: all."`
+	AllFeatureGates bool          `yaml:"allFeatureGates" doc:"Turn on every feature gate."`
+	Values          Values        `yaml:"values" doc:"Chart values."`
+}
+
+// Images says where the chart's images come from.
+type Images struct {
+	Values  string        `yaml:"values" doc:"Path of the values whose children each give an image's name. A profile must render every one."`
+	Replace []Replacement `yaml:"replace" doc:"Images written into templates that no longer exist."`
+	Mirrors []Mirror      `yaml:"mirrors" doc:"Registries to run the chart's images from instead of upstream's."`
+}
+
+// Replacement swaps every tag of a repository for one image.
+type Replacement struct {
+	Repository string `yaml:"repository" doc:"Repository as the template writes it, without a tag."`
+	With       string `yaml:"with" doc:"Image to run instead."`
+}
+
+// Mirror moves every image under one prefix to another.
+type Mirror struct {
+	Source string `yaml:"source" doc:"Registry, namespace or repository, fully qualified."`
+	Mirror string `yaml:"mirror" doc:"What takes its place."`
+}
+
+// Operator holds the settings of the operator itself.
+type Operator struct {
+	BaseImage     string   `yaml:"baseImage" doc:"Ready-made helm-operator image to append to. Default: compile the runtime."`
+	MemoryLimit   string   `yaml:"memoryLimit" doc:"Memory limit of the operator's container."`
+	BindableRoles []string `yaml:"bindableRoles" doc:"Built-in roles that the chart may bind. Any other stops the release."`
+}
+
+// Kubernetes is the range of Kubernetes that a stretch of chart versions supports.
+type Kubernetes struct {
+	From version.Line `yaml:"from" doc:"First chart minor of the row."`
+	Min  version.Line `yaml:"min" doc:"Oldest Kubernetes minor; becomes minKubeVersion."`
+	Max  version.Line `yaml:"max" doc:"Newest Kubernetes minor that upstream tests."`
+}
+
+// Catalog shapes the upgrade graph.
+type Catalog struct {
+	Rebuilds      []version.Version `yaml:"rebuilds" doc:"Rebuilds to ship, such as 1.60.0-1. Each replaces the build before it."`
+	AcceptGaps    []version.Line    `yaml:"acceptGaps" doc:"Minors that may be missing from the graph, so that later ones need not wait."`
+	Deprecations  []Deprecation     `yaml:"deprecations" doc:"Versions and channels to mark as deprecated. They stay in the graph."`
+	BundleObjects bool              `yaml:"bundleObjects" doc:"Write olm.bundle.object instead of olm.csv.metadata, for OpenShift before 4.17."`
+}
+
+// Deprecation marks one version or one channel.
+type Deprecation struct {
+	Version *version.Version `yaml:"version" doc:"The build to deprecate."`
+	Channel string           `yaml:"channel" doc:"The channel to deprecate."`
+	Message string           `yaml:"message" doc:"What users are told."`
+}
+
+// Waiver turns one rule off.
+type Waiver struct {
+	Rule   string `yaml:"rule" doc:"Rule name, as validate --list prints it."`
+	Reason string `yaml:"reason" doc:"Why it does not apply."`
+}
+
+// Values is a tree of chart values or a custom resource's spec, which have no Go type.
+type Values map[string]any
+
+// KubernetesFor returns the row that holds for v.
+func (c *Config) KubernetesFor(v version.Version) (row Kubernetes, found bool) {
+	for _, r := range c.Kubernetes {
+		if r.From.Compare(v.Line()) <= 0 {
+			row, found = r, true
+		}
+	}
+	return row, found
+}
+
+// OperatorRepository is where operator images go in registry.
+func (c *Config) OperatorRepository(registry string) string { return registry + "/" + c.Chart.Name }
+
+// BundleRepository is where bundle images go in registry.
+func (c *Config) BundleRepository(registry string) string { return registry + "/" + c.Package }
+
+// CatalogRepository is where catalog images go in registry.
+func (c *Config) CatalogRepository(registry string) string {
+	return registry + "/" + c.Package + "-catalog"
+}

@@ -1,0 +1,93 @@
+package image
+
+import (
+	"archive/tar"
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/partial"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/operator"
+)
+
+// blob is a compressed layer on disk. It is compressed and hashed once, and costs no memory while it waits to be pushed.
+type blob struct {
+	dir          string
+	Compression  v1.Hash `json:"digest"`
+	Uncompressed v1.Hash `json:"diffID"`
+	Bytes        int64   `json:"size"`
+}
+
+func (b blob) path() string                        { return filepath.Join(b.dir, b.Compression.Hex+".tar.gz") }
+func (b blob) Digest() (v1.Hash, error)            { return b.Compression, nil }
+func (b blob) DiffID() (v1.Hash, error)            { return b.Uncompressed, nil }
+func (b blob) Size() (int64, error)                { return b.Bytes, nil }
+func (b blob) MediaType() (types.MediaType, error) { return types.OCILayer, nil }
+func (b blob) Compressed() (io.ReadCloser, error)  { return os.Open(b.path()) }
+
+func (b blob) layer() (v1.Layer, error) { return partial.CompressedToLayer(b) }
+
+// newBlob packs files into dir. The bytes depend on nothing but the names and contents.
+func newBlob(dir string, files fileset.Set, emptyDirs ...string) (blob, error) {
+	var packed bytes.Buffer
+	zip, plain := gzip.NewWriter(&packed), sha256.New()
+	if err := errors.Join(writeTar(io.MultiWriter(zip, plain), files, emptyDirs), zip.Close()); err != nil {
+		return blob{}, err
+	}
+	sum := sha256.Sum256(packed.Bytes())
+	b := blob{dir, sha256Hash(sum[:]), sha256Hash(plain.Sum(nil)), int64(packed.Len())}
+	return b, fileset.WriteFile(b.path(), packed.Bytes())
+}
+
+func sha256Hash(sum []byte) v1.Hash {
+	return v1.Hash{Algorithm: "sha256", Hex: hex.EncodeToString(sum)}
+}
+
+func writeTar(w io.Writer, files fileset.Set, emptyDirs []string) error {
+	headers := map[string]*tar.Header{}
+	addDirs := func(dir string) {
+		for ; dir != "."; dir = path.Dir(dir) {
+			headers[dir] = &tar.Header{Typeflag: tar.TypeDir, Name: dir + "/", Mode: 0o755}
+		}
+	}
+	for name, data := range files {
+		headers[name] = &tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: 0o644, Size: int64(len(data))}
+		addDirs(path.Dir(name))
+	}
+	for _, dir := range emptyDirs {
+		addDirs(dir)
+	}
+	archive := tar.NewWriter(w)
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		header := headers[name]
+		header.ModTime = time.Unix(0, 0)
+		switch "/" + name {
+		case operator.Binary:
+			header.Mode = 0o755
+		case operator.Home:
+			header.Mode, header.Uid = 0o775, operator.UID // OpenShift runs any UID, in group 0
+		case "/tmp":
+			header.Mode = 0o1777
+		}
+		if err := archive.WriteHeader(header); err != nil {
+			return err
+		}
+		if _, err := archive.Write(files[name]); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}

@@ -1,0 +1,75 @@
+package image
+
+import (
+	"archive/tar"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+)
+
+// maxOwnLayer is far above the largest layer that a Packer adds.
+const maxOwnLayer = 512 << 20
+
+// First returns the artifact itself if it is an image, or else its first image.
+func First(artifact Artifact) (v1.Image, error) {
+	index, isIndex := artifact.(v1.ImageIndex)
+	if img, isImage := artifact.(v1.Image); isImage {
+		return img, nil
+	} else if isIndex {
+		manifest, err := index.IndexManifest()
+		if err != nil {
+			return nil, err
+		}
+		for _, child := range manifest.Manifests {
+			if child.MediaType.IsImage() {
+				return index.Image(child.Digest)
+			}
+		}
+	}
+	return nil, errors.New("it holds no image")
+}
+
+// OwnFiles returns the files that a Packer added to an image: its top layer. The base is not downloaded.
+func OwnFiles(artifact Artifact) (files fileset.Set, err error) {
+	img, err := First(artifact)
+	if err != nil {
+		return nil, err
+	}
+	layers, err := img.Layers()
+	if err != nil {
+		return nil, err
+	}
+	if len(layers) == 0 {
+		return nil, errors.New("the image has no layer")
+	}
+	stream, err := layers[len(layers)-1].Uncompressed()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, stream.Close()) }()
+
+	limited := &io.LimitedReader{R: stream, N: maxOwnLayer}
+	files, entries := fileset.Set{}, tar.NewReader(limited)
+	for {
+		header, err := entries.Next()
+		if err == nil && header.Typeflag == tar.TypeReg {
+			files[strings.TrimPrefix(path.Clean("/"+header.Name), "/")], err = io.ReadAll(entries)
+		}
+		switch {
+		case limited.N == 0:
+			return nil, fmt.Errorf("its top layer is larger than the limit of %d MiB", maxOwnLayer>>20)
+		case errors.Is(err, io.EOF):
+			// The digest is checked only at the very end of the stream.
+			_, err = io.Copy(io.Discard, limited)
+			return files, err
+		case err != nil:
+			return nil, err
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package operator
+
+import (
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/agones-operator/agones-olm/pkg/config"
+)
+
+type schema = apiextensionsv1.JSONSchemaProps
+
+// unclaimed is the status of a resource that no operator has written to. The runtime overwrites this condition first.
+const unclaimed = `{"conditions":[{"type":"Initialized","status":"False","reason":"NotWatched","message":` +
+	`"No operator has picked this resource up. By default the operator watches only its own namespace: ` +
+	`create the resource there, and check that the operator is running."}]}`
+
+// Fields returns the values that the CRD types: the config's, and the operator's own.
+func Fields(cfg *config.Config) []config.Field {
+	return append(slices.Clone(cfg.API.Fields),
+		config.Field{Path: "operator", Type: "object", Title: "Operator", Description: "Settings that the operator adds to the chart."},
+		config.Field{
+			Path: "operator.rotateCertificates", Type: "string", Title: "Rotate certificates",
+			Description: "Any text, such as a date. Changing it reissues every generated certificate, and the pods roll.",
+		})
+}
+
+// CRD returns the definition of the operator's resource. It is the same for every chart version,
+// because OLM v1 refuses an upgrade that drops a field.
+func CRD(cfg *config.Config) *apiextensionsv1.CustomResourceDefinition {
+	api := cfg.API
+	// The runtime cannot reconcile, or even delete, a resource that has no spec.
+	spec := schema{
+		Type: "object", Description: "Values of the Helm chart. Values that are not described here work too.",
+		XPreserveUnknownFields: new(true), Default: &apiextensionsv1.JSON{Raw: []byte("{}")},
+	}
+	for _, field := range Fields(cfg) {
+		spec = withField(spec, strings.Split(field.Path, "."), field)
+	}
+	return &apiextensionsv1.CustomResourceDefinition{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"},
+		ObjectMeta: metav1.ObjectMeta{Name: api.Plural + "." + api.Group},
+		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+			Group: api.Group, Scope: apiextensionsv1.NamespaceScoped,
+			Names: apiextensionsv1.CustomResourceDefinitionNames{
+				Kind: api.Kind, ListKind: api.Kind + "List", Plural: api.Plural, Singular: strings.ToLower(api.Kind),
+			},
+			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
+				Name: api.Version, Served: true, Storage: true, AdditionalPrinterColumns: columns(),
+				Subresources: &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}},
+				Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &schema{
+					Type: "object", Description: api.Description,
+					Properties: map[string]schema{
+						"apiVersion": {Type: "string"}, "kind": {Type: "string"}, "metadata": {Type: "object"},
+						"spec": spec, "status": status(),
+					},
+				}},
+			}},
+		},
+	}
+}
+
+// withField adds a field under parent. Each is nullable, because null is how Helm removes a default.
+func withField(parent schema, path []string, field config.Field) schema {
+	child, found := parent.Properties[path[0]]
+	if !found {
+		child = schema{Type: "object", Nullable: true, XPreserveUnknownFields: new(true)}
+	}
+	switch {
+	case len(path) > 1:
+		child = withField(child, path[1:], field)
+	case field.Type == "object":
+		child.Description = field.Description
+	case field.Type == "strings":
+		items := &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &schema{Type: "string", Pattern: field.Pattern}}
+		child = schema{Type: "array", Nullable: true, Description: field.Description, Items: items}
+	default:
+		child = schema{Type: field.Type, Nullable: true, Description: field.Description, Pattern: field.Pattern}
+	}
+	if parent.Properties == nil {
+		parent.Properties = map[string]schema{}
+	}
+	parent.Properties[path[0]] = child
+	return parent
+}
+
+// status leaves out deployedRelease.manifest, so that the API server drops it: it holds every Secret of the release.
+func status() schema {
+	text := func(description string) schema { return schema{Type: "string", Description: description} }
+	condition := schema{Type: "object", Properties: map[string]schema{
+		"type":               text("Initialized, Deployed, ReleaseFailed or Irreconcilable."),
+		"status":             text("True, False or Unknown."),
+		"reason":             text("The cause, in one word."),
+		"message":            text("For Deployed: the chart's version, a digest of the values, and whether a delete hook is armed."),
+		"lastTransitionTime": {Type: "string", Format: "date-time", Nullable: true, Description: "When the status last changed."},
+	}}
+	return schema{
+		Type: "object", Description: "State of the Helm release.", Default: &apiextensionsv1.JSON{Raw: []byte(unclaimed)},
+		Properties: map[string]schema{
+			"conditions":      {Type: "array", Description: "What the operator last saw.", Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &condition}},
+			"deployedRelease": {Type: "object", Description: "The Helm release.", Properties: map[string]schema{"name": text("Its name.")}},
+		},
+	}
+}
+
+func columns() []apiextensionsv1.CustomResourceColumnDefinition {
+	column := func(name, condition, field string) apiextensionsv1.CustomResourceColumnDefinition {
+		return apiextensionsv1.CustomResourceColumnDefinition{
+			Name: name, Type: "string", JSONPath: `.status.conditions[?(@.type=="` + condition + `")].` + field,
+		}
+	}
+	return []apiextensionsv1.CustomResourceColumnDefinition{
+		column("Watched", "Initialized", "status"), column("Deployed", "Deployed", "status"),
+		column("Failed", "ReleaseFailed", "reason"), column("Stuck", "Irreconcilable", "reason"),
+		column("Release", "Deployed", "message"),
+		{Name: "Age", Type: "date", JSONPath: ".metadata.creationTimestamp"},
+	}
+}
+
+// Resource returns the operator's resource with the given values, under its usual name and namespace.
+func Resource(cfg *config.Config, values config.Values) *unstructured.Unstructured {
+	r := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any(values.Merged(nil))}}
+	r.SetAPIVersion(cfg.API.Group + "/" + cfg.API.Version)
+	r.SetKind(cfg.API.Kind)
+	r.SetName(cfg.Chart.Name)
+	r.SetNamespace(cfg.API.Namespace)
+	// A forced rollback replaces objects whole, and with them what other controllers have added.
+	r.SetAnnotations(map[string]string{"helm.sdk.operatorframework.io/rollback-force": "false"})
+	return r
+}

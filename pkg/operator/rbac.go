@@ -1,0 +1,115 @@
+package operator
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/config"
+)
+
+// Manage returns the rule that lets Helm and the runtime's watches handle objects of o's kind.
+func Manage(o chart.Object) rbacv1.PolicyRule {
+	resource := o.Resource()
+	return rule(resource.Group, resource.Resource, "create", "delete", "get", "list", "patch", "update", "watch")
+}
+
+// Bind returns the rule that a binding needs if its role is not one of the chart's own.
+func Bind(binding chart.Object, all []chart.Object) (rbacv1.PolicyRule, bool) {
+	role := binding.RoleRef
+	if role == nil || slices.ContainsFunc(all, func(o chart.Object) bool { return o.GVK.Kind == role.Kind && o.Name == role.Name }) {
+		return rbacv1.PolicyRule{}, false
+	}
+	bind := rule(rbacv1.GroupName, strings.ToLower(role.Kind)+"s", "bind")
+	bind.ResourceNames = []string{role.Name}
+	return bind, true
+}
+
+// ClusterRules returns what the operator needs to install a chart. It holds every permission that the chart
+// grants, so it needs no "escalate".
+func ClusterRules(analysis *chart.Analysis, cfg *config.Config) []rbacv1.PolicyRule {
+	api := cfg.API
+	rules := []rbacv1.PolicyRule{
+		rule(api.Group, api.Plural, "get", "list", "patch", "update", "watch"),
+		rule(api.Group, api.Plural+"/status", "get", "patch", "update"),
+		// Owner references that block deletion need this where the API server enforces them.
+		rule(api.Group, api.Plural+"/finalizers", "update"),
+		// Helm stores revisions in Secrets.
+		rule("", "secrets", "create", "delete", "get", "list", "patch", "update", "watch"),
+		rule("", "events", "create", "patch"),
+		// The metrics endpoint checks its callers.
+		rule("authentication.k8s.io", "tokenreviews", "create"),
+		rule("authorization.k8s.io", "subjectaccessreviews", "create"),
+	}
+	for _, o := range analysis.Objects {
+		rules = append(append(rules, Manage(o)), o.Rules...)
+		if bind, needed := Bind(o, analysis.Objects); needed && slices.Contains(cfg.Operator.BindableRoles, o.RoleRef.Name) {
+			rules = append(rules, bind)
+		}
+	}
+	for lookup := range analysis.Lookups {
+		verb := "get"
+		if lookup.List {
+			verb = "list"
+		}
+		rules = append(rules, rule(lookup.Resource.Group, lookup.Resource.Resource, verb))
+	}
+	return compact(rules)
+}
+
+// NamespaceRules returns what leader election needs.
+func NamespaceRules() []rbacv1.PolicyRule {
+	return []rbacv1.PolicyRule{rule("coordination.k8s.io", "leases", "create", "get", "update")}
+}
+
+func rule(group, resource string, verbs ...string) rbacv1.PolicyRule {
+	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs}
+}
+
+// compact gives the same permissions in a fixed order, with one rule for the resources of a group that share their verbs.
+func compact(rules []rbacv1.PolicyRule) []rbacv1.PolicyRule {
+	type target struct{ url, group, name, resource string }
+	verbs := map[target][]string{}
+	grant := func(t target, more []string) { verbs[t] = append(verbs[t], more...) }
+	for _, r := range rules {
+		for _, url := range r.NonResourceURLs {
+			grant(target{url: url}, r.Verbs)
+		}
+		names := r.ResourceNames
+		if len(names) == 0 {
+			names = []string{""}
+		}
+		for _, group := range r.APIGroups {
+			for _, resource := range r.Resources {
+				for _, name := range names {
+					grant(target{"", group, name, resource}, r.Verbs)
+				}
+			}
+		}
+	}
+	var out []rbacv1.PolicyRule
+	for _, t := range slices.SortedFunc(maps.Keys(verbs), func(a, b target) int {
+		return cmp.Or(cmp.Compare(a.url, b.url), cmp.Compare(a.group, b.group), cmp.Compare(a.name, b.name), cmp.Compare(a.resource, b.resource))
+	}) {
+		next := rule(t.group, t.resource, slices.Compact(slices.Sorted(slices.Values(verbs[t])))...)
+		if t.name != "" {
+			next.ResourceNames = []string{t.name}
+		}
+		same := slices.IndexFunc(out, func(r rbacv1.PolicyRule) bool {
+			return slices.Equal(r.APIGroups, next.APIGroups) && slices.Equal(r.ResourceNames, next.ResourceNames) && slices.Equal(r.Verbs, next.Verbs)
+		})
+		switch {
+		case t.url != "":
+			out = append(out, rbacv1.PolicyRule{NonResourceURLs: []string{t.url}, Verbs: next.Verbs})
+		case same >= 0:
+			out[same].Resources = append(out[same].Resources, t.resource)
+		default:
+			out = append(out, next)
+		}
+	}
+	return out
+}

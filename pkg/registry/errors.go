@@ -1,0 +1,60 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+)
+
+// The failures on which callers branch.
+var (
+	// ErrNotFound is only ever a registry's own 404 for a manifest or a tag list.
+	ErrNotFound = errors.New("not found")
+	ErrDenied   = errors.New("access denied")
+	ErrTaken    = errors.New("the tag already points to another image")
+)
+
+// incomplete marks a failure after the thing asked for was found, which must never read as its absence.
+type incomplete struct{ error }
+
+func (i incomplete) Unwrap() error { return i.error }
+
+// explained is an error whose text is safe to print.
+type explained struct {
+	text string
+	kind error
+}
+
+func (e explained) Error() string { return e.text }
+func (e explained) Unwrap() error { return e.kind }
+
+func (c *Client) explain(err error) error {
+	refusal, answered := errors.AsType[*transport.Error](err)
+	if !answered {
+		return explained{c.transport.redact(err.Error()), err}
+	}
+	// The body is left out unless it is the registry's own JSON: proxies answer with whole web pages.
+	text := strings.TrimSpace(fmt.Sprint("the registry answered ", refusal.StatusCode, " ", http.StatusText(refusal.StatusCode)))
+	for _, d := range refusal.Errors {
+		text += fmt.Sprintf(" (%s: %.200q)", d.Code, c.transport.redact(d.Message))
+	}
+	path := ""
+	if refusal.Request != nil {
+		path = refusal.Request.URL.Path
+	}
+	_, partly := errors.AsType[incomplete](err)
+	var kind error
+	switch {
+	case refusal.StatusCode == http.StatusNotFound && !partly && (strings.Contains(path, "/manifests/") || strings.HasSuffix(path, "/tags/list")):
+		kind = ErrNotFound
+	case refusal.StatusCode == http.StatusUnauthorized || refusal.StatusCode == http.StatusForbidden:
+		kind = ErrDenied
+	case slices.ContainsFunc(refusal.Errors, func(d transport.Diagnostic) bool { return d.Code == "TAG_IMMUTABLE" }):
+		kind = ErrTaken
+	}
+	return explained{c.transport.redact(text), kind}
+}
