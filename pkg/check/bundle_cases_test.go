@@ -63,6 +63,8 @@ var bundleCases = []ruleCase{
 	{"bundle-load", Error, `spec.version "one" is not valid`, "version: one", swap(csvPath, "version: 1.2.0", "version: one")},
 	{"bundle-load", Error, "the bare version 1.60 as a number", "version: 1.60", swap(csvPath, "version: 1.2.0", "version: 1.60")},
 	{"bundle-load", Error, "must be apiextensions.k8s.io/v1", "apiVersion", swap(crdPath, "k8s.io/v1", "k8s.io/v2")},
+	{"bundle-load", Error, "the bare 5 as a number", "sleep",
+		add(csvPath, "                livenessProbe: {exec: {command: [sleep, 5]}}\n")},
 	{"bundle-format", Error, "package.v1 is missing", "annotations:", swap(annotationsPath, "package.v1", "packet.v1")},
 	{"bundle-format", Error, "is plain, but", "mediatype", swap(annotationsPath, "registry+v1", "plain")},
 	{"bundle-format", Error, "Invalid semver", "olm.package",
@@ -139,5 +141,6 @@ var bundleCases = []ruleCase{
 	{"known-fields", Warning, `"replace" is unknown here, and has no effect; the nearest is "replaces"`, "replace:", inSpec("replace: widgets.v1.1.0")},
 	{"known-fields", Warning, "x-kubernetes-patch-strategy", "merge", swap(crdPath, "number:", "number:\n                      x-kubernetes-patch-strategy: merge")},
 	{"known-fields", Warning, `"displayName" is repeated`, "displayName: Widgets", inSpec("displayName: First")},
+	{"package-name", Error, `named "My_Widgets"`, "package.v1", swap(annotationsPath, "widgets", "My_Widgets")},
 	{"image-labels", Warning, `"fast" here, but "stable"`, "channels", swap(annotationsPath, "stable", "fast")},
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,8 +12,10 @@ import (
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	crdv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
@@ -77,7 +80,33 @@ func (f *file) load(fsys fs.FS, budget *yamldoc.Budget) (err error) {
 	case f.root == nil:
 		return nil
 	}
-	return f.decode()
+	if err := f.decode(); err != nil {
+		return err
+	}
+	f.unreadable = append(f.unreadable, f.fatalBareText()...)
+	return nil
+}
+
+// fatalBareText asks operator-sdk's own decoder about the rare CSV or CRD that has bare text.
+// It turns that into a string in most places, but not below an embedded struct or a schema's items.
+func (f *file) fatalBareText() []Finding {
+	var found []Finding
+	for _, n := range f.notes {
+		if n.Quirk == yamldoc.BareText {
+			found = append(found, bareText(f.document, n, "OLM"))
+		}
+	}
+	var into any = &v1alpha1.ClusterServiceVersion{}
+	switch {
+	case len(found) == 0 || f.csv == nil && f.crd == nil || len(f.unreadable)+len(f.misread) > 0:
+		return nil
+	case f.crd != nil:
+		into = &crdv1.CustomResourceDefinition{}
+	}
+	if utilyaml.NewYAMLToJSONDecoder(bytes.NewReader(f.data)).Decode(into) == nil {
+		return nil
+	}
+	return found
 }
 
 func (f *file) decode() error {

@@ -78,7 +78,7 @@ func (p *catalogPackage) declarationFaults() []Finding {
 			remedy("Keep one. If these are separate catalogs, name each as a target of its own."))
 	}
 	if faults := validation.IsDNS1123Label(p.name); len(faults) > 0 {
-		found = append(found, p.origin().errorf("invalid package name %q", p.name).remedy("Use at most 63 lower-case letters, digits and dashes."))
+		found = append(found, p.origin().errorf("invalid package name %q", p.name).remedy(packageNameRemedy))
 	}
 	if name := first.value.DefaultChannel; name == "" || p.channel(name) == nil {
 		found = append(found, first.at("defaultChannel").errorf("the default channel %q is not a channel of %s", name, p.name).

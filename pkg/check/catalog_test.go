@@ -51,7 +51,7 @@ func TestADanglingEdgeIsNamedWithBothHeads(t *testing.T) {
 
 func TestAgainst(t *testing.T) {
 	against := []Target{folderTarget("testdata/catalog", catalogTarget)}
-	c, err := New(Options{Select: []string{"upgrade-path-kept"}, Against: against})
+	c, err := New(Options{Select: []string{"opm-validate"}, Against: against})
 	if err != nil {
 		t.Fatal(err)
 	}

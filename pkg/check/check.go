@@ -16,7 +16,7 @@ type Options struct {
 	// Select names suites and rules. Empty selects every suite that is not optional.
 	Select  []string
 	Waivers []Waiver
-	// Against holds earlier catalogs, whose versions must keep an upgrade path.
+	// Against holds earlier catalogs, whose versions must keep an upgrade path, whatever is selected.
 	Against []Target
 }
 
@@ -48,6 +48,9 @@ func New(options Options) (*Checker, error) {
 	}
 	if c.against, err = loadEarlier(options.Against); err != nil {
 		return nil, err
+	}
+	if len(c.against) > 0 {
+		c.selected[upgradePathRule] = true
 	}
 	return c, nil
 }

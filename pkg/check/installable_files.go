@@ -8,6 +8,7 @@ import (
 	"github.com/blang/semver/v4"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/operator-registry/alpha/property"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
@@ -117,6 +118,13 @@ func checkKnownFields(b *bundle) []Finding {
 		}
 	}
 	return found
+}
+
+func checkPackageName(b *bundle) []Finding {
+	if name, given := b.annotations[packageKey]; given && len(validation.IsDNS1123Label(name)) > 0 {
+		return []Finding{b.annotationAt(packageKey).errorf("no catalog can have a package named %q", name)}
+	}
+	return nil
 }
 
 func checkImageLabels(b *bundle) []Finding {

@@ -11,7 +11,11 @@ func bareText(doc document, n yamldoc.Note, reader string) Finding {
 	if n.Read == "true" || n.Read == "false" {
 		kind = "boolean"
 	}
-	return doc.line(n.Node.Line).errorf("%s reads the bare %s as the %s %s, and refuses it where text belongs", reader, n.Text, kind, n.Read).
+	reading := "a " + kind
+	if n.Read != n.Text {
+		reading = "the " + kind + " " + n.Read
+	}
+	return doc.line(n.Node.Line).errorf("%s reads the bare %s as %s, and refuses it where text belongs", reader, n.Text, reading).
 		remedy("Write it in quotes: %q.", n.Text)
 }
 

@@ -1,5 +1,7 @@
 package check
 
+const upgradePathRule = "upgrade-path-kept"
+
 var catalogSuite = suite{
 	name:  "catalog",
 	about: "What `opm validate` checks in a file-based catalog, and what it misses.",
@@ -53,7 +55,7 @@ var catalogSuite = suite{
 		remedy: "Render the entry from the bundle again.",
 		probe:  on(checkEntries),
 	}, {
-		name:   "upgrade-path-kept",
+		name:   upgradePathRule,
 		about:  "With `--against`, every version of the earlier catalog that could reach its channel's head still can, under both OLMs.",
 		remedy: "Keep the entry, or cover its version with the skipRange of one that stays.",
 		probe:  on(checkUpgradePathsKept),

@@ -1,6 +1,9 @@
 package check
 
-const sizeRemedy = "Shorten the descriptions in the CRDs, or leave an embedded pod template unvalidated."
+const (
+	sizeRemedy        = "Shorten the descriptions in the CRDs, or leave an embedded pod template unvalidated."
+	packageNameRemedy = "Use at most 63 lower-case letters, digits and dashes."
+)
 
 var installableSuite = suite{
 	name:  "installable",
@@ -61,6 +64,11 @@ var installableSuite = suite{
 		about:  "Warns of keys that are unknown or repeated in the CSV, the CRDs and the core and RBAC objects.",
 		remedy: "Correct the key.",
 		probe:  on(checkKnownFields),
+	}, {
+		name:   "package-name",
+		about:  "The package annotation is a name that a catalog can have: a DNS label.",
+		remedy: packageNameRemedy,
+		probe:  on(checkPackageName),
 	}, {
 		name:   "image-labels",
 		about:  "Warns of a bundle image whose labels do not repeat its annotations. opm knows a bundle by them.",

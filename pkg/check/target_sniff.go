@@ -54,8 +54,8 @@ func holdsBlobs(path string) bool {
 		return false
 	}
 	text, err := readText(path)
-	// A file by this name that has been damaged past recognition is still meant as a catalog.
-	if name := strings.TrimSuffix(filepath.Base(path), extension); name == "catalog" && len(text) == 0 || name == "index" && err != nil {
+	// A catalog that is past the limits must be refused, not passed over.
+	if name := strings.TrimSuffix(filepath.Base(path), extension); err != nil && (name == "catalog" || name == "index") {
 		return true
 	}
 	return hasBlobs(text) && !template.Match(text)

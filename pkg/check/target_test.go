@@ -38,7 +38,7 @@ func TestFind(t *testing.T) {
 			"community/operators/widgets/catalog-templates/basic.yml": []byte("schema: olm.template.basic\nentries:\n- name: a\n  schema: olm.package\n"),
 			"split/package.yml":   []byte(declaration),
 			"split/more/all.json": []byte(asJSON(rest)),
-			"repository/Makefile": nil, "repository/README.md": nil, "empty/notes.txt": nil, "broken/manifests/a.yaml": nil, "example.org/a": nil,
+			"repository/Makefile": nil, "repository/README.md": nil, "empty/notes.txt": nil, "broken/manifests/a.yaml": nil, "example.org/a": nil, "emptied/catalog.yaml": nil,
 		})
 	for arg, want := range map[string]string{
 		"project":                              "bundle project/bundles/widgets/1.2.0; bundle project/bundles/wïdgets 2/1.2.0; catalog project/catalog",
@@ -50,6 +50,7 @@ func TestFind(t *testing.T) {
 		"versions":                             "catalog versions/v4.17; catalog versions/v4.18",
 		"repository":                           "catalog repository/catalog",
 		"split":                                "catalog split",
+		"emptied":                              "catalog emptied",
 		"broken":                               "bundle broken",
 
 		"empty": "empty holds no bundle (manifests/ and metadata/), catalog or OCI layout",

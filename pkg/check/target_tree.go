@@ -33,6 +33,8 @@ func findInTree(root string) ([]Target, error) {
 	case exists(root, manifestsDir) || exists(root, metadataDir):
 		// Too broken to be recognised among others, but its findings will say how.
 		return []Target{folderTarget(root, bundleTarget)}, nil
+	case exists(root, "catalog.yaml") || exists(root, "catalog.yml") || exists(root, "catalog.json"):
+		return []Target{folderTarget(root, catalogTarget)}, nil
 	case isBundle(filepath.Join(root, "..")):
 		return nil, fmt.Errorf("%s is part of a bundle; name the bundle's own folder, %s", root, filepath.Join(root, ".."))
 	}

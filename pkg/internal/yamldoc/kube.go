@@ -3,10 +3,8 @@ package yamldoc
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -112,14 +110,14 @@ func (w *jsonWriter) value(node *yaml.Node, target reflect.Type, name string) er
 }
 
 func (w *jsonWriter) mapping(node *yaml.Node, want *shape) error {
-	pairs := merged(node)
+	pairs, overrides := merged(node), slices.ContainsFunc(node.Content, isMerge)
 	keys, last := make([]string, 0, 8), map[string]int{}
 	for i := 0; i < len(pairs); i += 2 {
 		key, err := w.key(resolved(pairs[i]))
 		if err != nil {
 			return err
 		}
-		if _, repeated := last[key]; repeated && !slices.ContainsFunc(node.Content, isMerge) {
+		if _, repeated := last[key]; repeated && !overrides {
 			w.note(Note{Quirk: RepeatedKey, Node: pairs[i], Text: key})
 		}
 		keys, last[key] = append(keys, key), i/2
@@ -185,51 +183,4 @@ func (w *jsonWriter) separate(opener byte) {
 	if w.out[len(w.out)-1] != opener {
 		w.out = append(w.out, ',')
 	}
-}
-
-// scalarValue returns nil for ordinary text, which is most of any file. bare marks a number or a boolean.
-func scalarValue(node *yaml.Node) (value any, bare bool, err error) {
-	if node.Style == 0 || node.Tag == "!!bool" {
-		switch node.Value {
-		case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE":
-			return true, true, nil
-		case "n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE":
-			return false, true, nil
-		}
-	}
-	if node.Tag != "!!int" && node.Tag != "!!float" && node.Tag != "!!binary" {
-		return nil, false, nil
-	}
-	var decoded any
-	if err := node.Decode(&decoded); err != nil {
-		return nil, false, errorAt(node.Line, "%q is not a valid %s", node.Value, node.Tag)
-	}
-	return decoded, node.Tag != "!!binary", nil
-}
-
-func asText(value any) string {
-	if f, ok := value.(float64); ok {
-		return strconv.FormatFloat(f, 'g', -1, 32)
-	}
-	return fmt.Sprint(value)
-}
-
-// appendString quotes as json.Marshal does, without its allocations; there are 100,000 strings in a large CRD.
-func appendString(out []byte, text string) []byte {
-	const hex = "0123456789abcdef"
-	out = append(out, '"')
-	start := 0
-	for i := range len(text) {
-		c := text[i]
-		if c >= ' ' && c != '"' && c != '\\' {
-			continue
-		}
-		out = append(out, text[start:i]...)
-		if start = i + 1; c >= ' ' {
-			out = append(out, '\\', c)
-		} else {
-			out = append(out, '\\', 'u', '0', '0', hex[c>>4], hex[c&0xf])
-		}
-	}
-	return append(append(out, text[start:]...), '"')
 }

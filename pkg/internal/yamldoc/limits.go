@@ -13,7 +13,8 @@ const (
 	MaxBytes = 64 << 20
 	MaxDepth = 200
 	// MaxNodes counts an alias as all that it stands for.
-	MaxNodes = 2_000_000
+	MaxNodes     = 2_000_000
+	MaxDocuments = 200_000
 )
 
 // Budget bounds what several files may hold together, with aliases expanded. It is safe for concurrent use.

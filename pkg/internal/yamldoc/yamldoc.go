@@ -68,9 +68,12 @@ func (b *Budget) Documents(data []byte) iter.Seq2[*yaml.Node, error] {
 			return
 		}
 		next, err := decoderFor(UTF8(data))
-		for err == nil {
+		for n := 1; err == nil; n++ {
 			var root *yaml.Node
-			if root, err = next(); err != nil {
+			if root, err = next(); err == nil && n > MaxDocuments {
+				err = errorAt(root.Line, "more than the limit of %d documents", MaxDocuments)
+			}
+			if err != nil {
 				break
 			}
 			if err = b.charge(root); err == nil && root.Tag != "!!null" && !yield(root, nil) {
@@ -128,5 +131,33 @@ func syntaxError(err error, text []byte) error {
 		return err
 	}
 	line, _ := strconv.Atoi(m[1]) // 0 where the message has none
-	return &Error{line, m[2]}
+	return &Error{line, m[2] + likelyCause(text, line)}
+}
+
+// slips are what is hard to see in an editor, or comes along when text is pasted, and the parser does not name.
+var slips = []struct {
+	pattern *regexp.Regexp
+	cause   string
+}{
+	{regexp.MustCompile(`^ *\t`), "is indented with a tab"},
+	{regexp.MustCompile(`(?:^ *|:|-)\x{a0}`), "has a no-break space"},
+	{regexp.MustCompile("^```"), "is a Markdown fence"},
+	{regexp.MustCompile(`^<{7} `), "starts a merge conflict"},
+	{regexp.MustCompile(`^ *\{\{`), "is a template that has not been rendered"},
+}
+
+// likelyCause looks around the line, since the parser may notice a slip a line late, or count from 0.
+func likelyCause(text []byte, near int) string {
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; number > near+1 {
+			break
+		}
+		for _, slip := range slips {
+			if number >= near-1 && slip.pattern.Match(line) {
+				return fmt.Sprintf("; line %d %s", number, slip.cause)
+			}
+		}
+	}
+	return ""
 }

@@ -1,0 +1,108 @@
+//go:build real
+
+// Package validate compares pkg/check with the tools that it stands in for, on published bundles and catalogs.
+package validate
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	scorecard "github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
+
+	"github.com/agones-operator/agones-olm/pkg/check"
+)
+
+const (
+	defaultVerdict   = "bundle-validate"
+	frameworkVerdict = "bundle-validate-operatorframework"
+)
+
+var scorecardTests = []string{
+	"basic-check-spec", "olm-bundle-validation", "olm-crds-have-validation",
+	"olm-crds-have-resources", "olm-spec-descriptors", "olm-status-descriptors",
+}
+
+// shared returns the paths in the shared material that match a pattern.
+func shared(t *testing.T, pattern string) []string {
+	t.Helper()
+	root := cmp.Or(os.Getenv("AGONES_OLM_SHARED"), "../../../shared")
+	paths, err := filepath.Glob(filepath.Join(root, pattern))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("%s has no %s; set AGONES_OLM_SHARED", root, pattern)
+	}
+	return paths
+}
+
+// peer runs a real tool, and reports whether it succeeded. One that is missing fails the test.
+func peer(t *testing.T, name string, args ...string) (stdout []byte, stderr string, ok bool) {
+	t.Helper()
+	stdout, err := exec.CommandContext(t.Context(), name, args...).Output()
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
+		return stdout, string(exit.Stderr), false
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	return stdout, "", true
+}
+
+func verdict(passed bool) string {
+	if passed {
+		return "pass"
+	}
+	return "fail"
+}
+
+func checker(t *testing.T, selection string) *check.Checker {
+	t.Helper()
+	c, err := check.New(check.Options{Select: []string{selection}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// ourVerdicts reads scorecard's states from the JSON that users get.
+func ourVerdicts(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	run := func(selection string) check.Report { return checker(t, selection).Bundle(dir, os.DirFS(dir)) }
+	verdicts := map[string]string{
+		defaultVerdict:   verdict(!run("bundle").Failed(false)),
+		frameworkVerdict: verdict(!run("operatorframework").Failed(false)),
+	}
+	var out bytes.Buffer
+	var list scorecard.TestList
+	if err := errors.Join(run("scorecard").Write(&out, "json"), json.Unmarshal(out.Bytes(), &list)); err != nil {
+		t.Fatal(err)
+	}
+	for _, test := range list.Items {
+		if result := test.Status.Results[0]; test.Spec.Labels["suite"] == "scorecard" {
+			verdicts[result.Name] = string(result.State)
+		}
+	}
+	return verdicts
+}
+
+// theirVerdicts gives the state "crash" to a scorecard test that ends without a result.
+func theirVerdicts(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	if _, err := exec.LookPath("scorecard-test"); err != nil {
+		t.Fatal(err)
+	}
+	_, _, byDefault := peer(t, "operator-sdk", "bundle", "validate", dir)
+	_, _, withSuite := peer(t, "operator-sdk", "bundle", "validate", dir, "--select-optional", "suite=operatorframework")
+	verdicts := map[string]string{defaultVerdict: verdict(byDefault), frameworkVerdict: verdict(withSuite)}
+	for _, name := range scorecardTests {
+		out, _, _ := peer(t, shared(t, "tools/scorecard-test-on")[0], dir, name)
+		var status scorecard.TestStatus
+		if verdicts[name] = "crash"; json.Unmarshal(out, &status) == nil {
+			verdicts[name] = string(status.Results[0].State)
+		}
+	}
+	return verdicts
+}
