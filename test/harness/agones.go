@@ -20,8 +20,6 @@ const (
 	Namespace = "agones-system"
 	// Name is the usual name of the Agones resource.
 	Name = "agones"
-	// ReconcilePeriod is the annotation that makes ten reconciles take seconds, not minutes.
-	ReconcilePeriod = "helm.sdk.operatorframework.io/reconcile-period"
 )
 
 // The custom resources that the tests read.
@@ -54,11 +52,9 @@ func NewAgones(t testing.TB, spec string) *unstructured.Unstructured {
 	return resource
 }
 
-// CreateAgones creates the resource, with a short reconcile period.
+// CreateAgones creates the resource in the namespace that it names.
 func (c *Cluster) CreateAgones(t testing.TB, resource *unstructured.Unstructured) {
 	t.Helper()
-	resource = resource.DeepCopy()
-	Check(t, unstructured.SetNestedField(resource.Object, "300ms", "metadata", "annotations", ReconcilePeriod))
 	_, err := c.Dynamic.Resource(AgonesResources).Namespace(resource.GetNamespace()).Create(t.Context(), resource, metav1.CreateOptions{})
 	Check(t, err)
 }

@@ -41,6 +41,8 @@ func NewCluster(t testing.TB) *Cluster {
 	if keep := os.Getenv(logsVar); keep != "" {
 		c.logs = filepath.Join(keep, t.Name())
 		Check(t, os.MkdirAll(c.logs, 0o755))
+		// Tests read this one, so an earlier run's must go.
+		_ = os.Remove(filepath.Join(c.logs, operatorLog))
 	}
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	Check(t, err)

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -62,16 +63,22 @@ func (c *Cluster) awaitOperator(t testing.TB, wanted func(*corev1.Pod) bool) {
 
 var reconciled = regexp.MustCompile(`(Installed|Upgraded|Reconciled) release`)
 
-// AwaitReconciles waits until n more reconciles have succeeded, whether or not they changed anything.
+// AwaitReconciles has the operator reconcile the usual resource n more times, with success.
+//
+// Each is asked for by a change to an annotation. A reconcile costs seconds of CPU, so a short period would starve
+// the other tests.
 func (c *Cluster) AwaitReconciles(t testing.TB, n int) {
 	t.Helper()
-	from := len(c.OperatorLog())
-	Eventually(t, fmt.Sprintf("%d reconciles", n), func() error {
-		if seen := len(reconciled.FindAllString(c.OperatorLog()[from:], n)); seen < n {
-			return fmt.Errorf("saw %d", seen)
-		}
-		return nil
-	})
+	for range n {
+		from := len(c.OperatorLog())
+		c.Patch(t, AgonesResources, Namespace, Name, fmt.Sprintf("metadata: {annotations: {test/nudge: '%d'}}", time.Now().UnixNano()))
+		Eventually(t, "a reconcile", func() error {
+			if !reconciled.MatchString(c.OperatorLog()[from:]) {
+				return errors.New("the log shows none that succeeded")
+			}
+			return nil
+		})
+	}
 }
 
 var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
