@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agones-operator/agones-olm/pkg/diff"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+func init() { commands = append(commands, diffCommand) }
+
+func diffCommand(a *app) *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:   "diff FROM TO",
+		Short: "Show what changes between two vendored versions",
+		Long: `Show what changes between two vendored versions: Kubernetes range, images, RBAC, objects, values and CRDs.
+CRD changes that OLM v0 or OLM v1's preflight would refuse are marked.`,
+		Example: "  agones-olm diff 1.59.0 1.60.0 -o markdown",
+		Args:    cobra.ExactArgs(2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			format := map[string]func(diff.Report) string{"text": diff.Report.Text, "markdown": diff.Report.Markdown}[output]
+			if format == nil {
+				return usagef("there is no output format %q; choose from text, markdown", output)
+			}
+			from, fromErr := version.Parse(args[0])
+			to, toErr := version.Parse(args[1])
+			if err := errors.Join(fromErr, toErr); err != nil {
+				return usageError{err}
+			}
+			project, err := a.project("")
+			if err != nil {
+				return err
+			}
+			report, err := project.Diff(from, to)
+			if err == nil {
+				_, err = io.WriteString(a.stdout, printable(format(report)))
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "text", "`format`: text or markdown")
+	return cmd
+}
