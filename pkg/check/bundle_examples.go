@@ -54,8 +54,8 @@ func (b *bundle) parseExamples() ([]example, error) {
 	// The list goes through our reader first, for its limits and its lines.
 	root, err := yamldoc.ParseOne([]byte(`{"":` + text + "}"))
 	var objects []unstructured.Unstructured
-	if tooBig, ok := errors.AsType[*yamldoc.Error](err); ok && strings.Contains(tooBig.Reason, "the limit of") {
-		return nil, &yamldoc.Error{Line: start.line, Reason: examplesKey + ": " + tooBig.Reason}
+	if yamldoc.IsLimit(err) {
+		return nil, &yamldoc.Error{Line: start.line, Reason: examplesKey + ": " + start.failure(err).Message}
 	}
 	if err := json.Unmarshal([]byte(text), &objects); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && literal {

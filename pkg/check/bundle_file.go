@@ -61,7 +61,7 @@ func (f *file) load(fsys fs.FS, budget *yamldoc.Budget) (err error) {
 	f.packedSize = estimatePacked(f.data)
 	for root, err := range budget.Documents(f.data) {
 		switch {
-		case err != nil && (f.root == nil || budget.Spent()):
+		case err != nil && (f.root == nil || yamldoc.IsLimit(err)):
 			return err
 		case err != nil:
 			f.further = append(f.further, f.line(f.line(0).failure(err).Line))

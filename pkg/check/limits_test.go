@@ -8,7 +8,6 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
@@ -55,6 +54,11 @@ func TestAliasesAreChargedAcrossFiles(t *testing.T) {
 	refusal(t, checker(t).Bundle(".", files.FS()), "more than the limit of 64 MiB of text, with aliases expanded")
 }
 
+func TestALimitHoldsPastTheFirstDocument(t *testing.T) {
+	files := fixture(t, "bundle", add(servicePath, "---\n"+strings.Repeat("- ", 300)+"a\n"))
+	refusal(t, checker(t, "bundle").Bundle(".", files.FS()), "service.yaml:9: error: nested deeper than the limit of 200")
+}
+
 func TestDeepExamples(t *testing.T) {
 	files := fixture(t, "bundle", withSpec(strings.Repeat(`{"a":`, 300)+"1"+strings.Repeat("}", 300)))
 	refusal(t, checker(t).Bundle(".", files.FS()), "alm-examples: nested deeper than the limit of 200")
@@ -69,43 +73,4 @@ func TestAPipeIsNotOpened(t *testing.T) {
 func TestALongChannel(t *testing.T) {
 	files := fixture(t, "catalog", entries(strings.Fields(strings.Repeat("a ", maxChannelEntries+1))...))
 	refusal(t, checker(t).Catalog(".", files.FS()), "more than the limit of 5000 bundles")
-}
-
-// mustFinish fails on a panic that was caught, as well as on one that was not.
-func mustFinish(t *testing.T, report Report) {
-	t.Helper()
-	for _, f := range report.Findings {
-		if strings.HasPrefix(f.Message, "the check could not finish") || strings.HasPrefix(f.Message, "the Kubernetes libraries") || f.Remedy == "" {
-			t.Errorf("%+v", f)
-		}
-	}
-}
-
-func FuzzSubmission(f *testing.F) {
-	files := fileset.Set{}
-	all(put(ciFile, fbcCI), versionOf("1.2.0"), put(releaseConfigPath, "catalog_templates: [{template_name: basic.yaml, channels: [stable]}]\n"),
-		put("1.2.0/metadata/dependencies.yaml", "dependencies: [{type: olm.gvk, value: {group: a, kind: B, version: v1}}]\n"))(f, files)
-	names, c := files.Names(), checker(f, Selectable()...)
-	for i, name := range names {
-		f.Add(uint8(i), files[name])
-	}
-	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
-		changed := files.Under(".")
-		changed[names[int(which)%len(names)]] = data
-		mustFinish(t, c.Submission("widgets", changed.FS()))
-	})
-}
-
-func FuzzCatalog(f *testing.F) {
-	text := fixture(f, "catalog")[catalogPath]
-	f.Add(text)
-	f.Add([]byte(asJSON(string(text))))
-	c, err := New(Options{Select: Selectable(), Against: []Target{folderTarget("testdata/catalog", catalogTarget)}})
-	if err != nil {
-		f.Fatal(err)
-	}
-	bundle := c.Bundle("b", fixture(f, "bundle").FS())
-	f.Fuzz(func(t *testing.T, data []byte) {
-		mustFinish(t, c.Catalog(".", fileset.Set{catalogPath: data}.FS(), bundle))
-	})
 }

@@ -73,7 +73,7 @@ func TestJUnitCounts(t *testing.T) {
 
 func FuzzTextStaysText(f *testing.F) {
 	for _, text := range []string{
-		"\x1b[2J\x1b]0;title\a", "x\n::set-output name=a::b", "x\r::stop-commands::t", " ::error::x", "a ##[error]b", "]]></failure><x>&", "\x00\ufffe\xff", "\u009b31m\u202e\u2028",
+		"\x1b[2J\x1b]0;title\a", "x\n::set-output name=a::b", "x\r::stop-commands::t", " ::error::x", ":", "a ##[error]b", "]]></failure><x>&", "\x00\ufffe\xff", "\u009b31m\u202e\u2028",
 	} {
 		f.Add(text)
 	}

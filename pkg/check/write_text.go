@@ -81,7 +81,7 @@ func (r Report) writeSummary(out *bytes.Buffer) {
 // where starts a line of output, so it must not look like a workflow command.
 func (f Finding) where() string {
 	file := plain(f.File)
-	if strings.HasPrefix(strings.TrimSpace(file), "::") {
+	if strings.HasPrefix(strings.TrimSpace(file), ":") {
 		file = "./" + file
 	}
 	return place{file, f.Line}.String()

@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"sync/atomic"
 
@@ -101,11 +102,21 @@ func startsDocument(line []byte) bool {
 }
 
 func tooManyValues(line int, limit int64) error {
-	return &Error{line, fmt.Sprintf("more than the limit of %d values, with aliases expanded", limit)}
+	return pastLimit(line, "more than the limit of %d values, with aliases expanded", limit)
 }
 
 func tooMuchText(line int, limit int64) error {
-	return &Error{line, fmt.Sprintf("more than the limit of %d MiB of text, with aliases expanded", limit>>20)}
+	return pastLimit(line, "more than the limit of %d MiB of text, with aliases expanded", limit>>20)
 }
 
-func tooDeep(line int) error { return errorAt(line, "nested deeper than the limit of %d", MaxDepth) }
+func tooDeep(line int) error { return pastLimit(line, "nested deeper than the limit of %d", MaxDepth) }
+
+func pastLimit(line int, format string, args ...any) error {
+	return &Error{Line: line, Reason: fmt.Sprintf(format, args...), limit: true}
+}
+
+// IsLimit reports whether err refuses input for its size, and not for a mistake in it.
+func IsLimit(err error) bool {
+	fault, ok := errors.AsType[*Error](err)
+	return ok && fault.limit
+}

@@ -21,6 +21,7 @@ import (
 type Error struct {
 	Line   int
 	Reason string
+	limit  bool
 }
 
 func (e *Error) Error() string {
@@ -31,7 +32,7 @@ func (e *Error) Error() string {
 }
 
 func errorAt(line int, format string, args ...any) error {
-	return &Error{line, fmt.Sprintf(format, args...)}
+	return &Error{Line: line, Reason: fmt.Sprintf(format, args...)}
 }
 
 // Parse returns the root of each document that is not empty.
@@ -64,14 +65,14 @@ func ParseOne(data []byte) (*yaml.Node, error) {
 func (b *Budget) Documents(data []byte) iter.Seq2[*yaml.Node, error] {
 	return func(yield func(*yaml.Node, error) bool) {
 		if len(data) > MaxBytes {
-			yield(nil, errorAt(0, "larger than the limit of %d MiB", MaxBytes>>20))
+			yield(nil, pastLimit(0, "larger than the limit of %d MiB", MaxBytes>>20))
 			return
 		}
 		next, err := decoderFor(UTF8(data))
 		for n := 1; err == nil; n++ {
 			var root *yaml.Node
 			if root, err = next(); err == nil && n > MaxDocuments {
-				err = errorAt(root.Line, "more than the limit of %d documents", MaxDocuments)
+				err = pastLimit(root.Line, "more than the limit of %d documents", MaxDocuments)
 			}
 			if err != nil {
 				break
@@ -125,13 +126,14 @@ func syntaxError(err error, text []byte) error {
 	if m == nil {
 		return err
 	}
+	line, _ := strconv.Atoi(m[1]) // 0 where the message has none
 	if strings.Contains(m[2], "exceeded max depth") {
-		m[2] = fmt.Sprintf("nested deeper than the limit of %d", MaxDepth)
-	} else if err := jsonSyntaxError(text); err != nil {
+		return tooDeep(line)
+	}
+	if err := jsonSyntaxError(text); err != nil {
 		return err
 	}
-	line, _ := strconv.Atoi(m[1]) // 0 where the message has none
-	return &Error{line, m[2] + likelyCause(text, line)}
+	return errorAt(line, "%s%s", m[2], likelyCause(text, line))
 }
 
 // slips are what is hard to see in an editor, or comes along when text is pasted, and the parser does not name.

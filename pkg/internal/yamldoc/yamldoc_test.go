@@ -69,7 +69,7 @@ func TestRefusals(t *testing.T) {
 		{"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 100) + "]", "more than the limit of 64 MiB of text"},
 	} {
 		_, err := ParseOne([]byte(tc.text))
-		if _, placed := errors.AsType[*Error](err); !placed || !strings.Contains(err.Error(), tc.want) {
+		if _, placed := errors.AsType[*Error](err); !placed || !strings.Contains(err.Error(), tc.want) || IsLimit(err) != strings.Contains(tc.want, "limit") {
 			t.Errorf("%.40q gives %v, want %s", tc.text, err, tc.want)
 		}
 	}
