@@ -103,6 +103,29 @@ profiles:
     values:
       allocationEndpoint: {projectID: example-project}
 
+install:
+  deleteHook: agones.crds.cleanupOnDelete
+  crds:
+    - fleetautoscalers.autoscaling.agones.dev
+    - fleets.agones.dev
+    - gameserversets.agones.dev
+    - gameservers.agones.dev
+    - gameserverallocationpolicies.multicluster.agones.dev
+  openShift:
+    - name: services
+      runAsUser: 1000
+      accounts:
+        - {name: agones-controller, value: agones.serviceaccount.controller.name}
+        - {name: agones-allocator, value: agones.serviceaccount.allocator.name}
+        # The ping pods name no account.
+        - {name: default}
+    - name: game-servers
+      runAsUser: 1000
+      hostPorts: true
+      namespaces: gameservers.namespaces
+      accounts:
+        - {name: agones-sdk, value: agones.serviceaccount.sdk.name}
+
 kubernetes:
   - {from: "1.11", min: "1.17", max: "1.17"}
   - {from: "1.13", min: "1.18", max: "1.18"}

@@ -44,6 +44,10 @@ profiles:
     values:
       tls: {generate: false, cert: certificate, key: key}
 
+install:
+  deleteHook: crds.cleanupOnDelete
+  crds: [lobbies.games.example.com]
+
 kubernetes:
   - {from: "1.0", min: "1.30", max: "1.33"}
   - {from: "1.2", min: "1.32", max: "1.35"}

@@ -70,6 +70,29 @@ func (c *Catalog) deprecate(cfg *config.Config, entries Entries) {
 	}
 }
 
+// Revives names what an earlier catalog deprecates and c does not.
+func (c *Catalog) Revives(earlier []byte) ([]string, error) {
+	if !bytes.Contains(earlier, []byte(declcfg.SchemaDeprecation)) {
+		return nil, nil
+	}
+	content, err := declcfg.LoadReader(bytes.NewReader(earlier))
+	if err != nil {
+		return nil, err
+	}
+	now := deprecatedIn(c.content)
+	return slices.DeleteFunc(deprecatedIn(*content), func(name string) bool { return slices.Contains(now, name) }), nil
+}
+
+func deprecatedIn(content declcfg.DeclarativeConfig) []string {
+	var names []string
+	for _, blob := range content.Deprecations {
+		for _, entry := range blob.Entries {
+			names = append(names, entry.Reference.Name)
+		}
+	}
+	return names
+}
+
 // YAML returns the catalog's file.
 func (c *Catalog) YAML() ([]byte, error) {
 	var out bytes.Buffer

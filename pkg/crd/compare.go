@@ -42,7 +42,8 @@ func Compare(before, after []CRD) []Change {
 		if i := slices.IndexFunc(after, func(c CRD) bool { return c.Name == old.Name }); i >= 0 {
 			d.definition(old, after[i])
 		} else {
-			d.add("", Accepts, Accepts, "CRD is no longer shipped; OLM v1 deletes it with its objects")
+			// No OLM refuses this, but nothing else here is as dangerous, so it must show as a warning.
+			d.add("", Accepts, MayRefuse, "CRD is no longer shipped; OLM v1 deletes it with its objects")
 		}
 	}
 	for _, c := range after {
@@ -124,6 +125,10 @@ func (d *differ) keyword(path, keyword string, was, is *yaml.Node) {
 		return
 	case keyword == "enum" && (is == nil || was != nil && len(missingFrom(is, was)) == 0), loosens(keyword, was, is):
 		v0, v1 = Accepts, Accepts
+	case keyword == "nullable":
+		if is != nil && is.Value == "true" {
+			v0 = Accepts
+		}
 	case keyword == "default" || strings.HasPrefix(keyword, "x-kubernetes-") || is == nil:
 		v0 = Accepts
 	}

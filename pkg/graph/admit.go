@@ -31,6 +31,9 @@ func Admit(candidates, published []version.Version, accepted []version.Line) (ad
 	if len(core) == 0 {
 		first := max(0, slices.IndexFunc(all, func(v version.Version) bool { return v.Pre == "" }))
 		core = all[first : first+1]
+		if len(published) > 0 {
+			core = version.Sorted(published)
+		}
 	}
 	low, high := core[0].Line(), core[len(core)-1].Line()
 	for _, v := range all {

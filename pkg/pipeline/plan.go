@@ -75,6 +75,13 @@ func (r *run) newPlan(ctx context.Context, candidates []*images, before *publish
 	if p.current {
 		return p, nil
 	}
+	revived, err := content.Revives(before.catalog)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range revived {
+		r.summary.note("%s is no longer deprecated, because the config does not list it.", name)
+	}
 	return p, r.checkCatalog(r.latest(), p.catalog)
 }
 

@@ -45,7 +45,7 @@ const fingerprintLength = 24
 func (r *run) inputs(v version.Version) (string, error) {
 	// These settings do not reach a bundle or an operator image.
 	cfg := *r.Config
-	cfg.Catalog, cfg.Waivers, cfg.Extends = config.Catalog{}, nil, ""
+	cfg.Catalog, cfg.Install, cfg.Waivers, cfg.Extends = config.Catalog{}, config.Install{}, nil, ""
 	cfg.Chart.Repository, cfg.Chart.Versions = "", version.Range{}
 	settings, err := json.Marshal(cfg)
 	if err != nil {

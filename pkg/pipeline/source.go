@@ -70,11 +70,11 @@ func (p *Project) generate(store *upstream.Store, v version.Version) (*Source, e
 	s := &Source{Input: bundle.Input{
 		Config: cfg, Version: v, Date: locked.Date, OperatorImage: cfg.OperatorRepository(cfg.Registry) + ":" + v.Tag(),
 	}}
-	if s.CRDs, err = chart.CRDs(files, cfg); err != nil {
-		return nil, err
-	}
 	adapted, err := chart.Adapt(files, v, cfg)
 	if err != nil {
+		return nil, err
+	}
+	if s.CRDs, err = chart.CRDs(files, cfg); err != nil {
 		return nil, err
 	}
 	return s.withChart(adapted)

@@ -33,6 +33,15 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 	}
 	g.mu.Unlock()
+	// After it renews an expired token, go-containerregistry sends the request again with a body that is used up.
+	if request.Body != nil && request.GetBody != nil {
+		_ = request.Body.Close() // it may be closed already
+		request = request.Clone(request.Context())
+		var err error
+		if request.Body, err = request.GetBody(); err != nil {
+			return nil, err
+		}
+	}
 	return g.next.RoundTrip(request)
 }
 

@@ -1,0 +1,119 @@
+package config_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/test/fixture"
+)
+
+func load(t *testing.T, file, text string) (*config.Config, error) {
+	t.Helper()
+	project := filepath.Join(t.TempDir(), "mon projet é")
+	fixture.WriteFile(t, filepath.Join(project, "config", file), text)
+	return config.Load(project, "mine")
+}
+
+func asJSON(t *testing.T, c *config.Config, err error) string {
+	t.Helper()
+	fixture.Must(t, err)
+	data, err := json.Marshal(c)
+	fixture.Must(t, err)
+	return string(data)
+}
+
+func TestFormsThatPeopleWrite(t *testing.T) {
+	const plain = "extends: sample\nregistry: quay.io/me\ncatalog:\n  acceptGaps: [\"1.60\"]\n  rebuilds: [1.2.0-1]\n  bundleObjects: true\n"
+	c, err := load(t, "mine.yaml", plain)
+	want := asJSON(t, c, err)
+	if got := fmt.Sprint(c.Catalog.AcceptGaps, c.Catalog.Rebuilds, c.Package); got != "[1.60] [1.2.0-1]sample-operator" {
+		t.Fatalf("read %s", got)
+	}
+	for _, form := range [][2]string{
+		{"mine.yml", plain},
+		{"mine.yaml", "\uFEFF# mine\r\n---\r\n" + strings.ReplaceAll(plain, "\n", " # note\r\n") + "---\r\n"},
+		{"mine.yaml", strings.NewReplacer(`"1.60"`, "1.60", "1.2.0-1", "'v1.2.0-1'", "true", `"true"`).Replace(plain)},
+		{"mine.yaml", strings.Replace(plain, `"1.60"`, "v1.60", 1) + "formatVersion: '1'\n"},
+		{"mine.yaml", strings.Replace(plain, "quay.io/me", "https://quay.io/me/", 1)},
+		{"mine.json", "{\n\t\"extends\": \"sample\", \"registry\": \"quay.io\\/me\",\n\t\"catalog\": {\"acceptGaps\": [1.60], \"rebuilds\": [\"1.2.0-1\"], \"bundleObjects\": true}}"},
+	} {
+		c, err := load(t, form[0], form[1])
+		if asJSON(t, c, err) != want {
+			t.Errorf("%s reads differently:\n%s", form[0], form[1])
+		}
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	const base = "extends: sample\n"
+	for text, want := range map[string]string{
+		base + "catalog:\n  rebuild: []\n":               `line 3: unknown key "catalog.rebuild"; the nearest is "catalog.rebuilds"`,
+		base + "profiles:\n- name: a\n  Valeus: {}\n":    `line 4: unknown key "profiles[0].Valeus"; the nearest is "profiles[0].values"`,
+		base + "catalog: {rebuilds: 1.2.0-1}\n":          "line 2: catalog.rebuilds must be a list",
+		base + "catalog: {rebuilds: [1.2]}\n":            `line 2: catalog.rebuilds[0]: "1.2" is not a version`,
+		base + "catalog: {rebuilds: [1.2.0]}\n":          "write 1.2.0-1",
+		base + "catalog: {bundleObjects: maybe}\n":       "must be true or false",
+		base + "catalog: {deprecations: [{message: x}]}": "needs either a version or a channel",
+		base + "waivers: [{rule: rbac-narrow}]\n":        "needs a rule and a reason",
+		base + "package: ../../x\n":                      `package: "../../x" must be`,
+		base + "registry: quay.io/Me\n":                  "lower-case namespace",
+		base + "registry: me:hunter2@quay.io/me\n":       "credentials do not belong",
+		base + "operator: {memoryLimit: lots}\n":         "operator.memoryLimit",
+		base + "adapt: {overlay: gone.tpl}\n":            "gone.tpl: no such file",
+		base + "adapt: {edits: [{find: '('}]}\n":         "adapt.edits[0].find",
+		base + "package: a\npackage: b\n":                `"package" already defined`,
+		base + "---\npackage: b\n":                       "second document",
+		"extends: other\n":                               "built-in configs are agones and sample",
+		"formatVersion: 2\nnewKey: 1\n":                  "upgrade agones-olm",
+		"package: a\n":                                   "formatVersion is missing",
+		"- a\n":                                          "the config must be a mapping",
+		"# nothing\n":                                    "the file is empty",
+	} {
+		if _, err := load(t, "mine.yaml", text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "mine.yaml") {
+			t.Errorf("%q gives %v, want %q", text, err, want)
+		}
+	}
+}
+
+// Replacing the tree whole would arm the hook that deletes every Fleet.
+func TestExtendingKeepsTheSafeDefaults(t *testing.T) {
+	c, err := load(t, "mine.yaml", "extends: agones\nadapt: {defaults: {agones: {ping: {install: false}}}}")
+	fixture.Must(t, err)
+	if got := fmt.Sprint(c.Adapt.Defaults["agones"]); got != "map[crds:map[cleanupOnDelete:false] ping:map[install:false]]" {
+		t.Errorf("defaults: %s", got)
+	}
+}
+
+func TestInitWritesWhatIsBuiltIn(t *testing.T) {
+	project := t.TempDir()
+	builtIn, err := config.Load(project, "agones")
+	want := asJSON(t, builtIn, err)
+	_, err = config.Init(project, "agones", false)
+	fixture.Must(t, err)
+	if written, err := config.Load(project, "agones"); asJSON(t, written, err) != want {
+		t.Error("the written config differs from the built-in one")
+	}
+	fixture.WriteFile(t, project+"/config/agones/overlay.tpl", "mine")
+	if _, err := config.Init(project, "agones", false); err == nil || !strings.Contains(err.Error(), "--force") {
+		t.Errorf("a second init gives %v", err)
+	}
+	edited, err := config.Load(project, "agones")
+	fixture.Must(t, err)
+	if got := string(edited.Adapt.Overlay.Data); got != "mine" {
+		t.Errorf("the overlay is %.20q", got)
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	f.Add(fixture.ReadFile(f, "../../config/sample.yaml"))
+	f.Add("extends: sample\ncatalog: &c {<<: [{rebuilds: [1.2.0-1]}], deprecations: [{version: 1.0.0, message: x}]}")
+	f.Fuzz(func(t *testing.T, text string) {
+		if c, err := load(t, "mine.yaml", text); err == nil && (c.Package == "" || strings.ContainsAny(c.Package+c.Chart.Name, "/.")) {
+			t.Errorf("accepted the names %q and %q", c.Package, c.Chart.Name)
+		}
+	})
+}
