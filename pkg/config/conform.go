@@ -50,10 +50,12 @@ func conform(node *yaml.Node, t reflect.Type, at string) error {
 		return errors.Join(errs...)
 	case node.Kind != yaml.ScalarNode:
 		return misfit("a single value")
-	case t.Kind() == reflect.Bool || t.Kind() == reflect.Int:
+	case t.Kind() == reflect.Bool || isInteger(t):
 		node.Tag, node.Style = "", 0
-		if node.Decode(reflect.New(t).Interface()) != nil {
-			return misfit(map[reflect.Kind]string{reflect.Bool: "true or false", reflect.Int: "a whole number"}[t.Kind()])
+		if err := node.Decode(reflect.New(t).Interface()); err != nil && isInteger(t) {
+			return misfit("a whole number")
+		} else if err != nil {
+			return misfit("true or false")
 		}
 	case isText:
 		if err := node.Decode(reflect.New(t).Interface()); err != nil {
@@ -62,6 +64,8 @@ func conform(node *yaml.Node, t reflect.Type, at string) error {
 	}
 	return nil
 }
+
+func isInteger(t reflect.Type) bool { return t.Kind() == reflect.Int || t.Kind() == reflect.Int64 }
 
 func orRoot(at string) string {
 	if at == "" {

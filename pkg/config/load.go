@@ -113,6 +113,10 @@ func (c *Config) decode(data []byte) error {
 		return err
 	}
 	if base := yamldoc.Get(root, "extends"); base != nil {
+		if c.Extends != "" {
+			return errors.New("a built-in config cannot extend another: in the tool's own checkout, edit the whole file")
+		}
+		c.Extends = base.Value
 		if err := c.decodeBuiltin(base.Value); err != nil {
 			return fmt.Errorf("line %d: extends: %w", base.Line, err)
 		}

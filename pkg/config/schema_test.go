@@ -23,7 +23,7 @@ func schemaOf(t reflect.Type) *jsonSchema {
 		return &jsonSchema{Type: []string{"string", "number"}} // a bare 1.60 is read as it is written
 	case t.Kind() == reflect.Bool:
 		return &jsonSchema{Type: []string{"boolean"}}
-	case t.Kind() == reflect.Int:
+	case isInteger(t):
 		return &jsonSchema{Type: []string{"integer"}}
 	case t.Kind() == reflect.Slice:
 		return &jsonSchema{Type: []string{"array", "null"}, Items: schemaOf(t.Elem())}
