@@ -57,7 +57,7 @@ var bundleCases = []ruleCase{
 	{"bundle-load", Error, "a second ClusterServiceVersion", "kind:", object("operators.coreos.com/v1alpha1", csvKind, "")},
 	{"bundle-load", Error, "there is no metadata folder", "", remove(annotationsPath)},
 	{"bundle-load", Error, "has the key annotations", "", swap(annotationsPath, "annotations:", "labels:")},
-	{"bundle-load", Error, "which the bundle lacks", "deploy/", swap(annotationsPath, "manifests/", "deploy/")},
+	{"bundle-format", Error, "the manifests are in manifests/", "deploy/", swap(annotationsPath, "manifests/", "deploy/")},
 	{"bundle-load", Error, "keywords must be a list", "keywords", swap(csvPath, "[widgets]", "widgets")},
 	{"bundle-load", Error, "supported must be true or false", "OwnNamespace", swap(csvPath, "supported: true", `supported: "true"`)},
 	{"bundle-load", Error, `spec.version "one" is not valid`, "version: one", swap(csvPath, "version: 1.2.0", "version: one")},

@@ -2,7 +2,6 @@ package check
 
 import (
 	"io/fs"
-	"path"
 
 	"github.com/operator-framework/operator-registry/pkg/registry"
 
@@ -57,11 +56,6 @@ func (b *bundle) readMetadata(fsys fs.FS) {
 
 func (b *bundle) annotationFaults(fsys fs.FS) []Finding {
 	if b.annotationsFile != nil {
-		dir, named := b.annotations[manifestsKey]
-		if _, err := fs.Stat(fsys, path.Join(".", dir)); named && err != nil {
-			return []Finding{b.annotationAt(manifestsKey).errorf("%s names the folder %q, which the bundle lacks", manifestsKey, dir).
-				remedy("Set it to manifests/.")}
-		}
 		return b.annotationsFile.misread
 	}
 	var found []Finding

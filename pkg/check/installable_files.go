@@ -71,10 +71,10 @@ func checkReadAsWritten(b *bundle) []Finding {
 	for _, f := range b.manifests {
 		found = append(found, f.mistyped...)
 		for _, n := range f.notes {
-			switch {
-			case n.Quirk == yamldoc.BareText:
+			switch n.Quirk {
+			case yamldoc.BareText:
 				found = append(found, bareText(f.document, n, "OLM"))
-			case n.Quirk == yamldoc.BareKey:
+			case yamldoc.BareKey:
 				found = append(found, doubt(f.document, n))
 			}
 		}

@@ -87,7 +87,7 @@ func admit(e example, c *crd) []Finding {
 		errs, _ = cel.NewValidator(shape, true, celconfig.PerCallLimit).Validate(context.Background(), nil, shape, object, nil, celconfig.RuntimeCELCostBudget)
 	}
 	for _, err := range errs {
-		found = append(found, e.at("%s", err.Field).errorf("the API server refuses %s under %s: %s", e, c.Name, strings.TrimPrefix(err.Error(), "<nil>: ")))
+		found = append(found, e.at("%s", err.Field).errorf("the API server refuses %s under %s/%s: %s", e, c.Name, version, strings.TrimPrefix(err.Error(), "<nil>: ")))
 	}
 	return found
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -64,18 +65,20 @@ func checkFormat(b *bundle) []Finding {
 		{mediaTypeKey, "registry+v1"}, {manifestsKey, "manifests/"}, {metadataKey, "metadata/"},
 		{packageKey, "my-operator"}, {channelsKey, "stable"}, {defaultChannelKey, "stable"},
 	} {
-		at, fault := b.annotationAt(want.key), ""
+		var fault string
 		switch value, given := b.annotations[want.key]; {
 		case !given && want.key != defaultChannelKey:
 			fault = "is missing"
 		case given && value == "" && (want.key == channelsKey || want.key == defaultChannelKey):
 			fault = "is empty"
+		case want.key == manifestsKey && !slices.Contains([]string{manifestsDir, "."}, path.Join(".", value)):
+			fault = "is " + value + ", but the manifests are in manifests/"
 		case want.key == mediaTypeKey && value != want.example:
 			fault = "is " + value + ", but a bundle with a CSV is registry+v1"
 		default:
 			continue
 		}
-		found = append(found, at.errorf("annotation %s %s", want.key, fault).remedy("Write it as in: %s: %s", want.key, want.example))
+		found = append(found, b.annotationAt(want.key).errorf("annotation %s %s", want.key, fault).remedy("Write it as in: %s: %s", want.key, want.example))
 	}
 	for i, dependency := range b.dependencies {
 		for _, fault := range dependencyFaults(dependency) {

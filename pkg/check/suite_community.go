@@ -9,7 +9,7 @@ var communitySuite = suite{
 	rules: []rule{{
 		name:   "check_operator_name",
 		about:  "The package annotation, the CSV's name up to its first dot and the operator's folder agree, and the newest bundle agrees with the others.",
-		remedy: "Use one name for all three.",
+		remedy: "Use one name for all three. Beside earlier bundles in operators/PACKAGE, a difference that they share is only a warning.",
 		probe:  either(on(checkLoneOperatorName), on(checkOperatorName)),
 	}, {
 		name:   "check_operator_version_directory_name",

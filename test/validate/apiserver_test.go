@@ -81,7 +81,7 @@ func TestTheAPIServerAgrees(t *testing.T) {
 			}
 			example.SetNamespace("")
 			complaint, ok := kubectlWith(t, example, "create", "--dry-run=server", "--validate=false")
-			if ok == weRefuse(strings.TrimSpace("example "+example.GetKind()+" "+example.GetName())+" under "+crd) {
+			if ok == weRefuse(strings.TrimSpace("example "+example.GetKind()+" "+example.GetName())+" under "+crd+"/"+example.GroupVersionKind().Version) {
 				t.Errorf("%s: of the example %s the server says %q, and we find %v", dir, example.GetKind(), complaint, findings)
 			} else if ok {
 				accepted++

@@ -59,7 +59,7 @@ func decode(text string) (value outer, notes []Note, err error) {
 }
 
 func TestDecodeKeepsSpellingAndNotesIt(t *testing.T) {
-	got, notes, err := decode("version: 1.60\nREADY: yes\nlabels: {on: no}\nitems:\n- verison: a\ncount: 1\ncount: 2\nraw: 1.60\n")
+	got, notes, err := decode("version: 1.60\nREADY: yes\nlabels: {on: no}\nitems:\n- edition: a\ncount: 1\ncount: 2\nraw: 1.60\n")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,7 +71,7 @@ func TestDecodeKeepsSpellingAndNotesIt(t *testing.T) {
 	for _, n := range notes {
 		lines = append(lines, fmt.Sprintf("%d %s %s/%s %v", n.Node.Line, []string{"text", "key", "unknown", "repeated"}[n.Quirk], n.Text, n.Read, n.Known))
 	}
-	wantLines := []string{"7 repeated count/ []", "1 text 1.60/1.6 []", "3 key on/true []", "3 text no/false []", "5 unknown verison/ [version]"}
+	wantLines := []string{"7 repeated count/ []", "1 text 1.60/1.6 []", "3 key on/true []", "3 text no/false []", "5 unknown edition/ [version]"}
 	if diff := cmp.Diff(wantLines, lines); diff != "" {
 		t.Error(diff)
 	}
