@@ -1,0 +1,88 @@
+//go:build real
+
+package e2e
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/agones-operator/agones-olm/test/harness"
+)
+
+var secrets = corev1.SchemeGroupVersion.WithResource("secrets")
+
+// addClientCA is a patch that adds a key with the shape of PEM.
+const addClientCA = `stringData: {studio.crt: "-----BEGIN CERTIFICATE-----\r\nc3R1ZGlv\n-----END CERTIFICATE-----\n"}`
+
+func TestChange(t *testing.T) {
+	t.Parallel()
+	c, _ := withOperator(t, newest)
+	c.CreateAgones(t, harness.NewAgones(t, "{}"))
+	c.AwaitDeployed(t)
+	now := observe(t, c)
+
+	step(t, "a value makes one revision, and emptying the spec restores the default", func(t *testing.T) {
+		c.PatchSpec(t, "{agones: {ping: {replicas: 5}}}")
+		now.expect(t, c, change{Revisions: 1})
+		expectReplicas(t, c, "agones-ping", 5)
+		c.PatchSpec(t, "null")
+		now.expect(t, c, change{Revisions: 1})
+		expectReplicas(t, c, "agones-ping", 2)
+	})
+
+	step(t, "a new allocator IP reissues only the allocator's certificate", func(t *testing.T) {
+		c.PatchSpec(t, "{agones: {allocator: {service: {loadBalancerIP: 192.0.2.7}}}}")
+		now.expect(t, c, change{1, []string{"agones-allocator"}, []string{"allocator-tls/tls.crt", "allocator-tls/tls.key"}})
+		verifyAllocator(t, c, "192.0.2.7")
+	})
+
+	const added = "allocator-client-ca/studio.crt"
+	step(t, "a client CA that a user adds is taken in", func(t *testing.T) {
+		c.Patch(t, secrets, namespace, "allocator-client-ca", addClientCA)
+		now.expect(t, c, change{Revisions: 1, Reissued: []string{added}})
+	})
+
+	step(t, "rotation reissues every certificate and rolls the pods that use one", func(t *testing.T) {
+		generated := slices.DeleteFunc(slices.Sorted(maps.Keys(now.Certificates)), func(key string) bool { return key == added })
+		c.PatchSpec(t, "{operator: {rotateCertificates: first}}")
+		now.expect(t, c, change{1, []string{"agones-allocator", "agones-controller", "agones-extensions"}, generated})
+		expectTrust(t, c)
+	})
+
+	step(t, "a deleted Deployment comes back", func(t *testing.T) {
+		c.Kubectl(t, "delete", "-n", namespace, "--cascade=orphan", "deployment/agones-controller")
+		harness.Eventually(t, "the Deployment", func() error {
+			_, err := c.Kube.AppsV1().Deployments(namespace).Get(t.Context(), "agones-controller", metav1.GetOptions{})
+			return err
+		})
+		now.expect(t, c, change{})
+	})
+
+	step(t, "deleted Secrets come back the same", func(t *testing.T) {
+		harness.Check(t, c.Kube.CoreV1().Secrets(namespace).DeleteCollection(t.Context(), metav1.DeleteOptions{}, ofRelease))
+		harness.Check(t, c.Kube.CoreV1().Secrets("default").DeleteCollection(t.Context(), metav1.DeleteOptions{}, ofRelease))
+		now.expect(t, c, change{})
+	})
+
+	step(t, "a client CA that a user removes stays away", func(t *testing.T) {
+		c.Patch(t, secrets, namespace, "allocator-client-ca", "data: {studio.crt: null}")
+		now.expect(t, c, change{Revisions: 1, Reissued: []string{added}})
+	})
+
+	step(t, "the kept certificates are seeded again from those in use", func(t *testing.T) {
+		harness.Check(t, c.Kube.CoreV1().Secrets(namespace).Delete(t.Context(), "agones-certificates", metav1.DeleteOptions{}))
+		c.AwaitReconciles(t, 2)
+		// No revision is needed if the deletion falls between a render and the repair of drift.
+		now.expect(t, c, change{Revisions: min(1, observe(t, c).Revision-now.Revision)})
+		if len(secret(t, c, "agones-certificates").Data["webhook.key"]) == 0 {
+			t.Error("the webhook's key is not kept")
+		}
+		expectTrust(t, c)
+	})
+
+	expectNothingForbidden(t, c)
+}

@@ -1,0 +1,127 @@
+//go:build real
+
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/agones-operator/agones-olm/test/harness"
+)
+
+// remove deletes the usual resource, and checks that the release leaves nothing behind.
+func remove(t *testing.T, c *harness.Cluster) {
+	t.Helper()
+	c.DeleteAgones(t, harness.Name)
+	harness.Eventually(t, "the release's objects to go", func() error {
+		for _, resource := range []string{
+			"deployments.v1.apps", "replicasets.v1.apps", "services.v1.", "secrets.v1.", "configmaps.v1.", "serviceaccounts.v1.",
+			"jobs.v1.batch", "priorityclasses.v1.scheduling.k8s.io", "apiservices.v1.apiregistration.k8s.io",
+			"validatingwebhookconfigurations.v1.admissionregistration.k8s.io", "mutatingwebhookconfigurations.v1.admissionregistration.k8s.io",
+			"clusterroles.v1.rbac.authorization.k8s.io", "clusterrolebindings.v1.rbac.authorization.k8s.io", "rolebindings.v1.rbac.authorization.k8s.io",
+		} {
+			parsed, _ := schema.ParseResourceArg(resource)
+			// The runtime labels what it makes, but ReplicaSets have only the chart's labels.
+			selector := metav1.ListOptions{LabelSelector: "helm.sdk.operatorframework.io/chart"}
+			if parsed.Resource == "replicasets" {
+				selector = ofRelease
+			}
+			left, err := c.Dynamic.Resource(*parsed).List(t.Context(), selector)
+			if err != nil {
+				return err
+			}
+			if len(left.Items) > 0 {
+				return fmt.Errorf("%s/%s is left", parsed.Resource, left.Items[0].GetName())
+			}
+		}
+		return nil
+	})
+}
+
+func TestRemove(t *testing.T) {
+	t.Parallel()
+	const armed = "{agones: {crds: {cleanupOnDelete: true}}}"
+	c, bundle := withOperator(t, newest)
+	running := startGames(t, c)
+	expectSpared := func(t *testing.T) {
+		t.Helper()
+		if runs := len(c.DeleteHookRuns()); runs > 0 {
+			t.Errorf("the delete hook ran %d times", runs)
+		}
+		running.expectUntouched(t, c)
+	}
+
+	step(t, "game servers stay by default", func(t *testing.T) {
+		c.CreateAgones(t, bundle.Example(t, "Agones"))
+		c.AwaitDeployed(t)
+		remove(t, c)
+		expectSpared(t)
+	})
+
+	step(t, "creating the resource again clears what a foreground deletion leaves", func(t *testing.T) {
+		c.CreateAgones(t, bundle.Example(t, "Agones"))
+		c.AwaitDeployed(t)
+		// The garbage collector races the operator for Helm's record of the release, so anything may be left.
+		c.Kubectl(t, "delete", "agones", harness.Name, "-n", namespace, "--cascade=foreground", "--timeout=4m")
+		t.Log("left: ", c.Kubectl(t, "get", "validatingwebhookconfigurations", "-o", "name"))
+		c.CreateAgones(t, bundle.Example(t, "Agones"))
+		c.AwaitDeployed(t)
+		remove(t, c)
+		expectSpared(t)
+	})
+
+	step(t, "turning the hook on and off disarms it", func(t *testing.T) {
+		c.CreateAgones(t, harness.NewAgones(t, "{}"))
+		c.AwaitDeployed(t, "delete hook off")
+		c.PatchSpec(t, armed)
+		c.AwaitDeployed(t, "delete hook armed")
+		c.PatchSpec(t, "{agones: {crds: {cleanupOnDelete: false}}}")
+		c.AwaitDeployed(t, "delete hook off")
+		remove(t, c)
+		expectSpared(t)
+	})
+
+	step(t, "a failed install never runs the hook", func(t *testing.T) {
+		// Only the API server can refuse this, when much of the release is in place.
+		c.CreateAgones(t, harness.NewAgones(t, `{agones: {crds: {cleanupOnDelete: true}, ping: {nodeSelector: {"not a label": x}}}}`))
+		c.AwaitFailure(t, harness.Name, "not a label")
+		expectSpared(t)
+		c.PatchSpec(t, "{agones: {ping: null}}")
+		c.AwaitDeployed(t, "delete hook armed")
+		expectSpared(t)
+	})
+
+	step(t, "the hook destroys game servers when asked to", func(t *testing.T) { expectDestruction(t, c, bundle) })
+
+	step(t, "a withdrawn hook image is replaced", func(t *testing.T) {
+		bundle := harness.Publish(t, middle).Bundle(t, middle)
+		c.InstallBundle(t, bundle)
+		startGames(t, c)
+		c.CreateAgones(t, harness.NewAgones(t, armed))
+		c.AwaitDeployed(t, "delete hook armed")
+		expectDestruction(t, c, bundle)
+	})
+	expectNothingForbidden(t, c)
+}
+
+func expectDestruction(t *testing.T, c *harness.Cluster, bundle *harness.Bundle) {
+	t.Helper()
+	earlier := len(c.DeleteHookRuns())
+	remove(t, c)
+	runs := c.DeleteHookRuns()[earlier:]
+	if len(runs) != 1 {
+		t.Fatalf("the delete hook ran %d times, want once", len(runs))
+	}
+	image := runs[0].Spec.Containers[0].Image
+	if !strings.Contains(image, "alpine/kubectl:") {
+		t.Errorf("the hook runs %s, which is withdrawn", image)
+	}
+	expectRelated(t, bundle, image)
+	if left := listGames(t, c); len(left) > 0 {
+		t.Errorf("%d Fleets and GameServers are left", len(left))
+	}
+}
