@@ -57,6 +57,11 @@ adapt:
     - template: service/allocation.yaml
       find: '\(\.Files\.Glob "certs/[^}]*'
       replace: 'include "overlay.noClientCA" . '
+    # These charts lack the value, so their extensions pods would not roll for a new certificate.
+    - template: extensions-deployment.yaml
+      versions: ">=1.30 <1.32"
+      find: 'extensions\.generateTLS'
+      replace: controller.generateTLS
   certificates:
     - {name: webhook-ca, template: extensions.yaml, variable: ca}
     - {name: webhook, template: extensions.yaml, variable: cert, restarts: [controller.yaml, extensions-deployment.yaml]}

@@ -64,6 +64,7 @@ They also clear themselves away, because nothing is left to do it afterwards.
 {{- /*
 Takes the keys that users added to a shared Secret into the release, so that they outlive a forced rollback or
 the Secret's deletion. The chart's own keys are recorded, so that one which leaves the values is not taken for a user's.
+Added keys go under stringData: a rollback deletes what the failed revision put under data, though it was there before.
 */}}
 {{- define "olm.keepAddedKeys" }}
   {{- if and (eq .object.kind "Secret") (eq .object.metadata.name .needle) }}
@@ -81,6 +82,15 @@ the Secret's deletion. The chart's own keys are recorded, so that one which leav
       {{- end }}
     {{- end }}
     {{- $_ := set $olm.keep $record (dict "own" $ownKeys "added" $added | toJson | b64enc) }}
-    {{- $_ = set .object "data" (merge $own $added) }}
+    {{- $text := .object.stringData | default dict }}
+    {{- range $key, $value := $added }}
+      {{- if regexMatch "^[[:print:][:space:]]*$" (b64dec $value) }}
+        {{- $_ = set $text $key (b64dec $value) }}
+      {{- else }}
+        {{- $_ = set $own $key $value }}
+      {{- end }}
+    {{- end }}
+    {{- $_ = set .object "data" $own }}
+    {{- if $text }}{{ $_ = set .object "stringData" $text }}{{ end }}
   {{- end }}
 {{- end }}
