@@ -69,14 +69,19 @@ func TestChange(t *testing.T) {
 	})
 
 	step(t, "a client CA that a user removes stays away", func(t *testing.T) {
-		c.Patch(t, secrets, namespace, "allocator-client-ca", "data: {studio.crt: null}")
-		now.expect(t, c, change{Revisions: 1, Reissued: []string{added}})
+		want := change{Revisions: 1, Reissued: []string{added}}
+		// A reconcile that is already under way puts the key back.
+		harness.Eventually(t, "the release to let go of the key", func() error {
+			c.Patch(t, secrets, namespace, "allocator-client-ca", "data: {studio.crt: null}")
+			return now.differsBy(observe(t, c), want)
+		})
+		now.expect(t, c, want)
 	})
 
 	step(t, "the kept certificates are seeded again from those in use", func(t *testing.T) {
 		harness.Check(t, c.Kube.CoreV1().Secrets(namespace).Delete(t.Context(), "agones-certificates", metav1.DeleteOptions{}))
+		// The first may be under way already, and bring the Secret back from the release with no new revision.
 		c.AwaitReconciles(t, 2)
-		// No revision is needed if the deletion falls between a render and the repair of drift.
 		now.expect(t, c, change{Revisions: min(1, observe(t, c).Revision-now.Revision)})
 		if len(secret(t, c, "agones-certificates").Data["webhook.key"]) == 0 {
 			t.Error("the webhook's key is not kept")

@@ -56,7 +56,7 @@ func testMemory(t *testing.T, c *harness.Cluster) {
 	peakOfWork := func(rotation string) int64 {
 		c.RestartOperator(t)
 		c.PatchSpec(t, "{operator: {rotateCertificates: "+rotation+"}}")
-		c.AwaitReconciles(t, 4)
+		c.AwaitReconciles(t, 3)
 		return c.Operator(t).PeakMemory(t)
 	}
 	installing := c.Operator(t).PeakMemory(t)

@@ -74,7 +74,7 @@ func (c *Cluster) AwaitDeployed(t testing.TB, words ...string) {
 			return err
 		}
 		if resource.failure() != nil || !says(meta.FindStatusCondition(resource.Status.Conditions, "Deployed"), words) {
-			return fmt.Errorf("the conditions are %.2000v", resource.Status.Conditions)
+			return resource.unexpected()
 		}
 		return nil
 	})
@@ -90,11 +90,19 @@ func (c *Cluster) AwaitFailure(t testing.TB, name string, words ...string) {
 		}
 		failure := resource.failure()
 		if !says(failure, words) {
-			return fmt.Errorf("the conditions are %.2000v", resource.Status.Conditions)
+			return resource.unexpected()
 		}
 		t.Logf("%s: %s", failure.Type, failure.Message)
 		return nil
 	})
+}
+
+func (a *Agones) unexpected() error {
+	var conditions []string
+	for _, c := range a.Status.Conditions {
+		conditions = append(conditions, fmt.Sprintf("%s=%s %.500q", c.Type, c.Status, c.Message))
+	}
+	return fmt.Errorf("the conditions are %s", strings.Join(conditions, ", "))
 }
 
 func (a *Agones) failure() *metav1.Condition {

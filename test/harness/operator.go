@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -61,9 +62,7 @@ func (c *Cluster) awaitOperator(t testing.TB, wanted func(*corev1.Pod) bool) {
 	Check(t, c.Kube.CoordinationV1().Leases(pod.Namespace).DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}))
 }
 
-var reconciled = regexp.MustCompile(`(Installed|Upgraded|Reconciled) release`)
-
-// AwaitReconciles has the operator reconcile the usual resource n more times, with success.
+// AwaitReconciles has the operator reconcile the usual resource n more times and find nothing to upgrade.
 //
 // Each is asked for by a change to an annotation. A reconcile costs seconds of CPU, so a short period would starve
 // the other tests.
@@ -73,8 +72,8 @@ func (c *Cluster) AwaitReconciles(t testing.TB, n int) {
 		from := len(c.OperatorLog())
 		c.Patch(t, AgonesResources, Namespace, Name, fmt.Sprintf("metadata: {annotations: {test/nudge: '%d'}}", time.Now().UnixNano()))
 		Eventually(t, "a reconcile", func() error {
-			if !reconciled.MatchString(c.OperatorLog()[from:]) {
-				return errors.New("the log shows none that succeeded")
+			if !strings.Contains(c.OperatorLog()[from:], "Reconciled release") {
+				return errors.New("each one fails, or makes a revision")
 			}
 			return nil
 		})
