@@ -108,6 +108,9 @@ func kustomizeSchemaCommand(a *app) *cobra.Command {
 				return err
 			}
 			text, err := project.KustomizeSchema(cmd.Context(), registry, wanted)
+			if err == nil {
+				a.progress.Say("Note: where a game server has several ports, name each. They merge by name, and Kustomize drops ports from a list in which one has none.")
+			}
 			return a.emit(output, text, err)
 		},
 	}

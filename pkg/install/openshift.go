@@ -9,7 +9,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 )
 
-// constraint is OpenShift's SecurityContextConstraints. Its CRD requires the booleans even when they are false.
+// constraint is OpenShift's SecurityContextConstraints. Its CRD requires most fields even when they are empty.
 type constraint struct {
 	header
 	AllowHostDirVolumePlugin bool `json:"allowHostDirVolumePlugin"`
@@ -21,6 +21,9 @@ type constraint struct {
 	AllowPrivilegedContainer bool `json:"allowPrivilegedContainer"`
 	ReadOnlyRootFilesystem   bool `json:"readOnlyRootFilesystem"`
 
+	Priority                 int32    `json:"priority"`
+	AllowedCapabilities      []string `json:"allowedCapabilities"`
+	DefaultAddCapabilities   []string `json:"defaultAddCapabilities"`
 	RequiredDropCapabilities []string `json:"requiredDropCapabilities"`
 	SeccompProfiles          []string `json:"seccompProfiles"`
 	Volumes                  []string `json:"volumes"`
@@ -49,6 +52,7 @@ func (p *plan) grants() (objects []object) {
 		objects = append(objects,
 			newObject(constraints, &constraint{
 				header: header{ObjectMeta: everywhere}, AllowHostPorts: grant.HostPorts,
+				AllowedCapabilities: []string{}, DefaultAddCapabilities: []string{},
 				RequiredDropCapabilities: []string{"ALL"}, SeccompProfiles: []string{"runtime/default"},
 				Volumes:        []string{"configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "persistentVolumeClaim", "projected", "secret"},
 				RunAsUser:      strategy{"MustRunAs", grant.RunAsUser},

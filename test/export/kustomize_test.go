@@ -1,0 +1,145 @@
+//go:build real
+
+// Package export hands what "agones-olm export" writes for the real charts to the real tools.
+package export
+
+import (
+	"bytes"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/yaml"
+
+	"github.com/agones-operator/agones-olm/pkg/cli"
+	"github.com/agones-operator/agones-olm/test/fixture"
+	"github.com/agones-operator/agones-olm/test/harness"
+)
+
+func run(t *testing.T, args ...string) {
+	t.Helper()
+	var printed bytes.Buffer
+	if status := cli.Run(t.Context(), args, nil, &printed, &printed); status != 0 {
+		t.Fatalf("agones-olm %s: exit status %d\n%s", strings.Join(args, " "), status, &printed)
+	}
+}
+
+func project(t *testing.T, versions string) string {
+	t.Helper()
+	dir := t.TempDir()
+	run(t, "-C", dir, "vendor", "--repo", harness.Shared("agones-charts"), "--versions", versions)
+	return dir
+}
+
+func schemaOf(t *testing.T, dir, version string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "schema.json")
+	run(t, "-C", dir, "export", "kustomize-schema", "--version", version, "--output", file)
+	return fixture.ReadFile(t, file)
+}
+
+// build patches one object. With no schema, Kustomize uses its own.
+func build(t *testing.T, program []string, schema, base, patch string) any {
+	t.Helper()
+	dir, kustomization := t.TempDir(), "resources: [base.yaml]\npatches: [{path: patch.yaml}]\n"
+	if schema != "" {
+		kustomization += "openapi: {path: schema.json}\n"
+	}
+	for name, text := range map[string]string{"kustomization.yaml": kustomization, "schema.json": schema, "base.yaml": base, "patch.yaml": patch} {
+		fixture.WriteFile(t, filepath.Join(dir, name), text)
+	}
+	return parse(t, harness.Output(t, exec.Command(program[0], program[1], dir)))
+}
+
+func parse(t *testing.T, text string) (object any) {
+	t.Helper()
+	fixture.Must(t, yaml.Unmarshal([]byte(text), &object))
+	return object
+}
+
+var kustomize = []string{"kustomize", "build"}
+
+func TestOneVariableInTheExampleFleet(t *testing.T) {
+	fleet := fixture.ReadFile(t, harness.Shared("agones-examples", "fleet.yaml"))
+	const patch = `{apiVersion: agones.dev/v1, kind: Fleet, metadata: {name: simple-game-server},
+  spec: {template: {spec: {template: {spec: {containers: [{name: simple-game-server, env: [{name: MODE, value: duel}]}]}}}}}}`
+	const image = "              image:"
+	want := parse(t, strings.Replace(fleet, image, "              env: [{name: MODE, value: duel}]\n"+image, 1))
+	if without := fmt.Sprint(build(t, kustomize, "", fleet, patch)); strings.Contains(without, "image:") {
+		t.Fatalf("the image survives with no schema, so this test shows nothing: %s", without)
+	}
+	dir := project(t, "1.11.0 || 1.32.0 || 1.60.0")
+	for _, version := range []string{"1.11.0", "1.32.0", "1.60.0"} {
+		schema := schemaOf(t, dir, version)
+		for _, program := range [][]string{kustomize, {"kubectl", "kustomize"}} {
+			if diff := cmp.Diff(want, build(t, program, schema, fleet, patch)); diff != "" {
+				t.Errorf("%s, %s (-want +got):\n%s", version, program[0], diff)
+			}
+		}
+	}
+}
+
+const (
+	podBefore = `{spec: {volumes: [{name: maps, emptyDir: {}}], initContainers: [{name: fetch, image: fetch}],
+  containers: [{name: game, image: game, args: [a], env: [{name: A, value: a}], volumeMounts: [{name: maps, mountPath: /maps}],
+    ports: [{containerPort: 7000, protocol: TCP}, {containerPort: 7000, protocol: UDP}]}]}}`
+	podPatch = `{spec: {volumes: [{name: logs, emptyDir: {}}], initContainers: [{name: fetch, args: [x]}],
+  containers: [{name: game, args: [b], env: [{name: B, value: b}], volumeMounts: [{name: logs, mountPath: /logs}],
+    ports: [{containerPort: 7000, protocol: UDP, name: play}]}]}}`
+)
+
+func object(apiVersion, kind, spec string) string {
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: a}, spec: %s}", apiVersion, kind, spec)
+}
+
+func TestListsMerge(t *testing.T) {
+	schema := schemaOf(t, project(t, "1.32.0"), "1.32.0")
+	workload := func(pod string) string { return object("apps/v1", "Deployment", "{template: "+pod+"}") }
+	merged := build(t, kustomize, "", workload(podBefore), workload(podPatch)).(map[string]any)["spec"].(map[string]any)["template"]
+	podAfter, err := yaml.Marshal(merged)
+	fixture.Must(t, err)
+	podAfter, err = yaml.YAMLToJSON(podAfter)
+	fixture.Must(t, err)
+
+	t.Run("Agones's kinds merge a pod as a Deployment does", func(t *testing.T) {
+		for kind, around := range map[string]string{"GameServer": "%s", "GameServerSet": "{template: {spec: %s}}", "Fleet": "{template: {spec: %s}}"} {
+			with := func(ports, pod string) string {
+				return object("agones.dev/v1", kind, fmt.Sprintf(around, fmt.Sprintf("{ports: %s, template: %s}", ports, pod)))
+			}
+			got := build(t, kustomize, schema, with("[{name: game, containerPort: 1}, {name: query, containerPort: 2}]", podBefore), with("[{name: game, protocol: TCP}]", podPatch))
+			if diff := cmp.Diff(parse(t, with("[{name: game, containerPort: 1, protocol: TCP}, {name: query, containerPort: 2}]", string(podAfter))), got); diff != "" {
+				t.Errorf("%s (-want +got):\n%s", kind, diff)
+			}
+		}
+	})
+
+	t.Run("a lone port with no name outlives a patch of something else", func(t *testing.T) {
+		with := func(pod string) string {
+			return object("agones.dev/v1", "GameServer", "{ports: [{containerPort: 1}], template: "+pod+"}")
+		}
+		got := build(t, kustomize, schema, with(podBefore), object("agones.dev/v1", "GameServer", "{template: "+podPatch+"}"))
+		if diff := cmp.Diff(parse(t, with(string(podAfter))), got); diff != "" {
+			t.Errorf("-want +got:\n%s", diff)
+		}
+	})
+
+	t.Run("built-in kinds come out as with Kustomize's own schema", func(t *testing.T) {
+		pods := func(apiVersion, kind, around string) [2]string {
+			return [2]string{object(apiVersion, kind, fmt.Sprintf(around, podBefore)), object(apiVersion, kind, fmt.Sprintf(around, podPatch))}
+		}
+		const webhooks = "{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: a, finalizers: [%s]}, webhooks: [%s]}"
+		for _, pair := range [][2]string{
+			pods("apps/v1", "Deployment", "{template: %s}"), pods("apps/v1", "StatefulSet", "{template: %s}"), pods("apps/v1", "DaemonSet", "{template: %s}"),
+			pods("batch/v1", "Job", "{template: %s}"), pods("batch/v1", "CronJob", "{jobTemplate: {spec: {template: %s}}}"),
+			{object("v1", "Service", "{ports: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP}]}"), object("v1", "Service", "{ports: [{port: 53, protocol: UDP, name: dns}]}")},
+			{fmt.Sprintf(webhooks, "a/a", "{name: a, sideEffects: None}"), fmt.Sprintf(webhooks, "b/b", "{name: a, timeoutSeconds: 3}")},
+		} {
+			if diff := cmp.Diff(build(t, kustomize, "", pair[0], pair[1]), build(t, kustomize, schema, pair[0], pair[1])); diff != "" {
+				t.Errorf("%.50s (-own schema +ours):\n%s", pair[0], diff)
+			}
+		}
+	})
+}
