@@ -47,37 +47,6 @@ type Submission struct {
 	Existing fileset.Set
 }
 
-type ciConfig struct {
-	Reviewers []string `json:"reviewers"`
-	FBC       struct {
-		Enabled   bool             `json:"enabled"`
-		Promotion string           `json:"version_promotion_strategy"`
-		Mappings  []catalogMapping `json:"catalog_mapping"`
-	} `json:"fbc"`
-}
-
-type catalogMapping struct {
-	Template string   `json:"template_name"`
-	Catalogs []string `json:"catalog_names"`
-	Type     string   `json:"type"`
-}
-
-type catalogTemplate struct {
-	Schema  string            `json:"schema"`
-	Entries []declcfg.Package `json:"entries"`
-}
-
-type releaseConfig struct {
-	Templates []releaseEntry `json:"catalog_templates"`
-}
-
-type releaseEntry struct {
-	Template  string   `json:"template_name"`
-	Channels  []string `json:"channels"`
-	Replaces  string   `json:"replaces,omitempty"`
-	SkipRange string   `json:"skipRange,omitempty"`
-}
-
 // Files returns what to add to the operator's folder.
 func (s Submission) Files() (fileset.Set, error) {
 	if s.Version.Release > 0 {

@@ -94,7 +94,7 @@ func list[T any](ctx context.Context, c *Cluster, a api, namespace, selector str
 
 func (c *Cluster) apply(ctx context.Context, objects ...object) error {
 	for _, o := range objects {
-		if err := c.send(ctx, o); err != nil {
+		if _, err := c.send(ctx, o); err != nil {
 			return err
 		}
 	}
@@ -102,16 +102,17 @@ func (c *Cluster) apply(ctx context.Context, objects ...object) error {
 }
 
 // send applies server-side. It forces, because the fields may have come from kubectl and an exported file.
-func (c *Cluster) send(ctx context.Context, o object, dryRun ...string) error {
+func (c *Cluster) send(ctx context.Context, o object, dryRun ...string) (json.Marshaler, error) {
 	text, err := o.yaml()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	options := metav1.PatchOptions{FieldManager: manager, Force: new(true), DryRun: dryRun}
-	if _, err := c.in(o.api, o.namespace).Patch(ctx, o.name, types.ApplyPatchType, text, options); err != nil {
-		return fmt.Errorf("applying %s: %w", o, err)
+	result, err := c.in(o.api, o.namespace).Patch(ctx, o.name, types.ApplyPatchType, text, options)
+	if err != nil {
+		return nil, fmt.Errorf("applying %s: %w", o, err)
 	}
-	return nil
+	return result, nil
 }
 
 // patch sends a merge patch, to the object itself if subresource is empty.

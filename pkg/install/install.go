@@ -135,5 +135,9 @@ func (i *installer) tryResource(ctx context.Context) error {
 	if i.live == nil || !i.Values.given() {
 		return nil
 	}
-	return i.send(ctx, i.resource(), metav1.DryRunAll)
+	result, err := decode[ownResource](i.send(ctx, i.resource(), metav1.DryRunAll))
+	if result != nil {
+		i.effective = result.Spec.Values
+	}
+	return err
 }

@@ -12,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/agones-operator/agones-olm/pkg/operator"
 	"github.com/agones-operator/agones-olm/pkg/version"
@@ -64,14 +65,14 @@ func (o olmRoute) prepare(ctx context.Context) error {
 func (o olmRoute) finish(ctx context.Context) error { return o.apply(ctx, o.subscription(o.Approval)) }
 
 func (o olmRoute) serveCatalog(ctx context.Context) error {
-	name := o.Config.Package
+	name := catalogMeta(o.Config, o.Namespace).Name
 	itsPods := "olm.catalogSource=" + name
 	before, err := get[header](ctx, o.Cluster, catalogSources, o.Namespace, name)
 	if err != nil {
 		return err
 	}
 	// OLM would notice a newer catalog only at its next poll.
-	if digest := o.offer.CatalogDigest; before != nil && (digest != "" && before.Annotations[digestAnnotation] != digest || digest == "" && len(o.path) > 0) {
+	if digest := o.offer.CatalogDigest; before != nil && (before.Annotations[digestAnnotation] != digest || digest == "" && len(o.path) > 0) {
 		if err := o.deleteAll(ctx, pods, o.Namespace, itsPods, nil); err != nil {
 			return err
 		}
@@ -84,9 +85,8 @@ func (o olmRoute) serveCatalog(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		trouble := o.podTrouble(ctx, o.Namespace, itsPods)
 		if connection := source.Status.GRPCConnectionState; connection == nil || connection.LastObservedState != "READY" {
-			return errors.Join(errors.New(sentence("OLM has no connection to "+o.offer.CatalogImage, source.Status.Message)), trouble)
+			return errors.Join(errors.New(sentence("OLM has no connection to "+o.offer.CatalogImage, source.Status.Message)), o.podTrouble(ctx, o.Namespace, itsPods))
 		}
 		return nil
 	})
@@ -159,13 +159,12 @@ func (o olmRoute) lendPullSecrets(ctx context.Context) error {
 	if err := o.apply(ctx, newObject(serviceAccounts, account)); err != nil {
 		return err
 	}
-	running, err := list[corev1.Pod](ctx, o.Cluster, pods, o.Namespace, metav1.FormatLabelSelector(&metav1.LabelSelector{MatchLabels: operator.Labels(o.Config)}))
+	running, err := list[corev1.Pod](ctx, o.Cluster, pods, o.Namespace, labels.FormatLabels(operator.Labels(o.Config)))
 	for _, pod := range running {
 		lacks := func(secret corev1.LocalObjectReference) bool {
 			return !slices.Contains(pod.Spec.ImagePullSecrets, secret)
 		}
-		// OLM gives the catalog's pod the CatalogSource's labels.
-		if pod.Spec.ServiceAccountName == name && pod.Labels[partLabel] == "" && slices.ContainsFunc(wanted, lacks) {
+		if slices.ContainsFunc(wanted, lacks) {
 			return errors.Join(errors.New("the operator's pod was made before it had the pull secret"), o.delete(ctx, pods, o.Namespace, pod.Name))
 		}
 	}

@@ -10,7 +10,10 @@ import (
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/image"
 )
 
@@ -21,10 +24,17 @@ const (
 	pollMinutes    = 15
 )
 
+// catalogMeta shares neither name nor labels with the operator. OLM passes both on to the catalog's ServiceAccount and
+// pod, which would then have the operator's rights and match its selectors.
+func catalogMeta(cfg *config.Config, namespace string) metav1.ObjectMeta {
+	name := cfg.Package + "-catalog"
+	return metav1.ObjectMeta{Name: name, Namespace: namespace, Labels: labels.Merge(ours(cfg), labels.Set{"app.kubernetes.io/name": name})}
+}
+
 // catalogSource lies in the operator's namespace, because OLM's own has a different name on each distribution.
 func (p *plan) catalogSource() object {
 	icon := p.Config.CSV.Icon
-	source := &v1alpha1.CatalogSource{ObjectMeta: p.meta(operatorPart, p.Namespace, p.Config.Package), Spec: v1alpha1.CatalogSourceSpec{
+	source := &v1alpha1.CatalogSource{ObjectMeta: catalogMeta(p.Config, p.Namespace), Spec: v1alpha1.CatalogSourceSpec{
 		SourceType: v1alpha1.SourceTypeGrpc, Image: p.offer.CatalogImage, Secrets: p.PullSecrets,
 		DisplayName: p.Config.CSV.DisplayName, Publisher: p.Config.CSV.Provider,
 		Icon:           v1alpha1.Icon{Data: base64.StdEncoding.EncodeToString(icon.Data), MediaType: icon.ImageType()},
@@ -52,7 +62,7 @@ func (p *plan) operatorGroup() object {
 func (p *plan) subscription(approval v1alpha1.Approval) object {
 	name := p.Config.Package
 	subscription := &v1alpha1.Subscription{ObjectMeta: p.meta(operatorPart, p.Namespace, name), Spec: &v1alpha1.SubscriptionSpec{
-		CatalogSource: name, CatalogSourceNamespace: p.Namespace, Package: name, Channel: p.channel.Name,
+		CatalogSource: catalogMeta(p.Config, p.Namespace).Name, CatalogSourceNamespace: p.Namespace, Package: name, Channel: p.channel.Name,
 		StartingCSV: p.target.CSVName(name), InstallPlanApproval: cmp.Or(approval, v1alpha1.ApprovalManual),
 	}}
 	subscription.Annotations = record{p.target, p.Settings}.annotation()
@@ -62,19 +72,19 @@ func (p *plan) subscription(approval v1alpha1.Approval) object {
 
 // subscriptionConfig returns the options in OLM's form, and the value of configVariable; or nothing.
 func (p *plan) subscriptionConfig() (*v1alpha1.SubscriptionConfig, string) {
-	config := &v1alpha1.SubscriptionConfig{Env: p.environment(), Tolerations: p.Tolerations}
+	carried := &v1alpha1.SubscriptionConfig{Env: p.environment(), Tolerations: p.Tolerations}
 	// OLM replaces these two whole, so they must hold the CSV's values too.
 	if len(p.NodeSelector) > 0 {
-		config.NodeSelector = p.pod.NodeSelector
+		carried.NodeSelector = p.pod.NodeSelector
 	}
 	if p.setsResources() {
-		config.Resources = &p.pod.Containers[0].Resources
+		carried.Resources = &p.pod.Containers[0].Resources
 	}
-	text, _ := json.Marshal(config) // it holds nothing that JSON cannot
+	text, _ := json.Marshal(carried) // it holds nothing that JSON cannot
 	if string(text) == "{}" {
 		return nil, ""
 	}
 	digest := fmt.Sprintf("%.6x", sha256.Sum256(text))
-	config.Env = append(config.Env, corev1.EnvVar{Name: configVariable, Value: digest})
-	return config, digest
+	carried.Env = append(carried.Env, corev1.EnvVar{Name: configVariable, Value: digest})
+	return carried, digest
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -55,7 +56,8 @@ func (p *plan) clusterCatalog() object {
 	catalog := &withSpec[catalogSpec]{header{ObjectMeta: p.meta(operatorPart, "", p.Config.Package)}, spec}
 	// A change to the spec is what makes OLM v1 pull before its next poll.
 	if !p.automatic() && p.offer.CatalogDigest != "" {
-		catalog.Spec.Source.Image.Ref, catalog.Spec.Source.Image.PollMinutes = p.offer.CatalogImage+"@"+p.offer.CatalogDigest, 0
+		image := &catalog.Spec.Source.Image
+		image.Ref, image.PollMinutes = chart.Repository(image.Ref)+"@"+p.offer.CatalogDigest, 0
 	}
 	return newObject(clusterCatalogs, catalog)
 }
@@ -81,7 +83,7 @@ func (p *plan) clusterExtension(v version.Version) object {
 type olmV1Route struct{ *installer }
 
 func newOLMV1Route(ctx context.Context, i *installer) (route, error) {
-	err := i.send(ctx, i.clusterExtension(i.target), metav1.DryRunAll)
+	_, err := i.send(ctx, i.clusterExtension(i.target), metav1.DryRunAll)
 	if apierrors.IsInvalid(err) && i.ServiceAccount == "" && strings.Contains(err.Error(), "spec.serviceAccount") {
 		return nil, misusef("this cluster's OLM v1 installs with a ServiceAccount's rights: name one in %s with --service-account", i.Namespace)
 	}

@@ -45,7 +45,7 @@ func (p *plan) grants() (objects []object) {
 	if p.ClusterType != OpenShift {
 		return nil
 	}
-	values := p.Config.API.Example.Merged(p.spec)
+	values := p.Config.API.Example.Merged(p.effective)
 	for _, grant := range p.Config.Install.OpenShift {
 		name := p.Config.Package + "-" + grant.Name
 		everywhere, fromNamespace := p.meta(openShiftPart, "", name), strategy{Type: "MustRunAs"}

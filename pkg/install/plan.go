@@ -24,8 +24,8 @@ type plan struct {
 	bundle  *bundle.Bundle
 	// pod is the target's, with the options in it.
 	pod corev1.PodSpec
-	// spec is what the resource will hold.
-	spec config.Values
+	// spec is what to apply, and effective what the resource will then hold, with the values that others have set.
+	spec, effective config.Values
 }
 
 // newPlan needs a request that has its route. live is the spec of the resource, if there is one.
@@ -44,6 +44,7 @@ func newPlan(ctx context.Context, r Request, live config.Values) (_ *plan, err e
 	if p.spec, err = r.Values.onto(live); err != nil {
 		return nil, err
 	}
+	p.effective = p.spec
 	if err := p.checkValues(); err != nil {
 		return nil, err
 	}

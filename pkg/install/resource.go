@@ -97,7 +97,7 @@ func (i *installer) awaitRelease(ctx context.Context, v version.Version) error {
 		} else if !strings.HasPrefix(message, wanted+",") {
 			return fmt.Errorf("the resource still reports %q", message)
 		}
-		latest, err := i.latestRevision(ctx, resource)
+		latest, err := i.latestRevision(ctx, i.Namespace, i.Name)
 		if err == nil && (latest == nil || !latest.deploys(resource.Spec.Values) || strings.TrimSpace(latest.Info.Notes) != message) {
 			return errors.New("the operator has not applied the new values yet")
 		}

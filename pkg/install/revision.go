@@ -21,15 +21,18 @@ import (
 // revision is the part that we need of a revision as Helm 3 stores it. The resource has no observedGeneration,
 // so this is the only record of which values were applied.
 type revision struct {
-	Info   struct{ Status, Notes string }
-	Chart  struct{ Values exactValues }
+	Info  struct{ Status, Notes string }
+	Chart struct {
+		Metadata struct{ Version string }
+		Values   exactValues
+	}
 	Config exactValues
 	Hooks  []struct{ Events []string }
 }
 
 // latestRevision returns the newest revision, whatever its status, or nil. That is the one that an uninstall acts on.
-func (c *Cluster) latestRevision(ctx context.Context, resource *ownResource) (*revision, error) {
-	stored, err := list[corev1.Secret](ctx, c, secrets, resource.Namespace, "owner=helm,name="+resource.Name)
+func (c *Cluster) latestRevision(ctx context.Context, namespace, name string) (*revision, error) {
+	stored, err := list[corev1.Secret](ctx, c, secrets, namespace, "owner=helm,name="+name)
 	if err != nil || len(stored) == 0 {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func (c *Cluster) survey(ctx context.Context, r Request) (_ *installer, via rout
 			return nil, nil, err
 		}
 	}
-	if err := errors.Join(i.checkKubernetes(ctx), i.tryResource(ctx)); err != nil {
+	if err := errors.Join(i.checkKubernetes(ctx), i.checkTakeover(ctx), i.tryResource(ctx)); err != nil {
 		return nil, nil, err
 	}
 	switch via = (manifestRoute{i}); i.Route {
@@ -106,6 +106,28 @@ func (c *Cluster) detect(ctx context.Context, r Request) (Request, error) {
 		r.ClusterType = OpenShift
 	}
 	return r, nil
+}
+
+// checkTakeover looks at the Helm release that a new resource of its name would adopt.
+func (i *installer) checkTakeover(ctx context.Context) error {
+	if i.live != nil {
+		return nil
+	}
+	release, err := i.latestRevision(ctx, i.Namespace, i.Name)
+	var obstacle string
+	switch {
+	case release == nil:
+		return err
+	case i.Values.files == nil:
+		obstacle = "its values would be lost; give them with --values"
+	case release.Chart.Metadata.Version != i.target.Upstream().String():
+		obstacle = "it must start at the same version; give --version " + release.Chart.Metadata.Version
+	case release.hasDeleteHook():
+		obstacle = "its delete hook is armed"
+	default:
+		return nil
+	}
+	return fmt.Errorf("the operator would take over the Helm release %s/%s, but %s. See docs/takeover.md", i.Namespace, i.Name, obstacle)
 }
 
 // checkKubernetes finds early what OLM would show only as a CSV that stays Pending, after replacing the CRDs.

@@ -8,7 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/operator"
 )
 
 // Removal is what the user asked of Uninstall.
@@ -89,45 +92,6 @@ func (u *uninstaller) weighLoss(ctx context.Context) (err error) {
 	return nil
 }
 
-// disarm goes by Helm's own record, because that is what the uninstall runs, and by the spec, which may be about to arm it.
-func (u *uninstaller) disarm(ctx context.Context) error {
-	if u.Confirm != nil {
-		return nil
-	}
-	path := u.Config.Install.DeleteHook
-	for _, r := range u.resources {
-		patched := false
-		err := u.await(ctx, "the delete hook to be off; nothing was deleted", func() error {
-			now, err := get[ownResource](ctx, u.Cluster, ownAPI(u.Config), r.Namespace, r.Name)
-			if err != nil || now == nil {
-				return err
-			}
-			latest, err := u.latestRevision(ctx, now)
-			if err != nil {
-				return err
-			}
-			wanted, _ := now.Spec.Get(path)
-			switch armed := latest != nil && latest.hasDeleteHook(); {
-			case !armed && wanted != true && (!patched || latest == nil || latest.deploys(now.Spec.Values) || now.failure() != nil):
-				return nil
-			case path == "":
-				return hopeless{errors.New("the release has one, and the config has no install.deleteHook that turns it off")}
-			case now.DeletionTimestamp != nil:
-				return hopeless{fmt.Errorf("%s is being deleted already, with the hook armed", r.Name)}
-			case wanted != false:
-				u.say(fmt.Sprintf("Setting %s to false, so that the delete hook does not run", path))
-				patched = true
-				err = u.patch(ctx, ownAPI(u.Config), r.Namespace, r.Name, "", config.Values{}.With("spec."+path, false))
-			}
-			return errors.Join(errors.New("the operator has not applied "+path+": false"), now.failure(), u.operatorRolledOut(ctx, u.Config, u.Namespace), err)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (u *uninstaller) removeReleases(ctx context.Context) error {
 	own := ownAPI(u.Config)
 	for _, r := range u.resources {
@@ -145,7 +109,7 @@ func (u *uninstaller) removeReleases(ctx context.Context) error {
 // removeOperator clears up after every route, since a run that stopped half way may have removed what names the route.
 func (u *uninstaller) removeOperator(ctx context.Context) error {
 	cfg := u.Config
-	if u.route != "" {
+	if u.route == OLM || u.route == OLMv1 {
 		if err := u.delete(ctx, u.root.api, u.root.namespace, u.root.name); err != nil {
 			return err
 		}
@@ -156,10 +120,15 @@ func (u *uninstaller) removeOperator(ctx context.Context) error {
 	if err := errors.Join(u.leaveOLM(ctx), u.deleteAll(ctx, clusterCatalogs, "", ours(cfg).String(), nil)); err != nil {
 		return err
 	}
+	if err := u.delete(ctx, deployments, u.Namespace, cfg.Package); err != nil {
+		return err
+	}
 	if err := u.awaitGone(ctx, deployments, u.Namespace, cfg.Package); err != nil {
 		return err
 	}
-	if err := errors.Join(u.prune(ctx, ours(cfg), u.Namespace, nil), u.delete(ctx, leases, u.Namespace, cfg.Package)); err != nil {
+	err := errors.Join(u.prune(ctx, ours(cfg), u.Namespace, nil), u.delete(ctx, leases, u.Namespace, cfg.Package),
+		u.delete(ctx, clusterRoles, "", operator.MetricsReader(cfg).Name)) // OLM leaves a bundle's own ClusterRoles behind
+	if err != nil {
 		return err
 	}
 	if u.route != "" {
@@ -179,7 +148,7 @@ func (u *uninstaller) leaveOLM(ctx context.Context) error {
 		return err
 	})
 	if err == nil {
-		err = u.deleteAll(ctx, catalogSources, u.Namespace, ours(cfg).String(), nil)
+		err = u.deleteAll(ctx, catalogSources, u.Namespace, labels.FormatLabels(catalogMeta(cfg, u.Namespace).Labels), nil)
 	}
 	if err != nil {
 		return err

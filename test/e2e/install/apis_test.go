@@ -1,0 +1,176 @@
+//go:build real
+
+package install
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/agones-operator/agones-olm/test/harness"
+)
+
+// TestPublishedAPIs has the real API server judge our objects by the CRDs of OLM v1, OpenShift and the Prometheus
+// Operator. None of their controllers runs.
+func TestPublishedAPIs(t *testing.T) {
+	t.Parallel()
+	registry := published(t).Registry
+	c := harness.NewCluster(t)
+	for _, crd := range filepath.SplitList(os.Getenv(modulesVar)) {
+		c.Kubectl(t, "apply", "--server-side", "-f", crd)
+	}
+	c.Kubectl(t, "wait", "--for=condition=Established", "--timeout=4m", "crds", "--all")
+	file := filepath.Join(t.TempDir(), "objects.yaml")
+
+	var running string
+	step(t, "bundle-yaml applies with kubectl", func(t *testing.T) {
+		run(t, c, 0, append([]string{"export", "bundle-yaml", "--registry", registry, "--version", "1.60.0", "--output", file}, portable...)...)
+		c.Kubectl(t, "apply", "--server-side", "-f", file)
+		expectPortable(t, c)
+		expectEqual(t, "the account's secrets", field(t, c, "serviceaccount/"+harness.Package, ".imagePullSecrets[*].name"), "robot")
+		expectEqual(t, "a field of the schema", field(t, c, "crd/fleets.agones.dev", ".spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.replicas.type"), "integer")
+		running = startGames(t, c)
+	})
+
+	step(t, "OpenShift is detected", func(t *testing.T) {
+		c.CreateNamespace(t, "games")
+		run(t, c, 0, "install", "--monitoring", "--set", "gameservers.namespaces={default,games}")
+		expectUsers(t, c, "services", "agones-system:agones-controller", "agones-system:agones-allocator", "agones-system:default")
+		expectUsers(t, c, "game-servers", "default:agones-sdk", "games:agones-sdk")
+		for name := range strings.FieldsSeq("agones-controller agones-extensions agones-allocator agones-ping") {
+			pod := deployment(t, c, name).Spec.Template.Spec
+			expectEqual(t, name+"'s UID", fmt.Sprint(*pod.Containers[0].SecurityContext.RunAsUser), field(t, c, "scc/agones-operator-services", ".runAsUser.uid"))
+			if !slices.Contains([]string{"agones-controller", "agones-allocator", ""}, pod.ServiceAccountName) {
+				t.Errorf("%s runs as %s, which has no grant", name, pod.ServiceAccountName)
+			}
+		}
+		expectEqual(t, "host ports", field(t, c, "scc", ".items[*].allowHostPorts"), "true false")
+		run(t, c, 0, "install", "--set", "gameservers.namespaces={default}")
+		expectUsers(t, c, "game-servers", "default:agones-sdk")
+	})
+
+	step(t, "the ServiceMonitor's token reads the metrics", func(t *testing.T) {
+		const name = harness.Package + "-metrics"
+		secret := field(t, c, "servicemonitor/"+name, ".spec.endpoints[0].authorization.credentials.name")
+		metrics := scrape(t, c, secret)
+		used := regexp.MustCompile(`controller_runtime_\w+`).FindString(field(t, c, "prometheusrule/"+name, ".spec.groups[0].rules[*].expr"))
+		if used == "" || !strings.Contains(metrics, "\n"+used+"{") {
+			t.Errorf("the alert needs %q, which the operator does not export", used)
+		}
+		run(t, c, 0, "install", "--monitoring=false")
+		expectEqual(t, "what is left", c.Kubectl(t, "get", "servicemonitors,prometheusrules,secrets", "-n", namespace, "-l", "app.kubernetes.io/component=monitoring", "-o", "name"), "")
+	})
+
+	step(t, "monitoring that is forbidden is a warning", func(t *testing.T) {
+		c.Put(t, "", `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: installer}, rules: [{resources: ["*"], verbs: ["*"],
+			apiGroups: ["", apps, apiextensions.k8s.io, rbac.authorization.k8s.io, security.openshift.io, charts.agones.dev]}]}`)
+		c.Kubectl(t, "create", "clusterrolebinding", "installer", "--clusterrole=installer", "--user=installer")
+		expectInOrder(t, run(t, c, 0, "install", "--monitoring", "--as", "installer"), "Warning: --monitoring", "forbidden", "is running")
+	})
+
+	step(t, "the header's steps remove the operator safely", func(t *testing.T) {
+		text, err := os.ReadFile(file)
+		harness.Check(t, err)
+		steps := regexp.MustCompile(`(?m)^#   kubectl (delete .*)$`).FindAllStringSubmatch(string(text), -1)
+		expectEqual(t, "steps", len(steps), 2)
+		c.Kubectl(t, strings.Fields(steps[0][1])...)
+		c.Kubectl(t, strings.Fields(steps[1][1])...)
+		harness.Check(t, harness.Gone(c.Kube.AppsV1().Deployments(namespace).Get(t.Context(), harness.Package, metav1.GetOptions{})))
+		run(t, c, 0, "uninstall") // for the grants, which install added later
+		expectRemoved(t, c, "securitycontextconstraints")
+		expectEqual(t, "games", games(t, c), running)
+	})
+
+	step(t, "the debugger", func(t *testing.T) {
+		// The kubelet's stand-in runs no image from elsewhere, so no release can follow.
+		const image = "registry.example.com/debug/agones:v1.60.0"
+		harness.Eventually(t, "the operator's pod", func() error {
+			return outputLacks(run(t, c, 1, "install", "--via", "manifests", "--registry", registry, "--debug", "--operator-image", image, "--global", "--timeout", "3s"),
+				"the operator has not deployed it")
+		})
+		container := deployment(t, c, harness.Package).Spec.Template.Spec.Containers[0]
+		expectEqual(t, "image and program", []string{container.Image, container.Command[0]}, []string{image, "dlv"})
+		expectEqual(t, "WATCH_NAMESPACE's source", variable(container, "WATCH_NAMESPACE").ValueFrom, nil)
+		if container.LivenessProbe != nil || strings.Contains(fmt.Sprint(container.Args), "leader") {
+			t.Errorf("a breakpoint would end it: probe %v, arguments %q", container.LivenessProbe, container.Args)
+		}
+		run(t, c, 0, "uninstall")
+	})
+
+	step(t, "OLM v1", func(t *testing.T) {
+		expectInOrder(t, run(t, c, 2, "install", "--registry", registry, "--env", "A=b"), "--via olmv1 cannot carry --env")
+		expectInOrder(t, run(t, c, 1, "install", "--registry", registry, "--timeout", "1s"), "via olmv1", "OLM v1 has not picked up the ClusterCatalog")
+		for _, more := range [][]string{{"--approval", "Automatic", "--service-account", "installer"}, {"--version", "1.59.0", "--monitoring", "--cluster-type", "openshift"}} {
+			objects := harness.Output(t, c.Command(harness.Binary(), append([]string{"install", "--via", "olmv1", "--registry", registry, "-o", "yaml"}, more...)...))
+			harness.Check(t, os.WriteFile(file, []byte(objects), 0o600))
+			c.Kubectl(t, "apply", "--server-side", "--field-manager=agones-olm", "--validate=strict", "-f", file)
+		}
+		expectEqual(t, "the extension", field(t, c, "clusterextension/"+harness.Package, ".spec.source.catalog['version','channels']"), `1.59.0 ["stable"]`)
+
+		expectInOrder(t, run(t, c, 1, "uninstall"), "OLM v1 deletes the CRDs", "fleets (1), gameservers (1)")
+		expectEqual(t, "the extension after a refusal", field(t, c, "clusterextensions", ".items[*].metadata.name"), harness.Package)
+		expectEqual(t, "games", games(t, c), running)
+		run(t, c, 0, "uninstall", "--delete-game-servers", "--yes")
+		expectRemoved(t, c, "clusterextensions", "clustercatalogs", "securitycontextconstraints", "servicemonitors", "prometheusrules")
+	})
+}
+
+// expectUsers asks the API server which of the likely accounts may use one of our SCCs.
+func expectUsers(t *testing.T, c *harness.Cluster, scc string, want ...string) {
+	t.Helper()
+	harness.Eventually(t, "the users of "+scc, func() error {
+		var errs []error
+		for _, in := range []string{namespace, "default", "games"} {
+			for _, account := range []string{harness.Package, "agones-controller", "agones-allocator", "agones-sdk", "default"} {
+				review, err := c.Kube.AuthorizationV1().SubjectAccessReviews().Create(t.Context(), &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+					User: "system:serviceaccount:" + in + ":" + account,
+					ResourceAttributes: &authorizationv1.ResourceAttributes{
+						Namespace: in, Verb: "use", Group: "security.openshift.io", Resource: "securitycontextconstraints", Name: harness.Package + "-" + scc,
+					},
+				}}, metav1.CreateOptions{})
+				if err == nil && review.Status.Allowed != slices.Contains(want, in+":"+account) {
+					err = fmt.Errorf("%s:%s is allowed: %t", in, account, review.Status.Allowed)
+				}
+				errs = append(errs, err)
+			}
+		}
+		return errors.Join(errs...)
+	})
+}
+
+func scrape(t *testing.T, c *harness.Cluster, secretName string) (metrics string) {
+	t.Helper()
+	harness.Eventually(t, "the metrics", func() error {
+		secret, err := c.Kube.CoreV1().Secrets(namespace).Get(t.Context(), secretName, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://127.0.0.1:8443/metrics", nil)
+		harness.Check(t, err)
+		request.Header.Set("Authorization", "Bearer "+string(secret.Data["token"]))
+		transport := c.Operator(t).Transport()
+		transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: true}
+		response, err := transport.RoundTrip(request)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = response.Body.Close() }()
+		body, err := io.ReadAll(response.Body)
+		if metrics = string(body); response.StatusCode != http.StatusOK {
+			return errors.New(response.Status)
+		}
+		return err
+	})
+	return metrics
+}
