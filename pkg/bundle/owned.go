@@ -62,7 +62,7 @@ func describeOwn(in Input) v1alpha1.CRDDescription {
 	}
 	slices.SortFunc(d.Resources, func(a, b v1alpha1.APIResourceReference) int { return cmp.Compare(a.Kind, b.Kind) })
 	for _, f := range operator.Fields(in.Config) {
-		if _, inChart := in.Analysis.Defaults.Get(f.Path); !inChart && !strings.HasPrefix(f.Path+".", "operator.") {
+		if _, inChart := in.Analysis.Defaults.Get(f.Path); !inChart {
 			continue
 		}
 		descriptor := v1alpha1.SpecDescriptor{Path: f.Path, DisplayName: f.Title, Description: f.Description}

@@ -22,12 +22,14 @@ type Catalog struct {
 	Graph graph.Package
 	// Unmatched names the config's deprecations that fit no version or channel here.
 	Unmatched []string
-	content   declcfg.DeclarativeConfig
+	// content has everything but the entries.
+	content declcfg.DeclarativeConfig
+	entries Entries
 }
 
 // New lays the entries out in channels. It refuses a graph in which any cluster would be stranded.
 func New(cfg *config.Config, entries Entries) (*Catalog, error) {
-	c := &Catalog{Graph: graph.Layout(cfg.Package, entries.Versions())}
+	c := &Catalog{Graph: graph.Layout(cfg.Package, entries.Versions()), entries: entries}
 	c.content.Packages = []declcfg.Package{{
 		Schema: declcfg.SchemaPackage, Name: cfg.Package, DefaultChannel: c.Graph.DefaultChannel, Description: cfg.CSV.Summary,
 		Icon: &declcfg.Icon{Data: cfg.CSV.Icon.Data, MediaType: cfg.CSV.Icon.ImageType()},
@@ -38,9 +40,6 @@ func New(cfg *config.Config, entries Entries) (*Catalog, error) {
 			blob.Entries = append(blob.Entries, declcfg.ChannelEntry{Name: e.Name, Replaces: e.Replaces, SkipRange: e.SkipRange})
 		}
 		c.content.Channels = append(c.content.Channels, blob)
-	}
-	for _, entry := range entries {
-		c.content.Bundles = append(c.content.Bundles, entry.blob)
 	}
 	c.deprecate(cfg, entries)
 	if err := c.Graph.Verify(); err != nil {
@@ -93,32 +92,20 @@ func deprecatedIn(content declcfg.DeclarativeConfig) []string {
 	return names
 }
 
-// YAML returns the catalog's file.
+// YAML returns the catalog's file, with the entries oldest first.
 func (c *Catalog) YAML() ([]byte, error) {
+	out, err := write(c.content)
+	for _, v := range c.entries.Versions() {
+		out = append(out, c.entries[v].text...)
+	}
+	return out, err
+}
+
+func write(content declcfg.DeclarativeConfig) ([]byte, error) {
 	var out bytes.Buffer
-	err := declcfg.WriteYAML(c.content, &out)
+	err := declcfg.WriteYAML(content, &out)
 	return out.Bytes(), err
 }
 
 // Versions returns the entries' versions, oldest first.
 func (e Entries) Versions() []version.Version { return version.Sorted(slices.Collect(maps.Keys(e))) }
-
-// ReadEntries takes the entries back out of a catalog that this tool wrote for the package.
-func ReadEntries(data []byte, pkg string) (Entries, error) {
-	content, err := declcfg.LoadReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	entries := Entries{}
-	for _, b := range content.Bundles {
-		v, err := versionOf(b)
-		if err != nil {
-			return nil, err
-		}
-		if b.Package != pkg || b.Name != v.CSVName(pkg) {
-			return nil, fmt.Errorf("it holds %s of the package %s, which this tool would not carry over", b.Name, b.Package)
-		}
-		entries[v] = Entry{b}
-	}
-	return entries, nil
-}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -15,8 +16,20 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// Entry is one bundle's record in a catalog.
-type Entry struct{ blob declcfg.Bundle }
+// Entry is one bundle's record in a catalog. It is kept as text, so that a published one is carried over
+// byte for byte, and a long history costs little to write again.
+type Entry struct {
+	text       []byte
+	image      string
+	related    []declcfg.RelatedImage
+	hasObjects bool
+}
+
+func entryOf(b declcfg.Bundle, text []byte) Entry {
+	return Entry{text, b.Image, b.RelatedImages, slices.ContainsFunc(b.Properties, func(p property.Property) bool {
+		return p.Type == property.TypeBundleObject
+	})}
+}
 
 // Entries holds a package's bundles.
 type Entries map[version.Version]Entry
@@ -50,15 +63,16 @@ func NewEntry(cfg *config.Config, csv *v1alpha1.ClusterServiceVersion, image str
 		b.RelatedImages = append(b.RelatedImages, declcfg.RelatedImage{Name: related.Name, Image: related.Image})
 	}
 	slices.SortFunc(b.RelatedImages, func(a, b declcfg.RelatedImage) int { return cmp.Compare(a.Image, b.Image) })
-	return Entry{b}, nil
+	text, err := write(declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{b}})
+	return entryOf(b, text), err
 }
 
 // Image is the bundle's image.
-func (e Entry) Image() string { return e.blob.Image }
+func (e Entry) Image() string { return e.image }
 
 // RelatedImage returns the related image of that name, or "".
 func (e Entry) RelatedImage(name string) string {
-	for _, related := range e.blob.RelatedImages {
+	for _, related := range e.related {
 		if related.Name == name {
 			return related.Image
 		}
@@ -67,9 +81,10 @@ func (e Entry) RelatedImage(name string) string {
 }
 
 // HasObjects reports whether the entry is in the olm.bundle.object form.
-func (e Entry) HasObjects() bool {
-	return slices.ContainsFunc(e.blob.Properties, func(p property.Property) bool { return p.Type == property.TypeBundleObject })
-}
+func (e Entry) HasObjects() bool { return e.hasObjects }
+
+// Digest identifies the entry's text.
+func (e Entry) Digest() string { return fmt.Sprintf("%x", sha256.Sum256(e.text))[:24] }
 
 // identity reads a bundle's olm.package property, and leaves the large ones unparsed.
 func identity(b declcfg.Bundle) (property.Package, error) {

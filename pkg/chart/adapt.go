@@ -82,7 +82,8 @@ func (a *adaptation) setDefaults() error {
 	if err := yaml.Unmarshal(a.files["values.yaml"], &values); err != nil {
 		return fmt.Errorf("values.yaml: %w", err)
 	}
-	values = values.Merged(a.cfg.CRDs.Values).Merged(a.cfg.Adapt.Defaults)
+	// With our own key among the defaults, a chart whose schema forbids it fails here and not on a cluster.
+	values = values.With("operator.rotateCertificates", "").Merged(a.cfg.CRDs.Values).Merged(a.cfg.Adapt.Defaults)
 	if crdSwitch := a.cfg.CRDs.Switch; crdSwitch != "" {
 		if _, found := values.Get(crdSwitch); !found {
 			return fmt.Errorf("values.yaml has no %s: correct crds.switch in the config", crdSwitch)

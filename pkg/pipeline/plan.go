@@ -73,7 +73,7 @@ func (r *run) newPlan(ctx context.Context, candidates []*images, before *publish
 	}
 	p.current = bytes.Equal(p.catalog, before.catalog) && p.record.Base == before.record.Base && slices.Equal(p.record.Platforms, before.record.Platforms)
 	if p.current {
-		return p, nil
+		return p, r.treeChecked()
 	}
 	revived, err := content.Revives(before.catalog)
 	if err != nil {
@@ -82,7 +82,7 @@ func (r *run) newPlan(ctx context.Context, candidates []*images, before *publish
 	for _, name := range revived {
 		r.summary.note("%s is no longer deprecated, because the config does not list it.", name)
 	}
-	return p, r.checkCatalog(r.latest(), p.catalog)
+	return p, errors.Join(r.checkCatalog(r.latest(), p.catalog)(), r.treeChecked())
 }
 
 // carriedRecord keeps the published catalog's base and platforms unless told otherwise, because clusters depend on them.
@@ -96,7 +96,7 @@ func (r *run) carriedRecord(before *published) record {
 	for _, j := range r.jobs {
 		// Where a newer tool or config gives the same output, note that, and the next run need not generate it.
 		if known := next.Builds[j.version]; j.err == nil && known.Output != "" && known.Output == j.record.Output {
-			known.Inputs = j.record.Inputs
+			known.Inputs, known.Entry = j.record.Inputs, j.record.Entry
 			next.Builds[j.version] = known
 		}
 	}

@@ -53,11 +53,18 @@ func (r *run) newJobs() []*job {
 	return jobs
 }
 
-func (j *job) source() (*Source, error) {
+func (j *job) generator() func() (*Source, error) {
 	j.mu.Lock()
-	generate := j.generate
-	j.mu.Unlock()
-	return generate()
+	defer j.mu.Unlock()
+	return j.generate
+}
+
+func (j *job) source() (*Source, error) { return j.generator()() }
+
+// prepare starts on the source in the background. Whoever asks for it gets any error.
+func (j *job) prepare() {
+	generate := j.generator()
+	go func() { _, _ = generate() }()
 }
 
 // done lets go of the job's source, and of the previous job's, once nobody is left to need them.

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/image"
 	"github.com/agones-operator/agones-olm/pkg/registry"
@@ -69,6 +70,8 @@ func (p *Project) bundleDir(v version.Version) string { return path.Join(p.bundl
 
 // CatalogDir is the folder of the project's catalog, relative to the project.
 func (p *Project) CatalogDir() string { return path.Join("catalog", p.Config.Package) }
+
+func (p *Project) catalogFile() string { return path.Join(p.CatalogDir(), catalog.FileName) }
 
 func (p *Project) archive(v version.Version) string {
 	return fmt.Sprintf("charts/%[1]s/%[1]s-%s.tgz", p.Config.Chart.Name, v.Upstream())

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/image"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
@@ -32,6 +33,8 @@ type buildRecord struct {
 	Inputs string `json:"inputs,omitempty"`
 	// Bundle covers the bundle as it is in the project.
 	Bundle string `json:"bundle,omitempty"`
+	// Entry covers its entry in the project's catalog.
+	Entry string `json:"entry,omitempty"`
 	// Output covers everything that is shipped, apart from digests.
 	Output string `json:"output,omitempty"`
 	Pinned bool   `json:"pinned,omitempty"`
@@ -43,9 +46,9 @@ const otherOutput = "other"
 const fingerprintLength = 24
 
 func (r *run) inputs(v version.Version) (string, error) {
-	// These settings do not reach a bundle or an operator image.
+	// These settings reach no bundle, entry or operator image.
 	cfg := *r.Config
-	cfg.Catalog, cfg.Install, cfg.Waivers, cfg.Extends = config.Catalog{}, config.Install{}, nil, ""
+	cfg.Catalog, cfg.Install, cfg.Waivers, cfg.Extends = config.Catalog{BundleObjects: cfg.Catalog.BundleObjects}, config.Install{}, nil, ""
 	cfg.Chart.Repository, cfg.Chart.Versions = "", version.Range{}
 	settings, err := json.Marshal(cfg)
 	if err != nil {
@@ -57,12 +60,12 @@ func (r *run) inputs(v version.Version) (string, error) {
 	}.Digest()[:fingerprintLength], nil
 }
 
-func (r *run) fingerprint(source *Source) (buildRecord, error) {
+func (r *run) fingerprint(source *Source, entry *catalog.Entry) (buildRecord, error) {
 	files, err := operator.Files(source.Chart, r.Config)
 	if err != nil {
 		return buildRecord{}, err
 	}
-	b := buildRecord{Bundle: source.Bundle.Files.Digest()[:fingerprintLength], Pinned: r.options.PinOperands}
+	b := buildRecord{Bundle: source.Bundle.Files.Digest()[:fingerprintLength], Entry: entry.Digest(), Pinned: r.options.PinOperands}
 	files["bundle"], files["runtime"] = []byte(b.Bundle), []byte(cmp.Or(r.Config.Operator.BaseImage, operator.RuntimeRecipe()))
 	b.Output = files.Digest()[:fingerprintLength]
 	b.Inputs, err = r.inputs(source.Version)

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/upstream"
@@ -25,6 +27,11 @@ type run struct {
 	checker   *check.Checker
 	packing   *packing
 	published *published
+
+	// entriesOnDisk are those of the project's catalog, by digest.
+	entriesOnDisk map[string]catalog.Entry
+	// treeChecked waits for the check of the project's catalog, which runs beside the planning.
+	treeChecked func() error
 }
 
 // fatal marks an error that is no fault of one version, and so ends the run.
@@ -36,9 +43,14 @@ var errFindings = errors.New("it fails validation")
 
 // local takes every build through the stages that change nothing in a registry.
 func (r *run) local(ctx context.Context) error {
+	for _, file := range r.store.Unlocked() {
+		r.summary.note("%s is not in the lock file, and is not used. Charts come in through \"agones-olm vendor\".", file)
+	}
 	if r.jobs = r.newJobs(); len(r.jobs) == 0 && (r.published == nil || r.published.digest == "") {
 		return r.nothingVendored()
 	}
+	onDisk, _ := os.ReadFile(r.onDisk(r.catalogFile())) // one that cannot be read is written anew
+	r.entriesOnDisk, r.treeChecked = catalog.ByDigest(onDisk), func() error { return nil }
 	stages := []string{"generate"}
 	if r.checker != nil {
 		stages = append(stages, "validate")
@@ -72,7 +84,14 @@ func (r *run) process(ctx context.Context, j *job) error {
 		return fatal{err}
 	}
 	if r.unchanged(j, existing) {
+		if entry, onDisk := r.entriesOnDisk[j.record.Entry]; onDisk {
+			j.entry = &entry
+			return nil
+		}
 		return r.keepBundle(j, existing)
+	}
+	if j.previous != nil && r.published.has(j.previous.version) && !r.published.has(j.version) {
+		j.previous.prepare() // no other job will, and the edge check needs it
 	}
 	source, err := j.source()
 	if j.obsolete = errors.Is(err, chart.ErrObsolete); j.obsolete {
@@ -84,7 +103,7 @@ func (r *run) process(ctx context.Context, j *job) error {
 	if err := r.syncBundle(j, source, existing); err != nil || r.packing == nil && r.checker == nil {
 		return err
 	}
-	if j.record, err = r.fingerprint(source); err != nil || r.published.has(j.version) {
+	if j.record, err = r.fingerprint(source, j.entry); err != nil || r.published.has(j.version) {
 		return err
 	}
 	if err := r.validate(j, source); err != nil || r.packing == nil {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"regexp"
-	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -170,7 +169,7 @@ func (r *run) syncCatalog() error {
 	if err != nil {
 		return err
 	}
-	file := path.Join(r.CatalogDir(), catalog.FileName)
+	file := r.catalogFile()
 	if existing, _ := os.ReadFile(r.onDisk(file)); bytes.Equal(existing, data) {
 		return nil
 	}
@@ -180,17 +179,22 @@ func (r *run) syncCatalog() error {
 			return err
 		}
 	}
-	return r.checkCatalog(r.shown(r.CatalogDir()), data, r.summary.Report)
+	r.treeChecked = r.checkCatalog(r.shown(r.CatalogDir()), data, r.summary.Report)
+	return nil
 }
 
-func (r *run) checkCatalog(name string, data []byte, bundles ...check.Report) error {
+// checkCatalog starts a check. The function that it returns waits for it, and adds its findings to the summary.
+func (r *run) checkCatalog(name string, data []byte, bundles ...check.Report) func() error {
 	if r.checker == nil {
+		return func() error { return nil }
+	}
+	done := make(chan check.Report, 1)
+	go func() { done <- r.checker.Catalog(name, fileset.Set{catalog.FileName: data}.FS(), bundles...) }()
+	return func() error {
+		report := <-done
+		if r.summary.Report = check.Merge(r.summary.Report, report); report.Failed(r.options.Strict) {
+			return fmt.Errorf("%s: %w", name, errFindings)
+		}
 		return nil
 	}
-	report := r.checker.Catalog(name, fileset.Set{catalog.FileName: data}.FS(), slices.Clone(bundles)...)
-	r.summary.Report = check.Merge(r.summary.Report, report)
-	if report.Failed(r.options.Strict) {
-		return fmt.Errorf("%s: %w", name, errFindings)
-	}
-	return nil
 }

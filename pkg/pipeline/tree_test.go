@@ -59,6 +59,14 @@ func TestCheckReportsDriftAndGenerateMendsIt(t *testing.T) {
 	equal(t, "files that differ", got.Changes(want), nil)
 }
 
+func TestArchiveOutsideTheLockIsNamed(t *testing.T) {
+	w := newWorld(t)
+	fixture.WriteFile(t, filepath.Join(w.dir, "charts/sample/sample-7.0.0.tgz"), "by hand")
+	if notes := w.release("1.0.0").Notes; len(notes) != 1 || !strings.Contains(notes[0], "sample-7.0.0.tgz is not in the lock file") {
+		t.Errorf("notes: %q", notes)
+	}
+}
+
 func TestTagWithoutAChartIsPending(t *testing.T) {
 	w := newWorld(t)
 	for _, version := range []string{"1.3.0", "v1.1.5", "2.0.0"} {

@@ -94,6 +94,19 @@ func (s *Store) Find(v version.Version) (Locked, bool) {
 	return s.Locked[i], true
 }
 
+// Unlocked returns the archives in the store's folder that the lock file does not list, and that nothing therefore uses.
+func (s *Store) Unlocked() []string {
+	var unlocked []string
+	entries, _ := os.ReadDir(s.dir) // with no folder there are none
+	for _, entry := range entries {
+		file := filepath.Join(s.dir, entry.Name())
+		if filepath.Ext(file) == ".tgz" && !slices.ContainsFunc(s.Locked, func(l Locked) bool { return s.archivePath(l.Version) == file }) {
+			unlocked = append(unlocked, file)
+		}
+	}
+	return unlocked
+}
+
 // Files unpacks a vendored chart, after checking it against the lock.
 func (s *Store) Files(l Locked) (fileset.Set, error) {
 	archive, err := s.Archive(l)

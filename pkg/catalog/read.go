@@ -1,0 +1,74 @@
+package catalog
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+)
+
+// split returns each document of a catalog that YAML wrote, with its leading "---".
+func split(data []byte) [][]byte {
+	var documents [][]byte
+	for len(data) > 0 {
+		end := len(data)
+		if i := bytes.Index(data, []byte("\n---\n")); i >= 0 {
+			end = i + 1
+		}
+		documents, data = append(documents, data[:end:end]), data[end:]
+	}
+	return documents
+}
+
+// ByDigest returns a catalog's documents unparsed, as entries that are good only for writing out again.
+func ByDigest(data []byte) map[string]Entry {
+	entries := map[string]Entry{}
+	for _, text := range split(data) {
+		entry := Entry{text: text}
+		entries[entry.Digest()] = entry
+	}
+	return entries
+}
+
+// ReadEntries takes the entries back out of a catalog that this tool wrote for the package.
+func ReadEntries(data []byte, pkg string) (Entries, error) {
+	entries := Entries{}
+	for _, text := range split(data) {
+		b, err := decodeBundle(text)
+		if err != nil || !bytes.HasPrefix(text, []byte("---\n")) || !bytes.HasSuffix(text, []byte("\n")) {
+			return nil, fmt.Errorf("its %s is not as this tool writes it: %w", FileName, cmp.Or(err, errNoSeparator))
+		}
+		if b.Schema != declcfg.SchemaBundle {
+			continue
+		}
+		v, err := versionOf(b)
+		if err != nil {
+			return nil, err
+		}
+		if b.Package != pkg || b.Name != v.CSVName(pkg) {
+			return nil, fmt.Errorf("it holds %s of the package %s, which this tool would not carry over", b.Name, b.Package)
+		}
+		entries[v] = entryOf(b, text)
+	}
+	return entries, nil
+}
+
+var errNoSeparator = errors.New("a document does not stand between --- lines")
+
+func decodeBundle(text []byte) (b declcfg.Bundle, err error) {
+	root, err := yamldoc.ParseOne(text)
+	if err != nil {
+		return b, err
+	}
+	data, err := yamldoc.JSON(root)
+	if err != nil {
+		return b, err
+	}
+	err = json.Unmarshal(data, &b)
+	return b, err
+}
