@@ -26,7 +26,7 @@ func WriteRules(w io.Writer) error {
 // ruleReference is docs/rules.md.
 func ruleReference() []byte {
 	out := bytes.NewBufferString("# Rules\n\n" +
-		"<!-- Generated from pkg/check: go test ./pkg/check -run TestRuleReference -update -->\n\n" +
+		"<!-- Generated from pkg/check by make golden. -->\n\n" +
 		"Each name here can be given to `--select` of [`validate`](validate.md), and a rule's name to `waivers`.\n" +
 		"A broken rule is an error, except where its description says otherwise.\n")
 	for _, s := range suites {

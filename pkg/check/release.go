@@ -10,8 +10,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 )
 
-func init() { suites = append(suites, releaseSuite) }
-
 // Release is one of the project's own versions: what its chart renders, beside its bundle.
 type Release struct {
 	// Dir is the bundle's folder, and Archive the vendored chart, as findings name them.

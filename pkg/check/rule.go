@@ -18,6 +18,7 @@ var suites = []suite{
 	installableSuite,
 	catalogSuite,
 	communitySuite,
+	releaseSuite,
 }
 
 type suite struct {

@@ -1,19 +1,15 @@
 package check
 
 import (
-	"flag"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	testfixture "github.com/agones-operator/agones-olm/test/fixture"
 )
-
-var update = flag.Bool("update", false, "rewrite docs/rules.md")
 
 // ruleCase breaks one rule, and no other of its suite.
 type ruleCase struct {
@@ -118,16 +114,7 @@ func TestRulesAreDescribed(t *testing.T) {
 }
 
 func TestRuleReference(t *testing.T) {
-	const path = "../../docs/rules.md"
-	if *update {
-		if err := os.WriteFile(path, ruleReference(), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	have, err := os.ReadFile(path)
-	if diff := cmp.Diff(string(have), string(ruleReference())); err != nil || diff != "" {
-		t.Errorf("%s is out of date (%v); run go test ./pkg/check -run TestRuleReference -update\n%s", path, err, diff)
-	}
+	testfixture.Golden(t, "../../docs/rules.md", string(ruleReference()))
 }
 
 func TestAPanicBecomesAFinding(t *testing.T) {

@@ -50,7 +50,13 @@ func ForBundle(text []byte) (CRD, error) {
 	if e.err != nil {
 		return CRD{}, fmt.Errorf("CRD %s: %w", c.Name, e.err)
 	}
-	c.Text = bytes.Join(e.lines, nil)
+	// The community repositories' yamllint refuses trailing spaces.
+	c.Text = make([]byte, 0, len(text)+len(keepKey)*2)
+	for _, line := range e.lines {
+		if line != nil {
+			c.Text = append(append(c.Text, bytes.TrimRight(line, " \r\n")...), '\n')
+		}
+	}
 	return c, nil
 }
 
