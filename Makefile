@@ -7,7 +7,7 @@ TOOL := bin/agones-olm
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/agones-olm/tools
 WITH_TOOLS := PATH="$(TOOLS)/bin:$$PATH"
 # The test cache cannot see that a program or a chart has changed.
-REAL := $(WITH_TOOLS) go test -tags real -count=1 -p 1
+REAL := $(WITH_TOOLS) go test -vet=off -tags real -count=1 -p 1
 # Where "make release" keeps Agones's charts, bundles and catalog.
 DIR ?= .
 
@@ -25,8 +25,9 @@ install: ## Put agones-olm in Go's bin folder
 demo: build ## Release the sample chart to dist/
 	$(TOOL) --config sample release
 
+# "make lint" runs vet, which would otherwise type-check every dependency again here.
 test: ## Run the tests that need only Go
-	go test ./...
+	go test -vet=off ./...
 
 release: build ## Release Agones: to dist/, or with REGISTRY=HOST/NAMESPACE to a registry; more flags in FLAGS
 	$(TOOL) -C "$(DIR)" release $(if $(REGISTRY),--registry "$(REGISTRY)") $(FLAGS)
