@@ -92,8 +92,8 @@ func parseListing(node *yaml.Node) (listing, error) {
 	}
 	l := listing{version: v, digest: strings.TrimPrefix(strings.ToLower(strings.TrimSpace(entry.Digest)), "sha256:"), date: time.Unix(0, 0)}
 	if entry.Created != "" {
-		// An untagged scalar lets the decoder try every form of timestamp that YAML has.
-		if (&yaml.Node{Kind: yaml.ScalarNode, Value: strings.TrimSpace(entry.Created)}).Decode(&l.date) != nil {
+		// Python's YAML writer puts a space where Helm puts a T.
+		if l.date, err = time.Parse(time.RFC3339, strings.Replace(strings.TrimSpace(entry.Created), " ", "T", 1)); err != nil {
 			l.fault = fmt.Errorf("the index gives its date as %q, not as in 2026-08-12T19:24:46Z", entry.Created)
 		}
 	}

@@ -133,7 +133,7 @@ func TestIndexAsPeopleWriteIt(t *testing.T) {
 		strings.Replace(plain, "version: 1.60.0", "version: 1.60", 1),
 		strings.Replace(plain, "version: 1.60.0", "version: 'v1.60.0'", 1),
 		strings.Replace(plain, "digest: ", "digest: sha256:", 1),
-		strings.Replace(plain, `"2026-01-15T12:00:00Z"`, "2026-01-15T14:00:00.123+02:00", 1),
+		strings.Replace(plain, `"2026-01-15T12:00:00Z"`, "2026-01-15 14:00:00.123+02:00", 1),
 		strings.Replace(plain, "- sample-", "- https://charts.example.com/stable/sample-", 1),
 	} {
 		fixture.WriteFile(t, repo+"/index.yaml", index)
