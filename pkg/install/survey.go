@@ -9,6 +9,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // survey reads the cluster and completes the request. It changes nothing.
@@ -35,6 +36,9 @@ func (c *Cluster) survey(ctx context.Context, r Request) (_ *installer, via rout
 	var spec config.Values
 	if i.live != nil {
 		r.Name, spec = i.live.Name, i.live.Spec.Merged(nil)
+		if r.Version, err = i.versionForOrphan(ctx, r.Version); err != nil {
+			return nil, nil, err
+		}
 	}
 	if i.plan, err = newPlan(ctx, r, spec); err != nil {
 		return nil, nil, err
@@ -78,6 +82,22 @@ func (s *state) continued(r Request) (Request, error) {
 		r.Version = cmp.Or(s.installed, &s.earlier.Version)
 	}
 	return r, nil
+}
+
+// versionForOrphan keeps a release whose operator is gone from jumping to whichever version comes back.
+func (i *installer) versionForOrphan(ctx context.Context, wanted *version.Version) (*version.Version, error) {
+	if i.installed != nil {
+		return wanted, nil
+	}
+	release, err := i.latestRevision(ctx, i.live.Namespace, i.live.Name)
+	if release == nil {
+		return wanted, err
+	}
+	running, err := version.ParseUpstream(release.Chart.Metadata.Version)
+	if err == nil && wanted != nil && wanted.Upstream() != running {
+		err = fmt.Errorf("the release %s is at %s and has no operator: install that version first", i.live.Name, running)
+	}
+	return cmp.Or(wanted, &running), err
 }
 
 // detect prefers OLM v0 where a cluster has both, as OpenShift does, because it carries more options.

@@ -50,12 +50,12 @@ func TestPublishedAPIs(t *testing.T) {
 		expectUsers(t, c, "game-servers", "default:agones-sdk", "games:agones-sdk")
 		for name := range strings.FieldsSeq("agones-controller agones-extensions agones-allocator agones-ping") {
 			pod := deployment(t, c, name).Spec.Template.Spec
-			expectEqual(t, name+"'s UID", fmt.Sprint(*pod.Containers[0].SecurityContext.RunAsUser), field(t, c, "scc/agones-operator-services", ".runAsUser.uid"))
+			expectEqual(t, name+"'s UID", fmt.Sprint(*pod.Containers[0].SecurityContext.RunAsUser), field(t, c, "securitycontextconstraints/agones-operator-services", ".runAsUser.uid"))
 			if !slices.Contains([]string{"agones-controller", "agones-allocator", ""}, pod.ServiceAccountName) {
 				t.Errorf("%s runs as %s, which has no grant", name, pod.ServiceAccountName)
 			}
 		}
-		expectEqual(t, "host ports", field(t, c, "scc", ".items[*].allowHostPorts"), "true false")
+		expectEqual(t, "host ports", field(t, c, "securitycontextconstraints", ".items[*].allowHostPorts"), "true false")
 		run(t, c, 0, "install", "--set", "gameservers.namespaces={default}")
 		expectUsers(t, c, "game-servers", "default:agones-sdk")
 	})
@@ -77,6 +77,15 @@ func TestPublishedAPIs(t *testing.T) {
 			apiGroups: ["", apps, apiextensions.k8s.io, rbac.authorization.k8s.io, security.openshift.io, charts.agones.dev]}]}`)
 		c.Kubectl(t, "create", "clusterrolebinding", "installer", "--clusterrole=installer", "--user=installer")
 		expectInOrder(t, run(t, c, 0, "install", "--monitoring", "--as", "installer"), "Warning: --monitoring", "forbidden", "is running")
+	})
+
+	step(t, "uninstall does not wait for an operator that is gone", func(t *testing.T) {
+		c.Kubectl(t, "delete", "-n", namespace, "deployment/"+harness.Package)
+		expectInOrder(t, run(t, c, 1, "uninstall"), "it is not running. Bring it back with install")
+		expectEqual(t, "the resource's deletion", field(t, c, "agones/"+harness.Name, ".metadata.deletionTimestamp"), "")
+		back := []string{"install", "--via", "manifests", "--registry", registry}
+		expectInOrder(t, run(t, c, 1, append(back, "--version", "1.59.0")...), "is at 1.60.0 and has no operator")
+		run(t, c, 0, back...)
 	})
 
 	step(t, "the header's steps remove the operator safely", func(t *testing.T) {

@@ -3,6 +3,7 @@
 package install
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,6 +22,9 @@ func TestManifests(t *testing.T) {
 	const resource = "agones/" + harness.Name
 
 	step(t, "a refusal changes nothing", func(t *testing.T) {
+		demanding := filepath.Join(t.TempDir(), "config.yaml")
+		harness.Check(t, os.WriteFile(demanding, []byte(`{formatVersion: 1, extends: agones, kubernetes: [{from: "1.11", min: "1.99", max: "1.99"}]}`), 0o600))
+		expectInOrder(t, run(t, c, 1, "-C", published(t).Dir, "--config", demanding, "install"), "1.60.0 needs Kubernetes 1.99.0 or later")
 		for want, args := range map[string][]string{
 			"lacks the OLM":          {"--via", "olm"},
 			"is not OpenShift":       {"--cluster-type", "openshift"},
