@@ -130,11 +130,12 @@ func TestCommandReferenceIsCurrent(t *testing.T) {
 	describe = func(path ...string) {
 		help, _, _ := strings.Cut(execute(t, append(path, "--help")...).stdout, "\nGlobal Flags:")
 		page += "\n## " + strings.Join(append([]string{"agones-olm"}, path...), " ") + "\n\n```text\n" + strings.TrimSpace(help) + "\n```\n"
-		_, list, _ := strings.Cut(help, "Available Commands:\n")
-		list, _, _ = strings.Cut(list, "\n\n")
-		for line := range strings.Lines(list) {
-			if name := strings.Fields(line)[0]; name != "help" && name != "completion" {
-				describe(append(path[:len(path):len(path)], name)...)
+		for _, section := range strings.Split(help, "Commands:\n")[1:] {
+			list, _, _ := strings.Cut(section, "\n\n")
+			for line := range strings.Lines(list) {
+				if name := strings.Fields(line)[0]; name != "help" && name != "completion" {
+					describe(append(path[:len(path):len(path)], name)...)
+				}
 			}
 		}
 	}

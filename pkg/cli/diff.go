@@ -10,8 +10,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-func init() { commands = append(commands, diffCommand) }
-
 func diffCommand(a *app) *cobra.Command {
 	var output string
 	cmd := &cobra.Command{

@@ -17,8 +17,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-func init() { commands = append(commands, exportCommand) }
-
 const exportVersionHelp = "`VERSION` to export, such as 1.60.0 or the rebuild 1.60.0-1 (default: the newest)"
 
 func exportCommand(a *app) *cobra.Command {

@@ -14,8 +14,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/graph/draw"
 )
 
-func init() { commands = append(commands, graphCommand) }
-
 type graphFlags struct{ output, pkg, channel, from string }
 
 var drawings = map[string]func(graph.Package) string{"text": draw.Text, "mermaid": draw.Mermaid, "svg": draw.SVG}

@@ -9,8 +9,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 )
 
-func init() { commands = append(commands, initCommand) }
-
 func initCommand(a *app) *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{

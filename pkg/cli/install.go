@@ -13,8 +13,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/install"
 )
 
-func init() { commands = append(commands, installCommand) }
-
 func installCommand(a *app) *cobra.Command {
 	var request install.Request
 	var kube kubeFlags

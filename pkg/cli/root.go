@@ -18,9 +18,6 @@ type app struct {
 	progress        *progress
 }
 
-// commands makes the subcommands. Each file adds its own.
-var commands []func(*app) *cobra.Command
-
 // usageError is a wrong flag or argument that only the command itself could notice. It gives exit status 2.
 type usageError struct{ error }
 
@@ -73,8 +70,16 @@ func (a *app) root() *cobra.Command {
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "project `folder`")
 	root.PersistentFlags().StringVar(&a.configName, "config", "agones", "config `NAME|FILE`: config/NAME.yaml in the project, or else the built-in one (agones, sample)")
-	for _, command := range commands {
-		root.AddCommand(command(a))
+	addGroup := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + " Commands:"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
 	}
+	addGroup("Release", releaseCommand(a), vendorCommand(a), generateCommand(a), buildCommand(a), pushCommand(a))
+	addGroup("Review", validateCommand(a), diffCommand(a), graphCommand(a))
+	addGroup("Cluster", installCommand(a), uninstallCommand(a), exportCommand(a))
+	root.AddCommand(initCommand(a), versionCommand(a))
 	return root
 }

@@ -8,10 +8,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 )
 
-func init() {
-	commands = append(commands, vendorCommand, generateCommand, buildCommand, pushCommand, releaseCommand)
-}
-
 type stage func(*pipeline.Project, context.Context, pipeline.Options) *pipeline.Summary
 
 // stageCommand completes cmd: it takes the given groups of flags, runs the stage and prints its summary.

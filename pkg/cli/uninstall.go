@@ -13,8 +13,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/install"
 )
 
-func init() { commands = append(commands, uninstallCommand) }
-
 func uninstallCommand(a *app) *cobra.Command {
 	var removal install.Removal
 	var kube kubeFlags

@@ -14,8 +14,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/check"
 )
 
-func init() { commands = append(commands, validateCommand) }
-
 type validateFlags struct {
 	selection       []string
 	output, against string

@@ -20,8 +20,6 @@ var releaseVersion string
 
 const development = "development"
 
-func init() { commands = append(commands, versionCommand) }
-
 func versionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the versions of the tool and of the operator's runtime", Args: cobra.NoArgs,
