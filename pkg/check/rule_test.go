@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 	testfixture "github.com/agones-operator/agones-olm/test/fixture"
 )

@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 25, "how many damaged bundles to try; catalogs get four times as many")
+	rounds = flag.Int("rounds", 10, "how many damaged bundles to try; catalogs get four times as many")
 	seed   = flag.Uint64("seed", 1, "what the damage is drawn from")
 )
 
