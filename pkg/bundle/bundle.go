@@ -3,7 +3,6 @@ package bundle
 
 import (
 	"fmt"
-	"maps"
 	"strings"
 	"time"
 
@@ -109,5 +108,5 @@ func Labels(files fileset.Set) (map[string]string, error) {
 	if err := yaml.Unmarshal(files[annotationsFile], &a); err != nil {
 		return nil, fmt.Errorf("%s: %w", annotationsFile, err)
 	}
-	return maps.Clone(a.Annotations), nil
+	return a.Annotations, nil
 }

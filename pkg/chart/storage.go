@@ -34,7 +34,8 @@ func measure(adapted fileset.Set, manifest string) (Storage, error) {
 	if base64.StdEncoding.EncodedLen(len(record))+reserve > SecretLimit/2 {
 		var packed bytes.Buffer
 		zip := gzip.NewWriter(&packed)
-		if _, err := zip.Write(record); errors.Join(err, zip.Close()) != nil {
+		_, err := zip.Write(record)
+		if err = errors.Join(err, zip.Close()); err != nil {
 			return Storage{}, err
 		}
 		record = packed.Bytes()

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -35,9 +36,13 @@ func export(t *testing.T, image string) string {
 	return dir
 }
 
+// mistakenWarning matches what operator-sdk 1.42.0 gets wrong. It takes any right over PodDisruptionBudgets for a use
+// of their removed beta version, and it predates the name that opm requires of a rebuild.
+var mistakenWarning = regexp.MustCompile(`(?m)^.*(Migrate the API\(s\) for poddisruptionbudgets: \(\[[^ ]*ClusterPermissions[^ ]*\]\)"$|-v[0-9.]+-[0-9]+ is not following the recommended naming).*$`)
+
 func passesOperatorSDK(t *testing.T, bundle string) {
 	out, err := exec.Command("operator-sdk", "bundle", "validate", bundle, "--select-optional", "suite=operatorframework").CombinedOutput()
-	if err != nil || !strings.Contains(string(out), "completed successfully") || strings.Contains(string(out), "level=warn") {
+	if err != nil || !strings.Contains(string(out), "completed successfully") || strings.Contains(mistakenWarning.ReplaceAllString(string(out), ""), "level=warn") {
 		t.Errorf("operator-sdk: %v\n%s", err, out)
 	}
 }
