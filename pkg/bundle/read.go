@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -39,13 +38,9 @@ func ReadCSV(files fileset.Set) (*v1alpha1.ClusterServiceVersion, error) {
 			continue
 		}
 		root, err := yamldoc.ParseOne(files[name])
-		var data []byte
-		if err == nil {
-			data, err = yamldoc.JSON(root)
-		}
 		csv := &v1alpha1.ClusterServiceVersion{}
 		if err == nil {
-			err = json.Unmarshal(data, csv)
+			err = yamldoc.Unmarshal(root, csv)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)

@@ -3,7 +3,6 @@ package catalog
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -65,10 +64,6 @@ func decodeBundle(text []byte) (b declcfg.Bundle, err error) {
 	if err != nil {
 		return b, err
 	}
-	data, err := yamldoc.JSON(root)
-	if err != nil {
-		return b, err
-	}
-	err = json.Unmarshal(data, &b)
+	err = yamldoc.Unmarshal(root, &b)
 	return b, err
 }

@@ -6,6 +6,8 @@ import (
 	"text/template"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
 // cluster stands in for the API server in a render: it holds the objects of the render before.
@@ -54,7 +56,7 @@ func (c *cluster) lookup(apiVersion, kind, namespace, name string) (map[string]a
 	}
 	for _, o := range c.objects {
 		if o.Name == name && o.Namespace == namespace && o.Hook == "" && o.GVK.Kind == kind && o.GVK.GroupVersion().String() == apiVersion {
-			err := decode(o.node, &found)
+			err := yamldoc.Unmarshal(o.node, &found)
 			return found, err
 		}
 	}

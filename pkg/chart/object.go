@@ -83,23 +83,15 @@ func parseObject(template, doc string) (*parsed, error) {
 			Rules   []rbacv1.PolicyRule `json:"rules"`
 			RoleRef *rbacv1.RoleRef     `json:"roleRef"`
 		}
-		err = decode(root, &rbac)
+		err = yamldoc.Unmarshal(root, &rbac)
 		o.Rules, o.RoleRef = rbac.Rules, rbac.RoleRef
 	case "apps":
 		if node := yamldoc.Get(root, "spec", "selector"); node != nil {
 			var selector any // sorts the keys
-			err = decode(node, &selector)
+			err = yamldoc.Unmarshal(node, &selector)
 			sorted, _ := json.Marshal(selector) // it was just read from JSON
 			o.Selector = string(sorted)
 		}
 	}
 	return &parsed{o, root}, err
-}
-
-func decode(node *yaml.Node, into any) error {
-	data, err := yamldoc.JSON(node)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, into)
 }
