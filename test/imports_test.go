@@ -14,19 +14,45 @@ import (
 
 const module = "github.com/agones-operator/agones-olm/"
 
-// layers is the table in docs/architecture.md. A package may import only those after it.
-var layers = strings.Fields(`cmd/agones-olm pkg/cli pkg/pipeline pkg/install pkg/export pkg/diff pkg/check pkg/registry pkg/image
-	pkg/catalog pkg/bundle pkg/graph/draw pkg/graph pkg/operator pkg/chart pkg/crd pkg/upstream pkg/config pkg/version
-	pkg/internal/manifest pkg/internal/retry pkg/internal/fileset pkg/internal/yamldoc config`)
+// layers is the table in docs/architecture.md. A package may import only those after it. An entry that ends
+// in "/..." is a tree of packages, which may also import each other.
+var layers = []string{
+	"cmd/agones-olm", "pkg/cli",
+	"pkg/pipeline", "pkg/internal/release/...",
+	"pkg/install", "pkg/internal/route/...", "pkg/internal/kube/...", "pkg/internal/offer",
+	"pkg/export", "pkg/diff",
+	"pkg/check", "pkg/internal/lint/...",
+	"pkg/registry", "pkg/image", "pkg/catalog", "pkg/bundle", "pkg/graph/draw", "pkg/graph",
+	"pkg/operator", "pkg/chart", "pkg/crd", "pkg/upstream", "pkg/config", "pkg/version",
+	"pkg/internal/manifest", "pkg/internal/retry", "pkg/internal/fileset", "pkg/internal/yamldoc",
+	"pkg/internal/imageref", "pkg/internal/text", "config",
+}
 
-// owners names the only packages that may import a library.
+// layerOf gives the entry of layers that holds pkg, or nothing.
+func layerOf(pkg string) string {
+	for _, layer := range layers {
+		root, isTree := strings.CutSuffix(layer, "/...")
+		inTree := isTree && strings.HasPrefix(pkg, root+"/")
+		if pkg == root || inTree {
+			return layer
+		}
+	}
+	return ""
+}
+
+func mayImport(pkg, imported string) bool {
+	from, to := slices.Index(layers, layerOf(pkg)), slices.Index(layers, layerOf(imported))
+	return from >= 0 && to >= from
+}
+
+// owners names the only layers that may import a library.
 var owners = map[string][]string{
 	"github.com/spf13/cobra":                                        {"pkg/cli"},
-	"k8s.io/client-go/dynamic":                                      {"pkg/install", "pkg/export"},
-	"github.com/operator-framework/api/pkg/validation":              {"pkg/check"},
+	"k8s.io/client-go/dynamic":                                      {"pkg/install", "pkg/internal/route/...", "pkg/internal/kube/...", "pkg/export"},
+	"github.com/operator-framework/api/pkg/validation":              {"pkg/check", "pkg/internal/lint/..."},
 	"github.com/google/go-containerregistry/pkg/v1/remote":          {"pkg/registry"},
 	"github.com/google/go-containerregistry/pkg/v1/mutate":          {"pkg/image"},
-	"github.com/operator-framework/operator-registry/alpha/declcfg": {"pkg/catalog", "pkg/check", "pkg/export"},
+	"github.com/operator-framework/operator-registry/alpha/declcfg": {"pkg/catalog", "pkg/check", "pkg/internal/lint/...", "pkg/export"},
 	"helm.sh/helm/v4/pkg/engine":                                    {"pkg/chart"},
 	// These would add minutes to a first build.
 	"helm.sh/helm/v4/pkg/action":                                   nil,
@@ -48,11 +74,11 @@ func TestImportsPointOneWay(t *testing.T) {
 		pkg := path.Dir(name)
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
-			if ours, isOurs := strings.CutPrefix(imported, module); isOurs && (!slices.Contains(layers, pkg) || slices.Index(layers, ours) <= slices.Index(layers, pkg)) {
+			if ours, isOurs := strings.CutPrefix(imported, module); isOurs && !mayImport(pkg, ours) {
 				t.Errorf("%s imports %s, which is not below it", name, ours)
 			}
 			for library, allowed := range owners {
-				if strings.HasPrefix(imported+"/", library+"/") && !slices.Contains(allowed, pkg) {
+				if strings.HasPrefix(imported+"/", library+"/") && !slices.Contains(allowed, layerOf(pkg)) {
 					t.Errorf("%s imports %s, which belongs to %v", name, imported, allowed)
 				}
 			}

@@ -16,7 +16,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 )
 
@@ -105,7 +105,7 @@ func csvAnnotations(in Input, related []v1alpha1.RelatedImage) (map[string]strin
 		"operatorframework.io/initialization-resource": string(first),
 		// A cluster's mirror rules redirect only pulls by digest.
 		feature + "disconnected": strconv.FormatBool(!slices.ContainsFunc(related, func(r v1alpha1.RelatedImage) bool {
-			return !strings.Contains(r.Image, "@")
+			return !imageref.Pinned(r.Image)
 		})),
 	}
 	for _, lacking := range []string{"cnf", "cni", "csi", "fips-compliant", "proxy-aware", "tls-profiles", "token-auth-aws", "token-auth-azure", "token-auth-gcp"} {
@@ -119,7 +119,7 @@ func relatedImages(in Input) []v1alpha1.RelatedImage {
 	related := []v1alpha1.RelatedImage{{Name: in.Config.Package, Image: in.OperatorImage}}
 	taken := map[string]int{in.Config.Package: 1}
 	for _, image := range in.Analysis.Images() {
-		name := path.Base(chart.Repository(image))
+		name := path.Base(imageref.Repository(image))
 		if taken[name]++; taken[name] > 1 {
 			name += "-" + strconv.Itoa(taken[name])
 		}

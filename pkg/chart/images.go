@@ -13,6 +13,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
 )
 
 const imageRulesFile = "olm/images.json"
@@ -82,10 +83,7 @@ func Pin(adapted fileset.Set, pins map[string]string) (fileset.Set, error) {
 
 // Repository returns image without its tag or digest.
 func Repository(image string) string {
-	if named, err := reference.ParseNormalizedNamed(image); err == nil {
-		return named.Name()
-	}
-	return image
+	return imageref.Repository(image)
 }
 
 // imagesIn finds containers' images, and those that are passed on in an env value or an argument.

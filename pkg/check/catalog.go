@@ -11,6 +11,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 const ignoreFile = ".indexignore"
@@ -159,7 +160,7 @@ func loadEarlier(targets []Target) ([]*catalog, error) {
 		}
 		c := t.loadCatalog()
 		if len(c.unreadable) > 0 {
-			return nil, fmt.Errorf("reading the earlier catalog: %s: %s", c.unreadable[0].where(), plain(c.unreadable[0].Message))
+			return nil, fmt.Errorf("reading the earlier catalog: %s: %s", c.unreadable[0].where(), text.Line(c.unreadable[0].Message))
 		}
 		catalogs = append(catalogs, c)
 	}

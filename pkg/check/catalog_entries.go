@@ -12,6 +12,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/property"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
 )
 
 // summary is the little of a bundle that its catalog entry repeats.
@@ -152,7 +153,7 @@ func (s summary) disagreements(entry blob[declcfg.Bundle], parsed *property.Prop
 
 // sameImage lets a digest stand for the tag of the same name: which digest that is, only a registry knows.
 func sameImage(listed declcfg.RelatedImage, image v1alpha1.RelatedImage) bool {
-	return listed.Image == image.Image || listed.Name == image.Name && strings.Contains(listed.Image, "@") != strings.Contains(image.Image, "@")
+	return listed.Image == image.Image || listed.Name == image.Name && imageref.Pinned(listed.Image) != imageref.Pinned(image.Image)
 }
 
 func supportedModes(modes []v1alpha1.InstallMode) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/property"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
@@ -111,7 +112,7 @@ func (f *catalogFile) keep(doc document, parsed *declcfg.DeclarativeConfig) erro
 	}
 	for _, v := range parsed.Channels {
 		if len(v.Entries) > maxChannelEntries {
-			return errors.New("the channel has more than the limit of " + count(maxChannelEntries, "bundle"))
+			return errors.New("the channel has more than the limit of " + text.Count(maxChannelEntries, "bundle"))
 		}
 		part.name, part.channels = v.Package, []blob[declcfg.Channel]{{doc, v}}
 	}
@@ -158,7 +159,7 @@ func (f *catalogFile) note(doc document, notes []yamldoc.Note) {
 // noteOther lets custom schemas pass, as opm does, but not what looks like a slip of the pen.
 func (f *catalogFile) noteOther(doc document, schema string) {
 	known := []string{declcfg.SchemaPackage, declcfg.SchemaChannel, declcfg.SchemaBundle, declcfg.SchemaDeprecation}
-	if slices.ContainsFunc(known, func(name string) bool { return distance(name, schema) <= 2 }) {
+	if slices.ContainsFunc(known, func(name string) bool { return text.Distance(name, schema) <= 2 }) {
 		f.doubtful = append(f.doubtful, doc.at("schema").warnf("OLM ignores a blob of schema %q%s", schema, suggest(schema, known)))
 	}
 }

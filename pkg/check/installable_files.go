@@ -10,6 +10,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/property"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
@@ -17,7 +18,7 @@ func checkOneObjectPerFile(b *bundle) []Finding {
 	var found []Finding
 	for _, f := range b.files() {
 		if len(f.further) > 0 {
-			found = append(found, f.further[0].errorf("OLM reads only the first document of a file, and ignores the %s from here on", count(len(f.further), "document")))
+			found = append(found, f.further[0].errorf("OLM reads only the first document of a file, and ignores the %s from here on", text.Count(len(f.further), "document")))
 		}
 	}
 	first := map[string]*file{}

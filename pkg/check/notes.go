@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
@@ -25,7 +26,7 @@ func doubt(doc document, n yamldoc.Note) Finding {
 	switch n.Quirk {
 	case yamldoc.UnknownKey:
 		nearest := ""
-		if slices.ContainsFunc(n.Known, func(key string) bool { return distance(key, n.Text) <= 3 }) {
+		if slices.ContainsFunc(n.Known, func(key string) bool { return text.Distance(key, n.Text) <= 3 }) {
 			nearest = suggest(n.Text, n.Known)
 		}
 		return at.warnf("the key %q is unknown here, and has no effect%s", n.Text, nearest).remedy("Correct its spelling or indentation, or remove it.")

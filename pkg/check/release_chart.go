@@ -9,6 +9,7 @@ import (
 	olmbundle "github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
@@ -62,7 +63,7 @@ func imagesRelated(r *Release) (found []Finding) {
 	for _, o := range append([]chart.Object{{Images: []string{olmbundle.OperatorImage(r.Bundle.CSV)}}}, r.Analysis.Objects...) {
 		for _, image := range o.Images {
 			delete(unused, image)
-			if names[path.Base(chart.Repository(image))] = true; !listed[image] {
+			if names[path.Base(imageref.Repository(image))] = true; !listed[image] {
 				found = append(found, r.csv().errorf("relatedImages lacks %s", image))
 			}
 		}

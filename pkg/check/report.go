@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 // Report is the result of a run. It keeps nothing large of what was read.
@@ -115,12 +117,5 @@ func (r result) waiver() string {
 	if r.reason == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s is waived (%s): %s", r.name, count(r.waived, "finding"), plain(r.reason))
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%s is waived (%s): %s", r.name, text.Count(r.waived, "finding"), text.Line(r.reason))
 }

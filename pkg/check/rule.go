@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 // suites is the table of every rule, in the order of the reference.
@@ -150,11 +150,6 @@ func suggest(name string, known []string) string {
 		return ""
 	}
 	return fmt.Sprintf("; the nearest is %q", slices.MinFunc(known, func(a, b string) int {
-		return cmp.Compare(distance(name, a), distance(name, b))
+		return cmp.Compare(text.Distance(name, a), text.Distance(name, b))
 	}))
-}
-
-func distance(a, b string) int {
-	const enough = 100
-	return levenshtein.ComputeDistance(strings.ToLower(a[:min(len(a), enough)]), strings.ToLower(b[:min(len(b), enough)]))
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	scorecard "github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 func (r Report) writeJSON(w io.Writer) error {
@@ -76,7 +78,7 @@ func (r Report) writeJUnit(w io.Writer) error {
 		}
 		test := junitCase{Name: res.name, Class: res.suite, Output: strings.Join(describeAll(res.warnings), "\n")}
 		failures := res.failures()
-		detail := &junitMessage{count(len(failures), "error"), strings.Join(failures, "\n")}
+		detail := &junitMessage{text.Count(len(failures), "error"), strings.Join(failures, "\n")}
 		switch {
 		case res.undecided():
 			test.Error = detail

@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 func (r Report) writeText(w io.Writer) error {
 	var out bytes.Buffer
 	for _, f := range r.distinct() {
-		fmt.Fprintf(&out, "%s: %s: %s [%s]\n    fix: %s\n", f.where(), f.Severity, plain(f.Message), f.Rule, plain(f.Remedy))
+		fmt.Fprintf(&out, "%s: %s: %s [%s]\n    fix: %s\n", f.where(), f.Severity, text.Line(f.Message), f.Rule, text.Line(f.Remedy))
 	}
 	r.writeSummary(&out)
 	_, err := out.WriteTo(w)
@@ -28,8 +28,8 @@ var (
 func (r Report) writeGitHub(w io.Writer) error {
 	var out bytes.Buffer
 	for _, f := range r.distinct() {
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", f.Severity, workflowProperty.Replace(plain(f.File)),
-			max(f.Line, 1), workflowProperty.Replace(f.Rule), workflowData.Replace(plain(f.Message)+"\nFix: "+plain(f.Remedy)))
+		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", f.Severity, workflowProperty.Replace(text.Line(f.File)),
+			max(f.Line, 1), workflowProperty.Replace(f.Rule), workflowData.Replace(text.Line(f.Message)+"\nFix: "+text.Line(f.Remedy)))
 	}
 	r.writeSummary(&out)
 	_, err := out.WriteTo(w)
@@ -61,26 +61,26 @@ func (r Report) writeSummary(out *bytes.Buffer) {
 		}
 	}
 	if blocked > 0 {
-		fmt.Fprintf(out, "%s %s.\n", count(blocked, "rule"), notRun)
+		fmt.Fprintf(out, "%s %s.\n", text.Count(blocked, "rule"), notRun)
 	}
 	var subjects []string
 	if r.bundleCount > 0 || r.catalogCount == 0 {
-		subjects = append(subjects, count(r.bundleCount, "bundle"))
+		subjects = append(subjects, text.Count(r.bundleCount, "bundle"))
 	}
 	if r.catalogCount > 0 {
-		subjects = append(subjects, count(r.catalogCount, "catalog"))
+		subjects = append(subjects, text.Count(r.catalogCount, "catalog"))
 	}
 	tally := map[Severity]int{}
 	for _, f := range r.distinct() {
 		tally[f.Severity]++
 	}
-	fmt.Fprintf(out, "Checked %s with %s: %s, %s.\n", strings.Join(subjects, " and "), count(len(results), "rule"),
-		count(tally[Error], "error"), count(tally[Warning], "warning"))
+	fmt.Fprintf(out, "Checked %s with %s: %s, %s.\n", strings.Join(subjects, " and "), text.Count(len(results), "rule"),
+		text.Count(tally[Error], "error"), text.Count(tally[Warning], "warning"))
 }
 
 // where starts a line of output, so it must not look like a workflow command.
 func (f Finding) where() string {
-	file := plain(f.File)
+	file := text.Line(f.File)
 	if strings.HasPrefix(strings.TrimSpace(file), ":") {
 		file = "./" + file
 	}
@@ -89,19 +89,5 @@ func (f Finding) where() string {
 
 // describe is a finding on one line, for formats that have no fields for its parts.
 func (f Finding) describe() string {
-	return fmt.Sprintf("%s: %s (fix: %s)", f.where(), plain(f.Message), plain(f.Remedy))
-}
-
-// plain makes text from a bundle safe to print. It spells out whatever a terminal would obey or XML
-// would refuse, and the marker by which CI runners find a command in the middle of a line.
-func plain(text string) string {
-	var out strings.Builder
-	for _, c := range text {
-		if unicode.IsGraphic(c) {
-			out.WriteRune(c)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(c), "'"))
-		}
-	}
-	return strings.NewReplacer("##[", `##\x5b`, "##vso[", `##vso\x5b`).Replace(out.String())
+	return fmt.Sprintf("%s: %s (fix: %s)", f.where(), text.Line(f.Message), text.Line(f.Remedy))
 }

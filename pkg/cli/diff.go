@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/diff"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -35,7 +36,7 @@ CRD changes that OLM v0 or OLM v1's preflight would refuse are marked.`,
 			}
 			report, err := project.Diff(from, to)
 			if err == nil {
-				_, err = io.WriteString(a.stdout, printable(format(report)))
+				_, err = io.WriteString(a.stdout, text.Block(format(report)))
 			}
 			return err
 		},

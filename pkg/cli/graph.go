@@ -12,6 +12,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/graph/draw"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 type graphFlags struct{ output, pkg, channel, from string }
@@ -36,9 +37,9 @@ func graphCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			text, err := flags.show(packages)
+			shown, err := flags.show(packages)
 			if err == nil {
-				_, err = io.WriteString(a.stdout, printable(text))
+				_, err = io.WriteString(a.stdout, text.Block(shown))
 			}
 			return err
 		},

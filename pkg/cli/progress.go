@@ -6,9 +6,10 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 // progress redraws one line on a terminal, and writes plain lines anywhere else.
@@ -36,7 +37,7 @@ func (p *progress) Step(stage, item string, done, total int) {
 }
 
 // Say writes a line that stays.
-func (p *progress) Say(text string) { p.write(printable(text)+"\n", false) }
+func (p *progress) Say(line string) { p.write(text.Block(line)+"\n", false) }
 
 func (p *progress) clear() { p.write("", false) }
 
@@ -48,21 +49,4 @@ func (p *progress) write(text string, redrawn bool) {
 	}
 	p.drawn = redrawn
 	_, _ = io.WriteString(p.out, text) // there is nowhere left to report that stderr has failed
-}
-
-// printable keeps text from a chart or a server from steering a terminal, or from passing for a workflow command.
-func printable(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-	lines := strings.Split(strings.ReplaceAll(text, "##[", "## ["), "\n")
-	for i, line := range lines {
-		if strings.HasPrefix(strings.TrimSpace(line), "::") {
-			lines[i] = strings.Replace(line, "::", ": :", 1)
-		}
-	}
-	return strings.Join(lines, "\n")
 }

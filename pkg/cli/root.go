@@ -8,6 +8,8 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 // app is what the commands share: the global flags and the streams.
@@ -47,10 +49,10 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case err == nil:
 		return 0
 	case misused || !started:
-		_, _ = fmt.Fprintf(stderr, "Error: %s\nRun \"%s --help\" for usage.\n", printable(err.Error()), cmd.CommandPath())
+		_, _ = fmt.Fprintf(stderr, "Error: %s\nRun \"%s --help\" for usage.\n", text.Block(err.Error()), cmd.CommandPath())
 		return 2
 	case !errors.Is(err, errReported):
-		_, _ = fmt.Fprintf(stderr, "Error: %s\n", printable(err.Error()))
+		_, _ = fmt.Fprintf(stderr, "Error: %s\n", text.Block(err.Error()))
 	}
 	return 1
 }

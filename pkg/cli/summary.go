@@ -9,6 +9,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 )
 
@@ -16,24 +17,24 @@ import (
 func (a *app) printSummary(command string, flags *stageFlags, cfg *config.Config, s *pipeline.Summary) error {
 	a.progress.clear()
 	var err error
-	text := a.stderr
+	forPeople := a.stderr
 	switch flags.output {
 	case "text":
-		text = a.stdout
+		forPeople = a.stdout
 	case "json":
 		err = writeSummaryJSON(a.stdout, s)
 	default:
 		err = s.Report.Write(a.stdout, flags.output)
 	}
 	if s.Report.Failed(flags.Strict) {
-		err = errors.Join(err, s.Report.Write(text, "text"))
+		err = errors.Join(err, s.Report.Write(forPeople, "text"))
 	}
 	out := summaryText{}
 	out.describe(command, flags, s)
 	if next := a.nextCommand(command, flags, cfg, s); next != "" && len(s.Failed) == 0 {
 		out.linef("Next: %s", next)
 	}
-	_, writeErr := io.WriteString(text, printable(out.String()))
+	_, writeErr := io.WriteString(forPeople, text.Block(out.String()))
 	if err = errors.Join(err, writeErr); err != nil || len(s.Failed) == 0 {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -29,13 +30,13 @@ func (t *summaryText) describe(command string, flags *stageFlags, s *pipeline.Su
 		t.linef("Too old:   %s: not bundled, because %s", span(s.NotBundled), chart.ErrObsolete)
 	}
 	if (command == "generate" || command == "release") && s.Bundles > 0 {
-		t.linef("Bundles:   %d, with %s changed", s.Bundles, counted(len(s.Changed), "path"))
+		t.linef("Bundles:   %d, with %s changed", s.Bundles, text.Count(len(s.Changed), "path"))
 	}
 	for i := 0; flags.Check && i < len(s.Changed); i++ {
 		t.linef("Drift:     %s", s.Changed[i])
 	}
 	if rules := len(s.Report.Rules()); rules > 0 && !s.Report.Failed(flags.Strict) {
-		t.linef("Validated: %d rules, no errors, %s", rules, counted(len(s.Report.Findings), "warning"))
+		t.linef("Validated: %d rules, no errors, %s", rules, text.Count(len(s.Report.Findings), "warning"))
 	}
 	t.describeImages(s)
 	waiting := map[version.Line][]version.Version{}
@@ -87,7 +88,7 @@ func (t *summaryText) describeImages(s *pipeline.Summary) {
 	case !c.Updated:
 		t.linef("Catalog:   %s is up to date, at %s", c.Image, c.Digest)
 	case s.DryRun:
-		t.linef("Catalog:   %s would move to one with %s", c.Image, counted(s.Kept+len(added), "version"))
+		t.linef("Catalog:   %s would move to one with %s", c.Image, text.Count(s.Kept+len(added), "version"))
 	default:
 		t.linef("Catalog:   %s, and for good %s", c.Image, c.Permanent)
 	}
@@ -99,11 +100,4 @@ func span(versions []version.Version) string {
 		return fmt.Sprintf("%d versions from %s to %s", len(versions), versions[0], versions[len(versions)-1])
 	}
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(versions), "[]"), " ", ", ")
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 var textType = reflect.TypeFor[encoding.TextUnmarshaler]()
@@ -91,7 +92,7 @@ func conformKeys(node *yaml.Node, t reflect.Type, at string) error {
 			errs = append(errs, conform(value, t.Elem(), at+"."+key.Value))
 		default:
 			nearest := slices.MinFunc(keysOf(t), func(a, b reflect.StructField) int {
-				return distance(key.Value, a) - distance(key.Value, b)
+				return text.Distance(key.Value, a.Tag.Get("yaml")) - text.Distance(key.Value, b.Tag.Get("yaml"))
 			})
 			if right := nearest.Tag.Get("yaml"); right != key.Value {
 				errs = append(errs, fmt.Errorf("line %d: unknown key %q; the nearest is %q",
@@ -102,12 +103,6 @@ func conformKeys(node *yaml.Node, t reflect.Type, at string) error {
 		}
 	}
 	return errors.Join(errs...)
-}
-
-func distance(key string, field reflect.StructField) int {
-	const longestKey = 64 // keeps the quadratic comparison cheap on absurd input
-	key = key[:min(len(key), longestKey)]
-	return levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(field.Tag.Get("yaml")))
 }
 
 func keysOf(t reflect.Type) []reflect.StructField {

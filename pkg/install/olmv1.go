@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -57,7 +57,7 @@ func (p *plan) clusterCatalog() object {
 	// A change to the spec is what makes OLM v1 pull before its next poll.
 	if !p.automatic() && p.offer.CatalogDigest != "" {
 		image := &catalog.Spec.Source.Image
-		image.Ref, image.PollMinutes = chart.Repository(image.Ref)+"@"+p.offer.CatalogDigest, 0
+		image.Ref, image.PollMinutes = imageref.Pin(image.Ref, p.offer.CatalogDigest), 0
 	}
 	return newObject(clusterCatalogs, catalog)
 }

@@ -1,0 +1,33 @@
+// Package imageref takes image references apart and puts them together.
+package imageref
+
+import (
+	"strings"
+
+	"github.com/distribution/reference"
+)
+
+// Repository returns image, fully qualified, without its tag or digest. What is no reference stays as it is.
+func Repository(image string) string {
+	named, err := reference.ParseNormalizedNamed(image)
+	if err != nil {
+		return image
+	}
+	return named.Name()
+}
+
+// Pin names the manifest with that digest in image's repository.
+func Pin(image, digest string) string {
+	return Repository(image) + "@" + digest
+}
+
+// Pinned reports whether image is named by digest.
+func Pinned(image string) bool {
+	return strings.Contains(image, "@")
+}
+
+// Digest returns the digest that image is pinned to, or nothing.
+func Digest(image string) string {
+	_, digest, _ := strings.Cut(image, "@")
+	return digest
+}
