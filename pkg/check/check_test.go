@@ -51,6 +51,9 @@ func TestAWaiverSetsFindingsAsideAndSaysSo(t *testing.T) {
 	if report.Failed(true) {
 		t.Errorf("failed with %v", report.Findings)
 	}
+	if report.Waived() != 2 {
+		t.Errorf("counted %d waived findings, want 2", report.Waived())
+	}
 	for _, format := range Formats() {
 		if out := written(t, report, format); !strings.Contains(out, "categories is waived (2 findings): There is none for games.") {
 			t.Errorf("%s is silent about the waiver:\n%s", format, out)

@@ -26,6 +26,10 @@ type Release struct {
 // Release runs the release suite.
 func (c *Checker) Release(r *Release) Report { return c.run(r) }
 
+// Edge runs only the rules about the upgrade from one release to another. Where a release has no Analysis,
+// as when only its published bundle is known, they check what the bundle shows. Previous is ignored.
+func (c *Checker) Edge(from, to *Release) Report { return c.run(edge{from, to}) }
+
 const chartAdaptsRule = "chart-adapts"
 
 var releaseSuite = suite{
@@ -48,7 +52,7 @@ var releaseSuite = suite{
 			remedy: "Add the value that turns it on to `profiles` in the config.",
 		},
 		{
-			name: "rbac-covers-chart", probe: on(rbacCoversChart),
+			name: "rbac-covers-chart", probe: onEdge(rbacCoversRemoved, rbacCoversChart),
 			about:  "The CSV's permissions cover every rendered object, every rule that the chart grants, and what the version before leaves to delete.",
 			remedy: "Run `agones-olm generate`. A built-in role that the chart binds must be listed under `operator.bindableRoles`.",
 		},
@@ -78,12 +82,17 @@ var releaseSuite = suite{
 			remedy: "Drop the files that no template needs under `adapt.drop` in the config.",
 		},
 		{
-			name: "selectors-fixed", probe: on(selectorsFixed),
+			name: "selectors-fixed", probe: onEdge(selectorsFixed),
 			about:  "The operator's Deployment keeps its name and selector, and the chart's workloads their selectors, from the version before.",
 			remedy: "A selector cannot change on a live object. Restore it, for the chart under `adapt.edits`.",
 		},
 		{
-			name: "crd-upgrade", probe: on(crdUpgrade),
+			name: "api-fixed", probe: onEdge(apiFixed),
+			about:  "The operator's own resource keeps its group, kind, plural and version from the version before.",
+			remedy: "Restore `api` in the config: the new operator would not see the resources that clusters have. Another API needs another `package`.",
+		},
+		{
+			name: "crd-upgrade", probe: onEdge(crdUpgrade),
 			about:  "Warns of CRD changes from the version before that OLM v0 or OLM v1's preflight would refuse.",
 			remedy: "See `agones-olm diff`. Under OLM v1, users must set `crdUpgradeSafety.enforcement: None` for this hop.",
 		},

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -33,16 +32,6 @@ func rbacCoversChart(r *Release) (found []Finding) {
 		need(at, o.String()+" grants it", o.Rules...)
 		if bind, needed := operator.Bind(o, r.Analysis.Objects); needed {
 			need(at, o.String()+" binds a role from outside the chart", bind)
-		}
-	}
-	if r.Previous == nil {
-		return found
-	}
-	for _, o := range r.Previous.Analysis.Objects {
-		if o.Hook == "" {
-			remove := operator.Manage(o)
-			remove.Verbs = []string{"get", "delete"}
-			need(r.csv(), fmt.Sprintf("an upgrade from %s must remove the %s of templates/%s", r.Previous.Bundle.CSV.Name, o.GVK.Kind, o.Template), remove)
 		}
 	}
 	return found

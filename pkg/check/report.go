@@ -51,6 +51,15 @@ func (r Report) Failed(strict bool) bool {
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return strict || f.isError() })
 }
 
+// Waived counts the findings that waivers set aside.
+func (r Report) Waived() int {
+	waived := 0
+	for _, o := range r.outcomes {
+		waived += o.waived
+	}
+	return waived
+}
+
 // Rules returns the names of the rules that had something to look at.
 func (r Report) Rules() []string {
 	var names []string
