@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/blang/semver/v4"
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"sigs.k8s.io/yaml"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -102,15 +102,11 @@ func (s Submission) Files() (fileset.Set, error) {
 }
 
 func (s Submission) checkMaintainers() error {
-	// These are the names that RFC 2606 keeps for examples.
-	reserved := []string{".example.com", ".example.org", ".example.net", ".example", ".invalid", ".test", ".localhost"}
-	i := slices.IndexFunc(s.Bundle.CSV.Spec.Maintainers, func(m v1alpha1.Maintainer) bool {
-		_, domain, _ := strings.Cut(strings.ToLower(strings.TrimSpace(m.Email)), "@")
-		return slices.ContainsFunc(reserved, func(suffix string) bool { return strings.HasSuffix("."+domain, suffix) })
-	})
-	if i >= 0 {
-		return fmt.Errorf("the maintainer %s is a placeholder. Put your own contact under csv.maintainers in the config, and export from the project",
-			s.Bundle.CSV.Spec.Maintainers[i].Email)
+	for _, maintainer := range s.Bundle.CSV.Spec.Maintainers {
+		if text.PlaceholderEmail(maintainer.Email) {
+			return fmt.Errorf("the maintainer %s is a placeholder. Put your own contact under csv.maintainers in the config, and export from the project",
+				maintainer.Email)
+		}
 	}
 	return nil
 }
