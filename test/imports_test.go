@@ -25,6 +25,7 @@ var layers = []string{
 	"pkg/registry", "pkg/image", "pkg/catalog", "pkg/bundle", "pkg/graph/draw", "pkg/graph",
 	"pkg/operator", "pkg/chart", "pkg/crd", "pkg/upstream", "pkg/config", "pkg/version",
 	"pkg/internal/manifest", "pkg/internal/retry", "pkg/internal/fileset", "pkg/internal/yamldoc",
+	"pkg/internal/bounded",
 	"pkg/internal/imageref", "pkg/internal/text", "config",
 }
 
