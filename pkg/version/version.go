@@ -24,7 +24,8 @@ var rebuildSuffix = regexp.MustCompile(`^(.+)-([1-9][0-9]{0,5})$`)
 
 // Parse reads "1.60.0", "v1.60.0", "1.29.0-rc" or the rebuild "1.60.0-1".
 func Parse(text string) (Version, error) {
-	rest, release := strings.TrimPrefix(strings.TrimSpace(text), "v"), 0
+	rest := strings.TrimPrefix(strings.TrimSpace(text), "v")
+	release := 0
 	if m := rebuildSuffix.FindStringSubmatch(rest); m != nil {
 		rest = m[1]
 		release, _ = strconv.Atoi(m[2]) // the pattern admits only small numbers

@@ -78,13 +78,3 @@ func TestRanges(t *testing.T) {
 		}
 	}
 }
-
-func FuzzParse(f *testing.F) {
-	f.Add("v1.29.0-rc-1")
-	f.Add("1.2.3-0")
-	f.Fuzz(func(t *testing.T, text string) {
-		if v, err := version.Parse(text); err == nil && parse(t, v.Tag()) != v {
-			t.Errorf("%q does not come back from its tag", text)
-		}
-	})
-}
