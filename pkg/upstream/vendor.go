@@ -20,6 +20,9 @@ type Outcome struct {
 	Version version.Version
 	// Fetched is false for a version that was there already.
 	Fetched bool
+	// FirstSeenDigest is set when this run locked the version although upstream gave no digest to check it against.
+	// Later downloads must match it.
+	FirstSeenDigest string
 	// Err says why the version was refused.
 	Err error
 }
