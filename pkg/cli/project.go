@@ -47,12 +47,14 @@ func cacheDir() string {
 	return filepath.Join(dir, "agones-olm")
 }
 
-// transport honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY, and gives up on a server that goes silent.
+// transport honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY, and gives up on a transfer that makes no progress.
 func transport() http.RoundTripper {
 	base := http.DefaultTransport.(*http.Transport).Clone()
-	base.MaxIdleConnsPerHost, base.ResponseHeaderTimeout = 16, 2*time.Minute
-	base.DialContext = retry.DialWithIdleTimeout(&net.Dialer{Timeout: 20 * time.Second}, 3*time.Minute)
-	return retry.Transport{Next: base}
+	base.MaxIdleConnsPerHost = 16
+	base.DialContext = (&net.Dialer{Timeout: 20 * time.Second}).DialContext
+	// Without pings, a retry would go over the same dead connection.
+	base.HTTP2 = &http.HTTP2Config{SendPingTimeout: time.Minute, PingTimeout: 45 * time.Second}
+	return retry.New(base)
 }
 
 // registryClient finds logins in the environment, then in Podman's and Docker's files.

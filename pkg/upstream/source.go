@@ -12,8 +12,6 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-
-	"github.com/agones-operator/agones-olm/pkg/internal/retry"
 )
 
 // Repository is a Helm repository: a URL or a folder.
@@ -111,19 +109,8 @@ func (r *Repository) fetch(ctx context.Context, u *url.URL, limit int64) ([]byte
 	if u.Scheme != "http" && u.Scheme != "https" {
 		return nil, fmt.Errorf("%s is outside the repository", public(u))
 	}
-	// The transport retries until it has a response. This is for a body that breaks off.
-	const attempts = 3
-	for attempt := 1; ; attempt++ {
-		data, err := r.get(ctx, u, limit)
-		if _, broke := errors.AsType[brokenBody](err); !broke || !retry.Transient(err) || attempt == attempts {
-			return data, err
-		}
-	}
+	return r.get(ctx, u, limit)
 }
-
-type brokenBody struct{ error }
-
-func (b brokenBody) Unwrap() error { return b.error }
 
 func (r *Repository) get(ctx context.Context, u *url.URL, limit int64) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
@@ -148,7 +135,7 @@ func (r *Repository) get(ctx context.Context, u *url.URL, limit int64) ([]byte, 
 func readAtMost(source io.ReadCloser, limit int64) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(source, limit+1))
 	if err = errors.Join(err, source.Close()); err != nil {
-		return nil, brokenBody{fmt.Errorf("the download was cut short: %w", err)}
+		return nil, err
 	}
 	if int64(len(data)) > limit {
 		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", limit>>20)

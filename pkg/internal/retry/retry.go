@@ -1,4 +1,4 @@
-// Package retry repeats HTTP requests that fail for a passing reason.
+// Package retry repeats HTTP requests that fail for a passing reason, and ends those that make no progress.
 //
 // go-containerregistry's own retries ignore Retry-After and do not cover every request.
 package retry
@@ -17,94 +17,166 @@ import (
 	"time"
 )
 
-// Transport retries with exponential backoff.
+// Transport retries with exponential backoff, also when the body of a response breaks off.
 type Transport struct {
 	Next http.RoundTripper
-	// Wait sleeps between attempts. Nil means the real clock.
+	// Wait sleeps between attempts. Nil means a real sleep.
 	Wait func(context.Context, time.Duration) error
 }
 
-// Eight attempts span about half a minute, unless the server asks for more.
 const (
-	attempts     = 8
+	// attempts span about half a minute, unless the server asks for more.
+	attempts = 8
+	// refusedAttempts span eight seconds: enough for a server to restart, and bearable for a mistyped address.
+	refusedAttempts = 6
+	// stalledAttempts is low because each takes minutes. The second is for a connection that had died.
+	stalledAttempts = 2
+
 	firstDelay   = 250 * time.Millisecond
 	longestDelay = 2 * time.Minute
-	// refusedAttempts is lower, because a refused connection is usually a mistyped address.
-	refusedAttempts = 3
 )
 
-var passing = []int{
-	http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway,
-	http.StatusServiceUnavailable, http.StatusGatewayTimeout, 499, 520, 522, 524,
+// New returns the transport for chart servers and registries: it retries, and holds each attempt to a pace
+// that any working link exceeds.
+func New(next http.RoundTripper) Transport {
+	return Transport{Next: Paced{Next: next, Bytes: 64 << 10, Window: 2 * time.Minute}}
 }
 
 // RoundTrip returns the last attempt's result when all fail.
 func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	wait := t.Wait
-	if wait == nil {
-		wait = sleep
-	}
-	repeatable := request.Body == nil || request.Body == http.NoBody || request.GetBody != nil
-	for attempt := 1; ; attempt++ {
-		response, err := t.Next.RoundTrip(request)
-		last := attempt == attempts || attempt >= refusedAttempts && errors.Is(err, syscall.ECONNREFUSED)
-		if last || !repeatable || request.Context().Err() != nil ||
-			err == nil && !slices.Contains(passing, response.StatusCode) || err != nil && !Transient(err) {
-			return response, err
-		}
-		delay := firstDelay << (attempt - 1)
-		delay += rand.N(delay / 4) // keeps parallel requests from coming back together
-		if response != nil {
-			delay = min(max(delay, retryAfter(response.Header)), longestDelay)
-			_ = response.Body.Close() // the answer is being discarded
-		}
-		if err := wait(request.Context(), delay); err != nil {
+	var failed failures
+	for {
+		if err := checkGuard(request); err != nil {
+			closeBody(request)
 			return nil, err
 		}
-		if request.GetBody != nil {
-			request = request.Clone(request.Context())
-			if request.Body, err = request.GetBody(); err != nil {
-				return nil, err
-			}
+
+		response, err := t.attempt(request)
+		if !passing(response, err) || !repeatable(request) || !failed.allowAnother(err) {
+			return response, err
+		}
+
+		delay := failed.delay()
+		if response != nil {
+			delay = max(delay, retryAfter(response.Header))
+			_ = response.Body.Close() // the answer is being discarded
+		}
+		if err := t.wait(request.Context(), delay); err != nil {
+			return nil, err
+		}
+
+		request, err = Rewound(request)
+		if err != nil {
+			return nil, err
 		}
 	}
 }
 
-// Transient reports whether a network error may go away by itself.
-func Transient(err error) bool {
+// Rewound returns the request with its body at the start again.
+func Rewound(request *http.Request) (*http.Request, error) {
+	if request.GetBody == nil {
+		return request, nil
+	}
+	body, err := request.GetBody()
+	if err != nil {
+		return nil, err
+	}
+	again := request.Clone(request.Context())
+	again.Body = body
+	return again, nil
+}
+
+func repeatable(request *http.Request) bool {
+	canResend := !hasBody(request) || request.GetBody != nil
+	return canResend && request.Context().Err() == nil
+}
+
+func hasBody(request *http.Request) bool {
+	return request.Body != nil && request.Body != http.NoBody
+}
+
+// closeBody does what net/http expects of a transport that does not send the request.
+func closeBody(request *http.Request) {
+	if request.Body != nil {
+		_ = request.Body.Close() // nothing is read from it
+	}
+}
+
+// failures counts the attempts of one request that have failed.
+type failures struct{ all, refused, stalled int }
+
+// allowAnother counts one more failure. The error is nil for a failure that the server reported.
+func (f *failures) allowAnother(err error) bool {
+	f.all++
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		f.refused++
+	}
+	if errors.Is(err, errStalled) {
+		f.stalled++
+	}
+	return f.all < attempts && f.refused < refusedAttempts && f.stalled < stalledAttempts
+}
+
+func (f *failures) delay() time.Duration {
+	delay := firstDelay << (f.all - 1)
+	return delay + rand.N(delay/4) // keeps parallel requests from coming back together
+}
+
+var passingStatuses = []int{
+	http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway,
+	http.StatusServiceUnavailable, http.StatusGatewayTimeout, 499, 520, 521, 522, 524,
+}
+
+// passing reports whether an attempt failed in a way that may go away by itself.
+func passing(response *http.Response, err error) bool {
+	if err != nil {
+		return transient(err)
+	}
+	return slices.Contains(passingStatuses, response.StatusCode)
+}
+
+var (
+	transientErrors = []error{
+		errStalled, io.EOF, io.ErrUnexpectedEOF, net.ErrClosed,
+		syscall.ECONNRESET, syscall.ECONNREFUSED, syscall.ECONNABORTED, syscall.EPIPE,
+	}
+	// net/http has no exported types for these.
+	transientTexts = []string{"GOAWAY", "stream error", "server closed idle connection", "client connection lost", "unexpected EOF"}
+)
+
+func transient(err error) bool {
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
 		return dns.IsTimeout
 	}
 	if network, ok := errors.AsType[net.Error](err); ok && network.Timeout() {
 		return true
 	}
-	for _, cause := range []error{io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.ECONNREFUSED, syscall.EPIPE, net.ErrClosed} {
-		if errors.Is(err, cause) {
-			return true
-		}
-	}
-	// net/http has no exported types for these.
-	return err != nil && slices.ContainsFunc([]string{"GOAWAY", "stream error", "server closed idle connection"},
-		func(text string) bool { return strings.Contains(err.Error(), text) })
+
+	isCause := func(cause error) bool { return errors.Is(err, cause) }
+	isInText := func(text string) bool { return strings.Contains(err.Error(), text) }
+	return slices.ContainsFunc(transientErrors, isCause) || slices.ContainsFunc(transientTexts, isInText)
 }
 
-// retryAfter measures a date against the server's own clock where it can.
+// retryAfter measures a date against the server's own clock, which HTTP has it send too.
 func retryAfter(header http.Header) time.Duration {
 	text := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(text, 10, 31); err == nil {
 		return time.Duration(seconds) * time.Second
 	}
-	until, err := http.ParseTime(text)
-	if err != nil {
+
+	until, untilErr := http.ParseTime(text)
+	now, nowErr := http.ParseTime(header.Get("Date"))
+	if untilErr != nil || nowErr != nil {
 		return 0
 	}
-	if now, err := http.ParseTime(header.Get("Date")); err == nil {
-		return until.Sub(now)
-	}
-	return time.Until(until)
+	return until.Sub(now)
 }
 
-func sleep(ctx context.Context, delay time.Duration) error {
+func (t Transport) wait(ctx context.Context, delay time.Duration) error {
+	delay = min(delay, longestDelay)
+	if t.Wait != nil {
+		return t.Wait(ctx, delay)
+	}
 	select {
 	case <-ctx.Done():
 		return ctx.Err()

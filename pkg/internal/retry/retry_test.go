@@ -2,11 +2,8 @@ package retry_test
 
 import (
 	"context"
-	"errors"
 	"io"
-	"net"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -48,21 +45,5 @@ func TestWaits(t *testing.T) {
 		if response.StatusCode != c.status || waits != c.waits || last < c.last || last > c.last*5/4 {
 			t.Errorf("%+v: %d waits, the last %v", c, waits, last)
 		}
-	}
-}
-
-func TestStalledDownloadTimesOut(t *testing.T) {
-	host := fixture.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.(http.Flusher).Flush()
-		<-r.Context().Done()
-	}))
-	client := http.Client{Transport: &http.Transport{DialContext: retry.DialWithIdleTimeout(&net.Dialer{}, time.Second)}}
-	response, err := client.Get("http://" + host)
-	if err == nil {
-		_, err = io.ReadAll(response.Body)
-		fixture.Must(t, response.Body.Close())
-	}
-	if !errors.Is(err, os.ErrDeadlineExceeded) || !retry.Transient(err) {
-		t.Errorf("got %v", err)
 	}
 }
