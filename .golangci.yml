@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [real]
+  build-tags: [real, compat, pins]
   timeout: 20m
 linters:
   default: standard

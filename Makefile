@@ -11,7 +11,7 @@ REAL := $(WITH_TOOLS) go test -vet=off -tags real -count=1 -p 1
 # Where "make release" keeps Agones's charts, bundles and catalog.
 DIR ?= .
 
-.PHONY: help build install demo test release golden lint tools real e2e e2e-all peers-all bench dist
+.PHONY: help build install demo test compat pins release golden lint tools real e2e e2e-all peers-all bench dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -29,6 +29,13 @@ demo: build ## Release the sample chart to dist/
 test: ## Run the tests that need only Go
 	go test -vet=off ./...
 
+# The test cache cannot see the source that these tests compile themselves.
+compat: ## Check that nothing a release offered is broken
+	go test -vet=off -tags compat -count=1 -timeout 20m ./test/compat
+
+pins: ## Record what the commit or tag RELEASE offers, for "make compat"
+	go test -vet=off -tags compat,pins -count=1 -timeout 20m -run TestPin ./test/compat -release "$(RELEASE)"
+
 release: build ## Release Agones: to dist/, or with REGISTRY=HOST/NAMESPACE to a registry; more flags in FLAGS
 	$(TOOL) -C "$(DIR)" release $(if $(REGISTRY),--registry "$(REGISTRY)") $(FLAGS)
 
@@ -43,7 +50,7 @@ tools: ## Install the programs for lint, real, e2e and bench
 	test/tools/install "$(TOOLS)"
 
 lint: ## Run go vet, golangci-lint and actionlint
-	go vet -tags real ./...
+	go vet -tags real,compat,pins ./...
 	$(WITH_TOOLS) golangci-lint run
 	$(WITH_TOOLS) actionlint
 
