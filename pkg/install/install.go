@@ -1,34 +1,33 @@
+// Package install puts the operator and its resource on a cluster and takes them off again, or prints those objects.
+//
+// The work is done in pkg/internal/route, whose own comment is the place to start reading.
 package install
 
 import (
 	"context"
-	"fmt"
-	"slices"
+	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/kube"
+	"github.com/agones-operator/agones-olm/pkg/internal/route/installer"
+	"github.com/agones-operator/agones-olm/pkg/internal/route/uninstaller"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// route is one way to make a version of the operator run.
-type route interface {
-	// prepare is called once before any move, and finish once after the last.
-	prepare(context.Context) error
-	finish(context.Context) error
-	// move makes the operator run at a version, and running only waits until it does.
-	move(context.Context, version.Version) error
-	running(context.Context, version.Version) error
+// Cluster is a connection to an API server.
+type Cluster struct {
+	kube kube.Cluster
+	say  func(string)
 }
 
-// installer is one run of Install.
-type installer struct {
-	*Cluster
-	*plan
-	*state
-	// live is the resource as the run found it, or nil.
-	live *ownResource
-	// path is the hops of an upgrade. It is empty for a first install, and for a run that stays at its version.
-	path []version.Version
+// Connect sends no request yet. timeout bounds each phase, and say hears why one is taking long.
+func Connect(config *rest.Config, timeout time.Duration, say func(string)) (*Cluster, error) {
+	cluster, err := kube.Connect(config, timeout, say)
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{kube: cluster, say: say}, nil
 }
 
 // Result says what an install left running.
@@ -41,103 +40,25 @@ type Result struct {
 // Install brings the cluster to what is asked. It checks all that it can before it changes anything,
 // and a run that stopped half way is finished by the next.
 func (c *Cluster) Install(ctx context.Context, r Request) (*Result, error) {
-	i, via, err := c.survey(ctx, r)
+	done, err := installer.Install(ctx, c.kube, r)
 	if err != nil {
 		return nil, err
 	}
-	i.Say(fmt.Sprintf("Installing %s %s in %s, via %s", i.Config.Package, i.target, i.Namespace, i.Route))
-	for _, phase := range []func(context.Context) error{
-		i.prepareNamespace, i.grant, via.prepare, func(ctx context.Context) error { return i.walk(ctx, via) },
-		i.monitor, i.applyResource, func(ctx context.Context) error { return i.awaitRelease(ctx, i.target) }, via.finish,
-	} {
-		if err := phase(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return &Result{i.target, i.Route, i.Namespace, i.Name}, nil
+	return &Result{Version: done.Target, Route: done.Route, Namespace: done.Namespace, Name: done.Name}, nil
 }
 
-func (i *installer) prepareNamespace(ctx context.Context) error {
-	existing, err := get[header](ctx, i.Cluster, namespaces, "", i.Namespace)
-	if err == nil && existing == nil {
-		err = i.apply(ctx, i.namespace())
-	}
-	if err != nil {
-		return err
-	}
-	for _, name := range i.PullSecrets {
-		if secret, err := get[header](ctx, i.Cluster, secrets, i.Namespace, name); err == nil && secret == nil {
-			i.Say(fmt.Sprintf("Warning: the pull secret %s/%s does not exist yet", i.Namespace, name))
-		}
-	}
-	return nil
+// Uninstall removes the release while its operator still runs, and then the operator. It reports whether it found any
+// of them. A run that stopped half way is finished by the next.
+func (c *Cluster) Uninstall(ctx context.Context, r Removal) (found bool, err error) {
+	return uninstaller.Uninstall(ctx, c.kube, r, c.say)
 }
 
-// grant comes before any hop, because a newer chart may be the first to need it.
-func (i *installer) grant(ctx context.Context) error {
-	objects := i.grants()
-	if err := i.apply(ctx, objects...); err != nil {
-		return err
-	}
-	if len(objects) > 0 {
-		i.Say("Granted the chart's ServiceAccounts their security context constraints")
-	} else if i.earlier.ClusterType != OpenShift {
-		return nil
-	}
-	return i.prune(ctx, partOf(i.Config, openShiftPart), i.Namespace, objects)
+// Print returns the objects that an install would apply to an empty cluster, as YAML.
+func Print(ctx context.Context, r Request) ([]byte, error) {
+	return installer.Print(ctx, r)
 }
 
-// walk takes the operator to the target. Each operator gets to upgrade the release before the next replaces it.
-func (i *installer) walk(ctx context.Context, via route) error {
-	released := i.live != nil && i.live.DeletionTimestamp == nil
-	// An earlier run may have stopped within a hop. A patch does not wait for that, since it may be the cure.
-	if len(i.path) > 0 && i.path[0].Line() != i.installed.Line() && released {
-		if err := via.running(ctx, *i.installed); err != nil {
-			return err
-		}
-		if err := i.awaitRelease(ctx, *i.installed); err != nil {
-			return fmt.Errorf("%w\nThe upgrade has not begun. To change the values first, run install without --version", err)
-		}
-	}
-	for _, v := range slices.Compact(append(slices.Clone(i.path), i.target)) {
-		if err := via.move(ctx, v); err != nil {
-			return err
-		}
-		i.Say(fmt.Sprintf("The operator %s runs", v))
-		if v != i.target && released {
-			if err := i.awaitRelease(ctx, v); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (i *installer) applyResource(ctx context.Context) error {
-	switch {
-	case i.live != nil && i.live.DeletionTimestamp != nil:
-		if err := i.awaitGone(ctx, ownAPI(i.Config), i.Namespace, i.Name); err != nil {
-			return err
-		}
-	case i.live != nil && !i.Values.given():
-		return nil
-	}
-	resource := i.resource()
-	if err := i.apply(ctx, resource); err != nil {
-		return err
-	}
-	i.Say("Applied " + resource.String())
-	return nil
-}
-
-// tryResource has the server check the values, where it knows their kind and namespace already.
-func (i *installer) tryResource(ctx context.Context) error {
-	if i.live == nil || !i.Values.given() {
-		return nil
-	}
-	result, err := decode[ownResource](i.send(ctx, i.resource(), metav1.DryRunAll))
-	if result != nil {
-		i.effective = result.Spec.Values
-	}
-	return err
+// OneFile returns the operator as plain manifests. It leaves out the resource, whose kind does not exist yet.
+func OneFile(ctx context.Context, r Request) ([]byte, error) {
+	return installer.OneFile(ctx, r)
 }

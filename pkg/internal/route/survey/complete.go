@@ -1,0 +1,132 @@
+package survey
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/kube"
+	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// continueFrom fills a request from the earlier install.
+func continueFrom(state State, r request.Request) (request.Request, error) {
+	if state.Route == "" {
+		return r, nil
+	}
+	if !state.Recorded {
+		return r, fmt.Errorf("%s was not made by this tool. Keep managing it as you did, or run uninstall first, "+
+			"which keeps the CRDs and their objects", state.Root)
+	}
+	if r.Route != "" && r.Route != state.Route {
+		return r, fmt.Errorf("the operator is installed via %s. To change to %s, run uninstall first", state.Route, r.Route)
+	}
+
+	earlier := state.Earlier
+	if r.ResetOptions {
+		earlier.Options = request.Options{}
+	}
+
+	keepsImage := earlier.Image != "" && r.Image == ""
+	changesVersion := r.Version != nil && *r.Version != earlier.Version
+	if keepsImage && changesVersion {
+		return r, request.Misusef("the operator runs %s, which holds the chart of %s. Give the --operator-image of %s, or --reset-options",
+			earlier.Image, earlier.Version, r.Version)
+	}
+
+	r.Route = state.Route
+	r.Settings = request.Inherit(r.Settings, earlier.Settings)
+	if r.Version == nil && !request.Automatic(r.Settings) {
+		r.Version = cmp.Or(state.Installed, &earlier.Version)
+	}
+	return r, nil
+}
+
+// detect fills a request's route and cluster type from the kinds that the cluster serves.
+func detect(ctx context.Context, cluster kube.Reader, r request.Request) (request.Request, error) {
+	hasOLM, err := cluster.Serves(ctx, kube.Subscriptions)
+	if err != nil {
+		return r, err
+	}
+	hasOLMv1, err := cluster.Serves(ctx, kube.ClusterExtensions)
+	if err != nil {
+		return r, err
+	}
+	isOpenShift, err := cluster.Serves(ctx, kube.SCCs)
+	if err != nil {
+		return r, err
+	}
+
+	// OLM v0 comes first where a cluster has both, as OpenShift does, because it carries more options.
+	var possible []request.Route
+	if hasOLM {
+		possible = append(possible, request.OLM)
+	}
+	if hasOLMv1 {
+		possible = append(possible, request.OLMv1)
+	}
+	possible = append(possible, request.Manifests)
+
+	r.Route = cmp.Or(r.Route, possible[0])
+	if !slices.Contains(possible, r.Route) {
+		return r, fmt.Errorf("the cluster lacks the OLM of --via %s; without --via, what it has is used", r.Route)
+	}
+
+	if isOpenShift {
+		r.ClusterType = cmp.Or(r.ClusterType, request.OpenShift)
+	} else if r.ClusterType == request.OpenShift {
+		return r, errors.New("the cluster is not OpenShift: it has no security context constraints")
+	}
+	return r, nil
+}
+
+// findResource returns the resource that the request names or, if it names none, the one that holds the release.
+// It returns nil if the namespace has none at all.
+func findResource(ctx context.Context, cluster kube.Reader, r request.Request) (*kube.Resource, error) {
+	own := kube.OwnAPI(r.Config)
+	all, err := kube.List[kube.Resource](ctx, cluster, own.In(r.Namespace))
+	if err != nil || len(all) == 0 {
+		return nil, err
+	}
+
+	i := slices.IndexFunc(all, func(resource kube.Resource) bool {
+		if r.Name != "" {
+			return resource.Name == r.Name
+		}
+		return len(all) == 1 || resource.Deployed() != ""
+	})
+	if i < 0 {
+		return nil, fmt.Errorf("%s already has the %s resource %s, and a cluster can have only one: give --name %[3]s, or delete it",
+			r.Namespace, own.Kind, all[0].Name)
+	}
+
+	found := &all[i]
+	// This is no error: the deletion may be waiting for the very operator that this install brings back.
+	if found.DeletionTimestamp != nil {
+		r.Say(fmt.Sprintf("Warning: the %s resource %s is being deleted; a new one follows once it is gone", own.Kind, found.Name))
+	}
+	return found, nil
+}
+
+// versionForOrphan keeps a release whose operator is gone from jumping to whichever version comes back.
+func versionForOrphan(ctx context.Context, cluster kube.Reader, resource *kube.Resource, wanted *version.Version) (*version.Version, error) {
+	revision, err := cluster.LatestRevision(ctx, resource.Namespace, resource.Name)
+	if err != nil {
+		return nil, err
+	}
+	if revision == nil {
+		return wanted, nil
+	}
+
+	running, err := version.ParseUpstream(revision.Chart.Metadata.Version)
+	if err != nil {
+		return nil, err
+	}
+	if wanted != nil && wanted.Upstream() != running {
+		return nil, fmt.Errorf("the release %s is at %s and has no operator: install that version first", resource.Name, running)
+	}
+	return cmp.Or(wanted, &running), nil
+}
