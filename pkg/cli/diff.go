@@ -11,6 +11,8 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
+var diffFormats = map[string]func(diff.Report) string{"text": diff.Report.Text, "markdown": diff.Report.Markdown}
+
 func diffCommand(a *app) *cobra.Command {
 	var output string
 	cmd := &cobra.Command{
@@ -21,26 +23,32 @@ CRD changes that OLM v0 or OLM v1's preflight would refuse are marked.`,
 		Example: "  agones-olm diff 1.59.0 1.60.0 -o markdown",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(_ *cobra.Command, args []string) error {
-			format := map[string]func(diff.Report) string{"text": diff.Report.Text, "markdown": diff.Report.Markdown}[output]
-			if format == nil {
-				return usagef("there is no output format %q; choose from text, markdown", output)
-			}
-			from, fromErr := version.Parse(args[0])
-			to, toErr := version.Parse(args[1])
-			if err := errors.Join(fromErr, toErr); err != nil {
-				return usageError{err}
-			}
-			project, err := a.project("")
-			if err != nil {
-				return err
-			}
-			report, err := project.Diff(from, to)
-			if err == nil {
-				_, err = io.WriteString(a.stdout, text.Block(format(report)))
-			}
-			return err
+			return a.runDiff(args[0], args[1], output)
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "text", "`format`: text or markdown")
 	return cmd
+}
+
+func (a *app) runDiff(fromText, toText, output string) error {
+	format := diffFormats[output]
+	if format == nil {
+		return usagef("there is no output format %q; choose from text, markdown", output)
+	}
+	from, fromErr := version.Parse(fromText)
+	to, toErr := version.Parse(toText)
+	if err := errors.Join(fromErr, toErr); err != nil {
+		return usageError{err}
+	}
+
+	project, err := a.project("")
+	if err != nil {
+		return err
+	}
+	report, err := project.Diff(from, to)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(a.stdout, text.Block(format(report)))
+	return err
 }

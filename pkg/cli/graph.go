@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,20 +30,10 @@ func graphCommand(a *app) *cobra.Command {
   agones-olm graph quay.io/agones-operator/agones-operator-catalog:latest --channel stable-v1.52`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if drawings[flags.output] == nil || flags.from != "" && flags.output != "text" {
-				return usagef("the formats are text, mermaid and svg, and --from prints only text")
-			}
-			packages, err := a.graphs(cmd, args)
-			if err != nil {
-				return err
-			}
-			shown, err := flags.show(packages)
-			if err == nil {
-				_, err = io.WriteString(a.stdout, text.Block(shown))
-			}
-			return err
+			return a.runGraph(cmd.Context(), flags, args)
 		},
 	}
+
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "text", "`format`: text, mermaid or svg")
 	cmd.Flags().StringVar(&flags.pkg, "package", "", "the `package` to show, in a catalog of several")
 	cmd.Flags().StringVar(&flags.channel, "channel", "", "show only this `channel` (default: all; with --from, the default channel)")
@@ -51,50 +41,101 @@ func graphCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) graphs(cmd *cobra.Command, args []string) ([]graph.Package, error) {
-	if len(args) == 0 {
-		project, err := a.project("")
-		if err != nil {
-			return nil, err
-		}
-		if args = []string{filepath.Join(a.dir, project.CatalogDir())}; !onDisk(args[0]) {
-			return nil, fmt.Errorf("there is no %s: name a catalog, or run \"%s\" first", args[0], a.commandLine("generate"))
-		}
+func (a *app) runGraph(ctx context.Context, flags graphFlags, args []string) error {
+	hopsAsPicture := flags.from != "" && flags.output != "text"
+	if drawings[flags.output] == nil || hopsAsPicture {
+		return usagef("the formats are text, mermaid and svg, and --from prints only text")
 	}
-	targets, err := a.findTargets(cmd.Context(), args...)
+
+	catalog, err := a.catalogToDraw(args)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	targets, err := a.findTargets(ctx, catalog)
+	if err != nil {
+		return err
 	}
 	packages, err := check.Graphs(targets)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", args[0], err)
+		// The message may quote the catalog.
+		return fmt.Errorf("%s: %s", catalog, text.Line(err.Error()))
 	}
-	return packages, nil
+
+	shown, err := flags.show(packages)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(a.stdout, text.Block(shown))
+	return err
 }
 
-func (f graphFlags) show(packages []graph.Package) (string, error) {
-	var names []string
-	for _, p := range packages {
-		names = append(names, p.Name)
+// catalogToDraw returns the argument, or else the project's catalog.
+func (a *app) catalogToDraw(args []string) (string, error) {
+	if len(args) > 0 {
+		return args[0], nil
 	}
-	packages = slices.DeleteFunc(packages, func(p graph.Package) bool { return f.pkg != "" && p.Name != f.pkg })
-	if needsOne := f.output != "text" || f.from != "" || f.channel != ""; len(packages) == 0 || needsOne && len(packages) > 1 {
-		return "", usagef("choose one package with --package: %s", strings.Join(names, ", "))
+
+	project, err := a.project("")
+	if err != nil {
+		return "", err
 	}
-	if f.from != "" || f.channel != "" {
-		channel, err := packages[0].Channel(f.channel)
-		if err != nil {
-			return "", err
-		}
-		if f.from != "" {
-			from, err := packages[0].Installed(f.from)
-			return draw.Hops(channel, from), err
-		}
-		packages[0].Channels = []graph.Channel{channel}
+	dir := filepath.Join(a.dir, project.CatalogDir())
+	if !onDisk(dir) {
+		return "", fmt.Errorf(`there is no %s: name a catalog, or run "%s" first`, dir, a.commandLine("generate"))
 	}
+	return dir, nil
+}
+
+func (f graphFlags) show(all []graph.Package) (string, error) {
+	packages, err := f.choose(all)
+	if err != nil {
+		return "", err
+	}
+	if f.from != "" {
+		return f.showHops(packages[0])
+	}
+
 	var out strings.Builder
 	for _, p := range packages {
+		if f.channel != "" {
+			channel, err := p.Channel(f.channel)
+			if err != nil {
+				return "", err
+			}
+			p.Channels = []graph.Channel{channel}
+		}
 		out.WriteString(drawings[f.output](p))
 	}
 	return out.String(), nil
+}
+
+// choose returns at least one package. Only the plain table can show several.
+func (f graphFlags) choose(all []graph.Package) ([]graph.Package, error) {
+	var chosen []graph.Package
+	var names []string
+	for _, p := range all {
+		names = append(names, text.Line(p.Name))
+		if f.pkg == "" || p.Name == f.pkg {
+			chosen = append(chosen, p)
+		}
+	}
+
+	needsOne := f.output != "text" || f.from != "" || f.channel != ""
+	tooMany := needsOne && len(chosen) > 1
+	if len(chosen) == 0 || tooMany {
+		return nil, usagef("choose one package with --package: %s", strings.Join(names, ", "))
+	}
+	return chosen, nil
+}
+
+func (f graphFlags) showHops(p graph.Package) (string, error) {
+	channel, err := p.Channel(f.channel)
+	if err != nil {
+		return "", err
+	}
+	from, err := p.Installed(f.from)
+	if err != nil {
+		return "", err
+	}
+	return draw.Hops(channel, from), nil
 }

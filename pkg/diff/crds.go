@@ -22,22 +22,37 @@ func compareCRDs(before, after []crd.CRD) crdChanges {
 	changes := crd.Compare(before, after)
 	// The embedded schema's own CRD has the shortest path, and names the change for all.
 	slices.SortStableFunc(changes, func(a, b crd.Change) int { return cmp.Compare(len(a.Path), len(b.Path)) })
+
 	var folded crdChanges
 	for _, c := range changes {
-		i := slices.IndexFunc(folded, func(known crdChange) bool {
-			_, field, _ := strings.Cut(known.Path, ".")
-			return known.What == c.What && known.CRD != c.CRD && !slices.Contains(known.alsoIn, c.CRD) && strings.HasSuffix(c.Path, "."+field)
-		})
+		i := slices.IndexFunc(folded, func(known crdChange) bool { return known.recursAs(c) })
 		if i < 0 {
 			folded = append(folded, crdChange{Change: c})
 		} else {
 			folded[i].alsoIn = append(folded[i].alsoIn, c.CRD)
 		}
 	}
-	slices.SortFunc(folded, func(a, b crdChange) int {
-		return cmp.Or(cmp.Compare(b.V1, a.V1), cmp.Compare(b.V0, a.V0), cmp.Compare(a.CRD, b.CRD), cmp.Compare(a.Path, b.Path), cmp.Compare(a.What, b.What))
-	})
+
+	slices.SortFunc(folded, worstFirst)
 	return folded
+}
+
+// recursAs reports whether other is the same change, in a further CRD that embeds the schema.
+func (c crdChange) recursAs(other crd.Change) bool {
+	_, field, _ := strings.Cut(c.Path, ".") // without the API version
+	sameChange := other.What == c.What && strings.HasSuffix(other.Path, "."+field)
+	furtherCRD := other.CRD != c.CRD && !slices.Contains(c.alsoIn, other.CRD)
+	return sameChange && furtherCRD
+}
+
+func worstFirst(a, b crdChange) int {
+	return cmp.Or(
+		cmp.Compare(b.V1, a.V1),
+		cmp.Compare(b.V0, a.V0),
+		cmp.Compare(a.CRD, b.CRD),
+		cmp.Compare(a.Path, b.Path),
+		cmp.Compare(a.What, b.What),
+	)
 }
 
 func (c crdChange) resources() string {
@@ -52,10 +67,11 @@ func (c crdChange) resources() string {
 // refusal is empty for a change that both OLMs accept.
 func (c crdChange) refusal() string {
 	var refusals []string
-	for i, verdict := range []crd.Verdict{c.V0, c.V1} {
-		if verdict != crd.Accepts {
-			refusals = append(refusals, fmt.Sprintf("OLM v%d %s", i, verdict))
-		}
+	if c.V0 != crd.Accepts {
+		refusals = append(refusals, "OLM v0 "+c.V0.String())
+	}
+	if c.V1 != crd.Accepts {
+		refusals = append(refusals, "OLM v1 "+c.V1.String())
 	}
 	return strings.Join(refusals, "; ")
 }
@@ -64,8 +80,10 @@ func (c crdChange) refusal() string {
 func (changes crdChanges) advice() []string {
 	var v0, v1 crd.Verdict
 	for _, c := range changes {
-		v0, v1 = max(v0, c.V0), max(v1, c.V1)
+		v0 = max(v0, c.V0)
+		v1 = max(v1, c.V1)
 	}
+
 	var advice []string
 	switch v0 {
 	case crd.Refuses:

@@ -1,15 +1,22 @@
 // Package draw shows an upgrade graph as text, Mermaid or SVG.
+//
+// The names come from anyone's catalog. Each is printed with its control characters spelt out, and then escaped for
+// the format.
 package draw
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 // view is a channel that gets a drawing of its own.
 type view struct {
+	// title is safe to print.
 	title string
 	// nodes are oldest first.
 	nodes []node
@@ -18,18 +25,42 @@ type view struct {
 
 type node struct {
 	graph.Entry
-	// alsoIn names the channels that are drawn as part of this one.
+	// alsoIn names the channels that are drawn as part of this one. They are safe to print.
 	alsoIn []string
 	// missing marks a name that an edge points to, and that the channel lacks.
 	missing bool
 	head    bool
 }
 
+// label is safe to print.
 func (n node) label() string {
 	if n.missing || n.Version.String() == "0.0.0" {
-		return n.Name
+		return text.Line(n.Name)
 	}
-	return n.Label()
+	return text.Line(n.Label())
+}
+
+// states are also the node's classes in an SVG.
+func (n node) states() []string {
+	var states []string
+	if n.Deprecated {
+		states = append(states, "deprecated")
+	}
+	if n.head {
+		states = append(states, "head")
+	}
+	if n.missing {
+		states = append(states, "missing")
+	}
+	return states
+}
+
+func (n node) labelWithStates() string {
+	states := n.states()
+	if len(states) == 0 {
+		return n.label()
+	}
+	return n.label() + " (" + strings.Join(states, ", ") + ")"
 }
 
 type edgeKind string
@@ -46,83 +77,119 @@ type edge struct {
 	kind     edgeKind
 }
 
-// views puts the default channel first. A channel that is a stretch of a larger one is folded into it,
-// or a channel for each minor would drown the picture.
+// views folds a channel that is a stretch of a larger one into it, or a channel for each minor would drown the picture.
 func views(p graph.Package) []view {
-	channels := slices.SortedStableFunc(slices.Values(p.Channels), func(a, b graph.Channel) int {
-		rank := func(c graph.Channel) int {
-			if c.Name == p.DefaultChannel {
-				return -1 << 30
-			}
-			return -len(c.Entries)
-		}
-		return cmp.Compare(rank(a), rank(b))
-	})
 	var all []view
-	for _, c := range channels {
-		name := c.Name
+	for _, c := range defaultThenLargest(p) {
+		title := text.Line(c.Name)
 		if c.Deprecated {
-			name += " (deprecated)"
+			title += " (deprecated)"
 		}
-		if i := slices.IndexFunc(all, func(v view) bool { return v.contains(c) }); i >= 0 {
-			for _, e := range c.Entries {
-				n := &all[i].nodes[all[i].index(e.Name)]
-				n.alsoIn = append(n.alsoIn, name)
-			}
+
+		larger := slices.IndexFunc(all, func(v view) bool { return v.contains(c) })
+		if larger >= 0 {
+			all[larger].fold(c, title)
 			continue
 		}
+
 		if c.Name == p.DefaultChannel {
-			name += " (default)"
+			title += " (default)"
 		}
-		all = append(all, newView(c, name))
+		all = append(all, newView(c, title))
 	}
 	return all
+}
+
+func defaultThenLargest(p graph.Package) []graph.Channel {
+	weight := func(c graph.Channel) int {
+		if c.Name == p.DefaultChannel {
+			return math.MaxInt
+		}
+		return len(c.Entries)
+	}
+	return slices.SortedStableFunc(slices.Values(p.Channels), func(a, b graph.Channel) int {
+		return cmp.Compare(weight(b), weight(a))
+	})
 }
 
 func (v view) index(name string) int {
 	return slices.IndexFunc(v.nodes, func(n node) bool { return n.Name == name })
 }
 
-// contains reports whether c has only entries of v, with the same edges, but for a first entry that replaces nothing.
+// contains reports whether c has one head, and only entries of v.
 func (v view) contains(c graph.Channel) bool {
-	return len(c.Entries) > 0 && len(c.Heads()) == 1 && !slices.ContainsFunc(c.Entries, func(e graph.Entry) bool {
+	if len(c.Heads()) != 1 {
+		return false
+	}
+
+	for _, e := range c.Entries {
 		i := v.index(e.Name)
-		return i < 0 || v.nodes[i].missing || e.Replaces != "" && e.Replaces != v.nodes[i].Replaces ||
-			e.SkipRange != v.nodes[i].SkipRange || !slices.Equal(e.Skips, v.nodes[i].Skips)
-	})
+		if i < 0 || !v.nodes[i].hasEdgesOf(e) {
+			return false
+		}
+	}
+	return true
+}
+
+func (n node) hasEdgesOf(e graph.Entry) bool {
+	// The first entry of a stretch replaces nothing.
+	sameReplaces := e.Replaces == "" || e.Replaces == n.Replaces
+	return !n.missing && sameReplaces && e.SkipRange == n.SkipRange && slices.Equal(e.Skips, n.Skips)
+}
+
+func (v *view) fold(c graph.Channel, title string) {
+	for _, e := range c.Entries {
+		n := &v.nodes[v.index(e.Name)]
+		n.alsoIn = append(n.alsoIn, title)
+	}
 }
 
 func newView(c graph.Channel, title string) view {
 	v := view{title: title}
-	heads := c.Heads()
-	for _, e := range slices.SortedStableFunc(slices.Values(c.Entries), graph.Entry.Compare) {
-		v.nodes = append(v.nodes, node{Entry: e, head: slices.ContainsFunc(heads, func(h graph.Entry) bool { return h.Name == e.Name })})
-	}
-	for _, e := range c.Entries {
-		if e.Replaces != "" && v.index(e.Replaces) < 0 {
-			v.nodes = slices.Insert(v.nodes, v.index(e.Name), node{Entry: graph.Entry{Name: e.Replaces}, missing: true})
-		}
-	}
-	add := func(from, to string, kind edgeKind) {
-		e := edge{v.index(from), v.index(to), kind}
-		if e.from >= 0 && !slices.ContainsFunc(v.edges, func(known edge) bool { return known.from == e.from && known.to == e.to }) {
-			v.edges = append(v.edges, e)
-		}
-	}
+	v.addNodes(c)
+
 	for _, n := range v.nodes {
-		add(n.Replaces, n.Name, replaces)
+		v.addEdge(n.Replaces, n.Name, replaces)
 		for _, skipped := range n.Skips {
-			add(skipped, n.Name, skips)
+			v.addEdge(skipped, n.Name, skips)
 		}
 	}
+
 	// A skipRange can stand for hundreds of edges. Only those that a cluster would take are drawn.
 	for _, olm := range []graph.OLM{graph.V0, graph.V1} {
 		walker := c.Walker(olm)
 		for _, e := range c.Entries {
 			if next, moves := walker.Next(e); moves {
-				add(e.Name, next.Name, skipRange)
+				v.addEdge(e.Name, next.Name, skipRange)
 			}
 		}
 	}
 	return v
+}
+
+func (v *view) addNodes(c graph.Channel) {
+	heads := c.Heads()
+	for _, e := range slices.SortedStableFunc(slices.Values(c.Entries), graph.Entry.Compare) {
+		v.nodes = append(v.nodes, node{Entry: e, head: isAmong(heads, e)})
+	}
+
+	for _, e := range c.Entries {
+		if e.Replaces != "" && v.index(e.Replaces) < 0 {
+			absent := node{Entry: graph.Entry{Name: e.Replaces}, missing: true}
+			v.nodes = slices.Insert(v.nodes, v.index(e.Name), absent)
+		}
+	}
+}
+
+// addEdge keeps only the first edge between two nodes.
+func (v *view) addEdge(fromName, toName string, kind edgeKind) {
+	from, to := v.index(fromName), v.index(toName)
+	drawn := slices.ContainsFunc(v.edges, func(e edge) bool { return e.from == from && e.to == to })
+	if from >= 0 && !drawn {
+		v.edges = append(v.edges, edge{from: from, to: to, kind: kind})
+	}
+}
+
+func isAmong(entries []graph.Entry, e graph.Entry) bool {
+	return slices.ContainsFunc(entries, func(other graph.Entry) bool { return other.Name == e.Name })
 }

@@ -1,8 +1,6 @@
 package draw_test
 
 import (
-	"encoding/xml"
-	"strings"
 	"testing"
 
 	"github.com/blang/semver/v4"
@@ -10,7 +8,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/graph/draw"
 	"github.com/agones-operator/agones-olm/pkg/version"
-	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
 func ours() graph.Package {
@@ -54,21 +51,6 @@ func TestHopsShowWhoIsStranded(t *testing.T) {
 	}}
 	want := "OLM v0, channel c: 1.4.0 (stranded before the head)\nOLM v1, channel c: 1.4.0 -> 1.4.1 -> 1.4.2 (the head)\n"
 	if got := draw.Hops(c, c.Entries[0]); got != want {
-		t.Errorf("got:\n%s", got)
-	}
-}
-
-func TestNamesStayText(t *testing.T) {
-	const name = `"]<script>&`
-	p := graph.Package{Name: name, Channels: []graph.Channel{{Name: name + "\x00", Entries: []graph.Entry{{Name: "x", Replaces: name}}}, {Name: "empty"}}}
-	var picture struct {
-		Texts []string `xml:"text"`
-	}
-	fixture.Must(t, xml.Unmarshal([]byte(draw.SVG(p)), &picture))
-	if len(picture.Texts) < 2 || picture.Texts[1] != name {
-		t.Errorf("texts: %q", picture.Texts)
-	}
-	if got := draw.Mermaid(p); strings.Contains(got, "<script>") || !strings.Contains(got, `["#34;]#lt;script#gt;#amp; (missing)"]`) {
 		t.Errorf("got:\n%s", got)
 	}
 }

@@ -3,10 +3,11 @@ package draw
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 // Sizes in pixels. Versions run left to right and wrap like text, so that a long history fits a page.
@@ -31,67 +32,103 @@ text{font-family:sans-serif;fill:#1b1f24;font-size:13px}.title{font-size:15px;fo
 <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z" fill="#1d3557"/></marker>
 `
 
-// grid places one channel's nodes.
-type grid struct{ top, width, height, columns int }
-
-func (g grid) at(i int) (x, y int) {
-	return margin + i%g.columns*(g.width+gapX), g.top + i/g.columns*(g.height+gapY)
-}
-
 // SVG gives a picture with a block for each channel.
 func SVG(p graph.Package) string {
 	var body strings.Builder
 	top := 0
 	for _, v := range views(p) {
-		g := newGrid(v, top+titleHeight+lineHeight)
-		fmt.Fprintf(&body, `<text class="title" x="%d" y="%d">%s</text>`+"\n", margin, top+30, escape(p.Name+", channel "+v.title))
-		for i, n := range v.nodes {
-			g.drawNode(&body, i, n)
-		}
-		for _, e := range v.edges {
-			fmt.Fprintf(&body, `<path class="edge %s" d="%s"/>`+"\n", e.kind, g.route(e))
-		}
-		_, y := g.at(max(len(v.nodes)-1, 0))
-		top = y + g.height + lineHeight
+		top = drawView(&body, text.Line(p.Name), v, top)
 	}
-	for i, kind := range []edgeKind{replaces, skipRange, skips} {
-		x := margin + i*130
-		fmt.Fprintf(&body, `<path class="edge %s" d="M%d %dh36"/><text class="key" x="%d" y="%d">%s</text>`+"\n", kind, x, top+20, x+42, top+24, kind)
-	}
-	fmt.Fprintf(&body, `<text class="key" x="%d" y="%d">Green: the head. Orange: deprecated. Small print: further channels.</text>`+"\n", margin+390, top+24)
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d">`+"\n%s"+
-		`<rect width="100%%" height="100%%" fill="#fff"/>`+"\n%s</svg>\n", pageWidth, top+44, style, body.String())
+	height := drawLegend(&body, top)
+
+	var out strings.Builder
+	fmt.Fprintf(&out, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d">`+"\n", pageWidth, height)
+	out.WriteString(style)
+	out.WriteString(`<rect width="100%" height="100%" fill="#fff"/>` + "\n")
+	out.WriteString(body.String())
+	out.WriteString("</svg>\n")
+	return out.String()
 }
 
+// drawView returns where the next block may start.
+func drawView(out *strings.Builder, pkg string, v view, top int) int {
+	drawText(out, "title", margin, top+30, pkg+", channel "+v.title)
+	out.WriteString("\n")
+
+	g := newGrid(v, top+titleHeight+lineHeight)
+	for i, n := range v.nodes {
+		g.drawNode(out, i, n)
+	}
+	for _, e := range v.edges {
+		fmt.Fprintf(out, `<path class="edge %s" d="%s"/>`+"\n", e.kind, g.route(e))
+	}
+
+	_, lastRow := g.at(max(len(v.nodes)-1, 0))
+	return lastRow + g.height + lineHeight
+}
+
+// drawLegend returns where the picture ends.
+func drawLegend(out *strings.Builder, top int) int {
+	x := margin
+	for _, kind := range []edgeKind{replaces, skipRange, skips} {
+		fmt.Fprintf(out, `<path class="edge %s" d="M%d %dh36"/>`, kind, x, top+20)
+		drawText(out, "key", x+42, top+24, string(kind))
+		out.WriteString("\n")
+		x += 130
+	}
+
+	drawText(out, "key", x, top+24, "Green: the head. Orange: deprecated. Small print: further channels.")
+	out.WriteString("\n")
+	return top + 44
+}
+
+func drawText(out *strings.Builder, class string, x, y int, content string) {
+	fmt.Fprintf(out, `<text class="%s" x="%d" y="%d">%s</text>`, class, x, y, html.EscapeString(content))
+}
+
+// grid places one channel's nodes, in boxes of one size.
+type grid struct{ top, width, height, columns int }
+
 func newGrid(v view, top int) grid {
-	const room = pageWidth - 2*margin
-	g, widest := grid{top: top}, 60.0
+	widest, height := 60.0, 0
 	for _, n := range v.nodes {
 		widest = max(widest, float64(len(n.label()))*letterWidth)
 		for _, caption := range n.captions() {
 			widest = max(widest, float64(len(caption))*captionWidth)
 		}
-		g.height = max(g.height, 28+len(n.captions())*lineHeight)
+		height = max(height, 28+len(n.captions())*lineHeight)
 	}
-	g.width = min(int(widest)+14, room)
-	g.columns = (room + gapX) / (g.width + gapX)
-	return g
+
+	const room = pageWidth - 2*margin
+	width := min(int(widest)+14, room)
+	return grid{top: top, width: width, height: height, columns: (room + gapX) / (width + gapX)}
+}
+
+// at returns the top left corner of a node's box.
+func (g grid) at(i int) (x, y int) {
+	row, column := i/g.columns, i%g.columns
+	return margin + column*(g.width+gapX), g.top + row*(g.height+gapY)
 }
 
 func (n node) captions() []string {
 	if len(n.alsoIn) <= maxCaptions {
 		return n.alsoIn
 	}
-	return append(n.alsoIn[:maxCaptions-1:maxCaptions-1], fmt.Sprintf("and %d more", len(n.alsoIn)-maxCaptions+1))
+
+	shown := slices.Clone(n.alsoIn[:maxCaptions-1])
+	return append(shown, fmt.Sprintf("and %d more", len(n.alsoIn)-len(shown)))
 }
 
 func (g grid) drawNode(out *strings.Builder, i int, n node) {
 	x, y := g.at(i)
-	class := "node" + strings.NewReplacer("(", "", ")", "", ",", "").Replace(n.remark())
-	fmt.Fprintf(out, `<rect class="%s" x="%d" y="%d" width="%d" height="%d" rx="6"/><text class="version" x="%d" y="%d">%s</text>`,
-		class, x, y, g.width, g.height, x+g.width/2, y+19, escape(n.label()))
+	classes := append([]string{"node"}, n.states()...)
+	fmt.Fprintf(out, `<rect class="%s" x="%d" y="%d" width="%d" height="%d" rx="6"/>`,
+		strings.Join(classes, " "), x, y, g.width, g.height)
+
+	centre := x + g.width/2
+	drawText(out, "version", centre, y+19, n.label())
 	for line, caption := range n.captions() {
-		fmt.Fprintf(out, `<text class="caption" x="%d" y="%d">%s</text>`, x+g.width/2, y+33+line*lineHeight, escape(caption))
+		drawText(out, "caption", centre, y+33+line*lineHeight, caption)
 	}
 	out.WriteString("\n")
 }
@@ -100,28 +137,23 @@ func (g grid) drawNode(out *strings.Builder, i int, n node) {
 func (g grid) route(e edge) string {
 	x1, y1 := g.at(e.from)
 	x2, y2 := g.at(e.to)
+	sameRow, neighbours := y1 == y2, e.to == e.from+1
+
 	switch {
-	case y1 == y2 && e.to == e.from+1:
+	case sameRow && neighbours:
 		return fmt.Sprintf("M%d %dH%d", x1+g.width, y1+g.height/2, x2)
-	case y1 == y2:
-		rise := y1 - min(14+4*max(e.to-e.from, e.from-e.to), gapY*2/3)
+	case sameRow:
+		distance := max(e.to-e.from, e.from-e.to)
+		rise := y1 - min(14+4*distance, gapY*2/3)
 		return fmt.Sprintf("M%d %dC%[1]d %[3]d %[4]d %[3]d %[4]d %[2]d", x1+g.width*2/3, y1, rise, x2+g.width/3)
-	case e.to == e.from+1:
+	case neighbours:
 		return fmt.Sprintf("M%d %dh%dV%dH%dV%dH%d", x1+g.width, y1+g.height/2, gapX/2, y1+g.height+8, x2-gapX*2/3, y2+g.height/2, x2)
 	}
+
 	// Lanes differ by source, so that edges which share a gap can be told apart.
 	lane := 14 + e.from%4*4
 	if y2 == y1+g.height+gapY {
 		return fmt.Sprintf("M%d %dv%dH%dV%d", x1+g.width/2, y1+g.height, lane, x2+g.width/2, y2)
 	}
 	return fmt.Sprintf("M%d %dv%dH%dV%dH%dV%d", x1+g.width/2, y1+g.height, lane, x2-gapX/2, y2-gapY+lane, x2+g.width/2, y2)
-}
-
-func escape(text string) string {
-	return html.EscapeString(strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text))
 }
