@@ -19,35 +19,55 @@ func Admit(candidates, published []version.Version, accepted []version.Line) (ad
 	if len(all) == 0 {
 		return nil, nil
 	}
-	// A minor with only pre-releases does not bridge its neighbours: the stable channel would skip it.
-	present := map[version.Line]bool{}
-	for _, v := range all {
-		present[v.Line()] = present[v.Line()] || v.Pre == ""
-	}
-	for _, l := range accepted {
-		present[l] = true
-	}
-	core := slices.DeleteFunc(version.Sorted(published), func(v version.Version) bool { return v.Pre != "" })
-	if len(core) == 0 {
-		first := max(0, slices.IndexFunc(all, func(v version.Version) bool { return v.Pre == "" }))
-		core = all[first : first+1]
-		if len(published) > 0 {
-			core = version.Sorted(published)
-		}
-	}
-	low, high := core[0].Line(), core[len(core)-1].Line()
+	present := presentLines(all, accepted)
+	low, high := startingSpan(all, published)
+
 	for _, v := range all {
 		missing, found := gap(high, v.Line(), present)
 		if v.Line().Compare(low) < 0 {
 			missing, found = gap(v.Line(), low, present)
 		}
+
 		if found && !slices.Contains(published, v) {
-			waiting = append(waiting, Waiting{v, missing})
+			waiting = append(waiting, Waiting{Version: v, Missing: missing})
 		} else {
 			admitted = append(admitted, v)
 		}
 	}
 	return admitted, waiting
+}
+
+// presentLines has a key for every minor that is known. It is false for one with only pre-releases, which does not
+// bridge its neighbours: the stable channel would skip it.
+func presentLines(all []version.Version, accepted []version.Line) map[version.Line]bool {
+	present := map[version.Line]bool{}
+	for _, v := range all {
+		present[v.Line()] = present[v.Line()] || !isPreRelease(v)
+	}
+	for _, l := range accepted {
+		present[l] = true
+	}
+	return present
+}
+
+// startingSpan returns the minors that the graph grows outward from: those that are published, or else the oldest
+// candidate's. Pre-releases count only where there is nothing else.
+func startingSpan(all, published []version.Version) (low, high version.Line) {
+	if len(published) == 0 {
+		oldest := stableIfAny(all)[0].Line()
+		return oldest, oldest
+	}
+
+	span := stableIfAny(version.Sorted(published))
+	return span[0].Line(), span[len(span)-1].Line()
+}
+
+func stableIfAny(versions []version.Version) []version.Version {
+	stable := slices.DeleteFunc(slices.Clone(versions), isPreRelease)
+	if len(stable) == 0 {
+		return versions
+	}
+	return stable
 }
 
 // gap finds the first missing minor strictly between two.

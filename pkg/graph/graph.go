@@ -24,8 +24,10 @@ type Entry struct {
 
 // Compare orders entries by version, then by release.
 func (e Entry) Compare(other Entry) int {
-	return cmp.Or(e.Version.Compare(other.Version),
-		slices.CompareFunc(releaseParts(e.Release), releaseParts(other.Release), semver.PRVersion.Compare))
+	return cmp.Or(
+		e.Version.Compare(other.Version),
+		slices.CompareFunc(releaseParts(e.Release), releaseParts(other.Release), semver.PRVersion.Compare),
+	)
 }
 
 // Label is the entry's version as people write it, with its release.

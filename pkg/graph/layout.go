@@ -19,7 +19,7 @@ const (
 
 // ChannelsOf returns the channels that v is published to. A stable version also leads on in Candidate.
 func ChannelsOf(v version.Version) []string {
-	if v.Pre != "" {
+	if isPreRelease(v) {
 		return []string{Candidate}
 	}
 	return []string{Stable, Stable + "-v" + v.Line().String()}
@@ -29,30 +29,41 @@ func ChannelsOf(v version.Version) []string {
 // from anywhere in its own minor or the one before.
 func Layout(pkg string, versions []version.Version) Package {
 	versions = version.Sorted(versions)
-	hasPre := slices.ContainsFunc(versions, func(v version.Version) bool { return v.Pre != "" })
-	p, index := Package{Name: pkg, DefaultChannel: Candidate}, map[string]int{}
-	var stable []version.Line
+	hasCandidates := slices.ContainsFunc(versions, isPreRelease)
+
+	p := Package{Name: pkg, DefaultChannel: Candidate}
+	var stableLines []version.Line
 	for _, v := range versions {
 		channels := ChannelsOf(v)
-		if v.Pre == "" {
-			p.DefaultChannel, stable = Stable, append(stable, v.Line())
-			if hasPre {
+		if !isPreRelease(v) {
+			p.DefaultChannel = Stable
+			stableLines = append(stableLines, v.Line())
+			if hasCandidates {
 				channels = append(channels, Candidate)
 			}
 		}
+
+		entry := entryOf(pkg, v, previousLine(v.Line(), stableLines))
 		for _, name := range channels {
-			if _, exists := index[name]; !exists {
-				index[name], p.Channels = len(p.Channels), append(p.Channels, Channel{Name: name})
-			}
-			c := &p.Channels[index[name]]
-			e := entryOf(pkg, v, previousLine(v.Line(), stable))
-			if len(c.Entries) > 0 {
-				e.Replaces = c.Entries[len(c.Entries)-1].Name
-			}
-			c.Entries = append(c.Entries, e)
+			p.Channels = withHead(p.Channels, name, entry)
 		}
 	}
 	return p
+}
+
+func isPreRelease(v version.Version) bool { return v.Pre != "" }
+
+// withHead makes the entry the head of the named channel, which it starts if need be.
+func withHead(channels []Channel, name string, entry Entry) []Channel {
+	i := slices.IndexFunc(channels, func(c Channel) bool { return c.Name == name })
+	if i < 0 {
+		return append(channels, Channel{Name: name, Entries: []Entry{entry}})
+	}
+
+	earlier := channels[i].Entries
+	entry.Replaces = earlier[len(earlier)-1].Name
+	channels[i].Entries = append(earlier, entry)
+	return channels
 }
 
 func entryOf(pkg string, v version.Version, previous version.Line) Entry {
@@ -60,7 +71,9 @@ func entryOf(pkg string, v version.Version, previous version.Line) Entry {
 	if v.Release > 0 {
 		e.Release = strconv.Itoa(v.Release)
 	}
-	if floor := (version.Version{Major: previous.Major, Minor: previous.Minor}); floor.Compare(v.Upstream()) < 0 {
+
+	floor := version.Version{Major: previous.Major, Minor: previous.Minor}
+	if floor.Compare(v.Upstream()) < 0 {
 		e.SkipRange = fmt.Sprintf(">=%s <%s", floor, v.Upstream())
 	}
 	return e

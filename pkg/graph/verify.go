@@ -3,7 +3,6 @@ package graph
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -13,46 +12,65 @@ import (
 func (p Package) Verify() error {
 	var errs []error
 	for _, c := range p.Channels {
-		heads := c.Heads()
-		if len(heads) != 1 {
-			errs = append(errs, fmt.Errorf("channel %s has %d heads", c.Name, len(heads)))
-			continue
-		}
-		var lines []version.Line
-		for _, e := range c.Entries {
-			if len(e.Version.Pre) == 0 {
-				lines = append(lines, lineOf(e))
-			}
-		}
-		for _, olm := range []OLM{V0, V1} {
-			walker := c.Walker(olm)
-			for _, from := range c.Entries {
-				if fault := hopFault(walker, from, heads[0], lines); fault != "" {
-					errs = append(errs, fmt.Errorf("under %s, in channel %s, %s %s", olm, c.Name, from.Label(), fault))
-				}
-			}
-		}
+		errs = append(errs, c.faults()...)
 	}
 	return errors.Join(errs...)
 }
 
-func hopFault(w *Walker, from, head Entry, lines []version.Line) string {
+func (c Channel) faults() []error {
+	heads := c.Heads()
+	if len(heads) != 1 {
+		return []error{fmt.Errorf("channel %s has %d heads", c.Name, len(heads))}
+	}
+
+	var stableLines []version.Line
+	for _, e := range c.Entries {
+		if len(e.Version.Pre) == 0 {
+			stableLines = append(stableLines, lineOf(e))
+		}
+	}
+
+	var errs []error
+	for _, olm := range []OLM{V0, V1} {
+		walker := c.Walker(olm)
+		for _, from := range c.Entries {
+			if fault := hopFault(walker, from, heads[0], stableLines); fault != "" {
+				errs = append(errs, fmt.Errorf("under %s, in channel %s, %s %s", olm, c.Name, from.Label(), fault))
+			}
+		}
+	}
+	return errs
+}
+
+// hopFault says what is wrong with the first hop from an entry, or nothing.
+func hopFault(w *Walker, from, head Entry, stableLines []version.Line) string {
 	to, moves := w.Next(from)
 	if !moves {
-		deprecated := from
-		deprecated.Deprecated = true
-		if blocked, found := w.Next(deprecated); found {
-			return fmt.Sprintf("is stranded, because %s is deprecated and it is not: deprecate both, or neither", blocked.Label())
-		} else if from.Name != head.Name {
-			return "is stranded before the head, " + head.Label()
-		}
-		return ""
+		return stayFault(w, from, head)
 	}
 	if to.Compare(from) <= 0 {
 		return "moves down to " + to.Label()
 	}
-	if i := slices.IndexFunc(lines, func(l version.Line) bool { return lineOf(from).Compare(l) < 0 && l.Compare(lineOf(to)) < 0 }); i >= 0 {
-		return fmt.Sprintf("moves to %s, past %s", to.Label(), lines[i])
+
+	for _, line := range stableLines {
+		if lineOf(from).Compare(line) < 0 && line.Compare(lineOf(to)) < 0 {
+			return fmt.Sprintf("moves to %s, past %s", to.Label(), line)
+		}
+	}
+	return ""
+}
+
+// stayFault is hopFault for an entry that a cluster never leaves, which only the head may be.
+func stayFault(w *Walker, at, head Entry) string {
+	// OLM v1 moves to a deprecated bundle only from another.
+	ifDeprecated := at
+	ifDeprecated.Deprecated = true
+	if shunned, moves := w.Next(ifDeprecated); moves {
+		return fmt.Sprintf("is stranded, because %s is deprecated and it is not: deprecate both, or neither", shunned.Label())
+	}
+
+	if at.Name != head.Name {
+		return "is stranded before the head, " + head.Label()
 	}
 	return ""
 }

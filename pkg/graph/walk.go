@@ -20,7 +20,7 @@ type Walker struct {
 	olm OLM
 	// candidates are in the order in which the OLM prefers them.
 	candidates []candidate
-	// next remembers hops, because the walks from all versions share their tails.
+	// next remembers each result of choose, because the walks from all versions share their tails.
 	next map[installed]int
 }
 
@@ -46,27 +46,38 @@ func (c Channel) Walker(olm OLM) *Walker {
 		if e.SkipRange != "" {
 			covers, _ = semver.ParseRange(e.SkipRange)
 		}
-		w.candidates = append(w.candidates, candidate{e, covers})
+		w.candidates = append(w.candidates, candidate{Entry: e, covers: covers})
 	}
 	return w
 }
 
 // Next returns the entry that a cluster running from would move to. from need not be in the channel.
 func (w *Walker) Next(from Entry) (Entry, bool) {
-	key := installed{from.Name, from.Version.String(), from.Deprecated}
+	key := installed{name: from.Name, version: from.Version.String(), deprecated: from.Deprecated}
 	i, known := w.next[key]
 	if !known {
-		i = slices.IndexFunc(w.candidates, func(c candidate) bool { return c.succeeds(from) })
-		// OLM v1 ranks the installed bundle along with its successors.
-		if i >= 0 && w.olm == V1 && preferenceV1(from, w.candidates[i].Entry) < 0 {
-			i = -1
-		}
+		i = w.choose(from)
 		w.next[key] = i
 	}
+
 	if i < 0 {
 		return Entry{}, false
 	}
 	return w.candidates[i].Entry, true
+}
+
+// choose returns the index of the candidate to move to, or -1.
+func (w *Walker) choose(from Entry) int {
+	i := slices.IndexFunc(w.candidates, func(c candidate) bool { return c.succeeds(from) })
+	if i < 0 {
+		return -1
+	}
+
+	// OLM v1 ranks the installed bundle along with its successors.
+	if w.olm == V1 && preferenceV1(from, w.candidates[i].Entry) < 0 {
+		return -1
+	}
+	return i
 }
 
 // Walk returns every hop from from until the cluster stays, or would come back to where it has been.
@@ -79,13 +90,18 @@ func (w *Walker) Walk(from Entry) []Entry {
 			return hops
 		}
 		seen[next.Name] = true
-		hops, from = append(hops, next), next
+		hops = append(hops, next)
+		from = next
 	}
 }
 
 func (c candidate) succeeds(from Entry) bool {
-	return c.Name != from.Name &&
-		(c.Replaces == from.Name || slices.Contains(c.Skips, from.Name) || c.covers != nil && c.covers(from.Version))
+	if c.Name == from.Name {
+		return false
+	}
+
+	inSkipRange := c.covers != nil && c.covers(from.Version)
+	return c.Replaces == from.Name || slices.Contains(c.Skips, from.Name) || inSkipRange
 }
 
 // replacesChain lists what OLM v0 can move to: from the head along replaces, less whatever is skipped.
@@ -94,23 +110,33 @@ func (c Channel) replacesChain() []Entry {
 	if len(heads) != 1 {
 		return nil
 	}
-	unvisited, skipped := map[string]Entry{}, map[string]bool{}
+
+	unvisited := map[string]Entry{}
+	skipped := map[string]bool{}
 	for _, e := range c.Entries {
 		unvisited[e.Name] = e
 		for _, name := range e.Skips {
 			skipped[name] = true
 		}
 	}
+
 	var chain []Entry
-	for e, ok := heads[0], true; ok; e, ok = unvisited[e.Replaces] {
-		delete(unvisited, e.Name)
-		if !skipped[e.Name] {
-			chain = append(chain, e)
+	at := heads[0]
+	for {
+		delete(unvisited, at.Name) // so that a cycle ends the chain
+		if !skipped[at.Name] {
+			chain = append(chain, at)
 		}
+
+		replaced, found := unvisited[at.Replaces]
+		if !found {
+			return chain
+		}
+		at = replaced
 	}
-	return chain
 }
 
+// preferenceV1 sorts the newest first, and whatever is deprecated last.
 func preferenceV1(a, b Entry) int {
 	switch {
 	case a.Deprecated == b.Deprecated:
