@@ -51,38 +51,60 @@ type annotations struct {
 
 // New makes a bundle.
 func New(in Input) (*Bundle, error) {
-	cfg := in.Config
 	csv, err := newCSV(in)
 	if err != nil {
 		return nil, err
 	}
-	b := &Bundle{CSV: csv, Files: fileset.Set{}}
-	ownCRD, service, reader := operator.CRD(cfg), operator.MetricsService(cfg), operator.MetricsReader(cfg)
-	for name, object := range map[string]any{
+	own, err := ownCRD(in.Config)
+	if err != nil {
+		return nil, err
+	}
+	files, err := filesBesideCRDs(in, csv)
+	if err != nil {
+		return nil, err
+	}
+
+	crds := append([]crd.CRD{own}, in.CRDs...)
+	for _, c := range crds {
+		name := "manifests/" + c.Name + crdSuffix
+		if _, twice := files[name]; twice {
+			return nil, fmt.Errorf("the CRD %s is defined twice", c.Name)
+		}
+		files[name] = c.Text
+	}
+	return &Bundle{CSV: csv, CRDs: crds, Files: files}, nil
+}
+
+// ownCRD returns the operator's CRD in the same form as the chart's.
+func ownCRD(cfg *config.Config) (crd.CRD, error) {
+	text, err := manifest.Marshal(operator.CRD(cfg))
+	if err != nil {
+		return crd.CRD{}, fmt.Errorf("writing the operator's CRD: %w", err)
+	}
+	return crd.Parse(text)
+}
+
+func filesBesideCRDs(in Input, csv *v1alpha1.ClusterServiceVersion) (fileset.Set, error) {
+	cfg := in.Config
+	service := operator.MetricsService(cfg)
+	reader := operator.MetricsReader(cfg)
+	objects := map[string]any{
 		"manifests/" + cfg.Package + csvSuffix:           csv,
-		"manifests/" + ownCRD.Name + crdSuffix:           ownCRD,
 		"manifests/" + service.Name + ".service.yaml":    service,
 		"manifests/" + reader.Name + ".clusterrole.yaml": reader,
 		"tests/scorecard/config.yaml":                    scorecardConfig(),
 		annotationsFile:                                  newAnnotations(cfg, in.Version),
-	} {
-		if b.Files[name], err = manifest.Marshal(object); err != nil {
+	}
+
+	files := fileset.Set{}
+	for name, object := range objects {
+		text, err := manifest.Marshal(object)
+		if err != nil {
 			return nil, fmt.Errorf("writing %s: %w", name, err)
 		}
+		files[name] = text
 	}
-	own, err := crd.Parse(b.Files["manifests/"+ownCRD.Name+crdSuffix])
-	if err != nil {
-		return nil, err
-	}
-	b.CRDs = append([]crd.CRD{own}, in.CRDs...)
-	for _, c := range in.CRDs {
-		name := "manifests/" + c.Name + crdSuffix
-		if _, twice := b.Files[name]; twice {
-			return nil, fmt.Errorf("the CRD %s is defined twice", c.Name)
-		}
-		b.Files[name] = c.Text
-	}
-	return b, nil
+	return files, nil
 }
 
 func newAnnotations(cfg *config.Config, v version.Version) annotations {

@@ -14,6 +14,7 @@ import (
 	"github.com/blang/semver/v4"
 	apiversion "github.com/operator-framework/api/pkg/lib/version"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
@@ -31,18 +32,26 @@ func newCSV(in Input) (*v1alpha1.ClusterServiceVersion, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	icon := v1alpha1.Icon{Data: base64.StdEncoding.EncodeToString(listing.Icon.Data), MediaType: listing.Icon.ImageType()}
 	csv := &v1alpha1.ClusterServiceVersion{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.ClusterServiceVersionAPIVersion, Kind: v1alpha1.ClusterServiceVersionKind},
-		ObjectMeta: metav1.ObjectMeta{Name: in.Version.CSVName(cfg.Package), Annotations: notes, Labels: map[string]string{
-			"operatorframework.io/os.linux":   "supported",
-			"operatorframework.io/arch.amd64": "supported",
-			"operatorframework.io/arch.arm64": "supported",
-		}},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:        in.Version.CSVName(cfg.Package),
+			Annotations: notes,
+			Labels: map[string]string{
+				"operatorframework.io/os.linux":   "supported",
+				"operatorframework.io/arch.amd64": "supported",
+				"operatorframework.io/arch.arm64": "supported",
+			},
+		},
 		Spec: v1alpha1.ClusterServiceVersionSpec{
-			Version:     apiversion.OperatorVersion{Version: semver.MustParse(in.Version.Upstream().String())},
-			DisplayName: listing.DisplayName, Description: listing.Description, Keywords: listing.Keywords,
+			Version:        apiversion.OperatorVersion{Version: semver.MustParse(in.Version.Upstream().String())},
+			DisplayName:    listing.DisplayName,
+			Description:    listing.Description,
+			Keywords:       listing.Keywords,
 			Provider:       v1alpha1.AppLink{Name: listing.Provider},
-			Icon:           []v1alpha1.Icon{{Data: base64.StdEncoding.EncodeToString(listing.Icon.Data), MediaType: listing.Icon.ImageType()}},
+			Icon:           []v1alpha1.Icon{icon},
 			MinKubeVersion: kubernetes.Min.String() + ".0",
 			RelatedImages:  related,
 			InstallModes: []v1alpha1.InstallMode{
@@ -55,6 +64,7 @@ func newCSV(in Input) (*v1alpha1.ClusterServiceVersion, error) {
 			CustomResourceDefinitions: v1alpha1.CustomResourceDefinitions{Owned: ownedAPIs(in)},
 		},
 	}
+
 	if release := in.Version.Release; release > 0 {
 		csv.Spec.Release.Release = []semver.PRVersion{{VersionNum: uint64(release), IsNum: true}}
 	}
@@ -69,14 +79,28 @@ func newCSV(in Input) (*v1alpha1.ClusterServiceVersion, error) {
 
 func installStrategy(in Input) v1alpha1.NamedInstallStrategy {
 	cfg := in.Config
+	deployment := v1alpha1.StrategyDeploymentSpec{
+		Name:  cfg.Package,
+		Label: operator.Labels(cfg),
+		Spec:  operator.Deployment(cfg, in.OperatorImage),
+	}
+	grant := func(rules []rbacv1.PolicyRule) []v1alpha1.StrategyDeploymentPermissions {
+		return []v1alpha1.StrategyDeploymentPermissions{{ServiceAccountName: cfg.Package, Rules: rules}}
+	}
+
 	return v1alpha1.NamedInstallStrategy{
 		StrategyName: v1alpha1.InstallStrategyNameDeployment,
 		StrategySpec: v1alpha1.StrategyDetailsDeployment{
-			DeploymentSpecs:    []v1alpha1.StrategyDeploymentSpec{{Name: cfg.Package, Label: operator.Labels(cfg), Spec: operator.Deployment(cfg, in.OperatorImage)}},
-			Permissions:        []v1alpha1.StrategyDeploymentPermissions{{ServiceAccountName: cfg.Package, Rules: operator.NamespaceRules()}},
-			ClusterPermissions: []v1alpha1.StrategyDeploymentPermissions{{ServiceAccountName: cfg.Package, Rules: operator.ClusterRules(in.Analysis, cfg)}},
+			DeploymentSpecs:    []v1alpha1.StrategyDeploymentSpec{deployment},
+			Permissions:        grant(operator.NamespaceRules()),
+			ClusterPermissions: grant(operator.ClusterRules(in.Analysis, cfg)),
 		},
 	}
+}
+
+// lackingFeatures are those of OpenShift's list that the operator does not have.
+var lackingFeatures = []string{
+	"cnf", "cni", "csi", "fips-compliant", "proxy-aware", "tls-profiles", "token-auth-aws", "token-auth-azure", "token-auth-gcp",
 }
 
 func csvAnnotations(in Input, related []v1alpha1.RelatedImage) (map[string]string, error) {
@@ -90,7 +114,7 @@ func csvAnnotations(in Input, related []v1alpha1.RelatedImage) (map[string]strin
 	if err != nil {
 		return nil, err
 	}
-	const feature = "features.operators.openshift.io/"
+
 	notes := map[string]string{
 		"alm-examples":   string(list),
 		"capabilities":   cfg.CSV.Capabilities,
@@ -103,27 +127,38 @@ func csvAnnotations(in Input, related []v1alpha1.RelatedImage) (map[string]strin
 
 		"operatorframework.io/suggested-namespace":     cfg.API.Namespace,
 		"operatorframework.io/initialization-resource": string(first),
-		// A cluster's mirror rules redirect only pulls by digest.
-		feature + "disconnected": strconv.FormatBool(!slices.ContainsFunc(related, func(r v1alpha1.RelatedImage) bool {
-			return !imageref.Pinned(r.Image)
-		})),
 	}
-	for _, lacking := range []string{"cnf", "cni", "csi", "fips-compliant", "proxy-aware", "tls-profiles", "token-auth-aws", "token-auth-azure", "token-auth-gcp"} {
+
+	const feature = "features.operators.openshift.io/"
+	// A cluster's mirror rules redirect only pulls by digest.
+	pullsByTag := slices.ContainsFunc(related, func(r v1alpha1.RelatedImage) bool { return !imageref.Pinned(r.Image) })
+	notes[feature+"disconnected"] = strconv.FormatBool(!pullsByTag)
+	for _, lacking := range lackingFeatures {
 		notes[feature+lacking] = "false"
 	}
+
 	maps.Copy(notes, cfg.CSV.Annotations)
 	return notes, nil
 }
 
 func relatedImages(in Input) []v1alpha1.RelatedImage {
 	related := []v1alpha1.RelatedImage{{Name: in.Config.Package, Image: in.OperatorImage}}
-	taken := map[string]int{in.Config.Package: 1}
 	for _, image := range in.Analysis.Images() {
-		name := path.Base(imageref.Repository(image))
-		if taken[name]++; taken[name] > 1 {
-			name += "-" + strconv.Itoa(taken[name])
-		}
+		name := freeName(related, path.Base(imageref.Repository(image)))
 		related = append(related, v1alpha1.RelatedImage{Name: name, Image: image})
 	}
 	return related
+}
+
+// freeName adds a number to a name that one of the images has already.
+func freeName(related []v1alpha1.RelatedImage, wanted string) string {
+	taken := func(name string) bool {
+		return slices.ContainsFunc(related, func(r v1alpha1.RelatedImage) bool { return r.Name == name })
+	}
+
+	name := wanted
+	for n := 2; taken(name); n++ {
+		name = fmt.Sprintf("%s-%d", wanted, n)
+	}
+	return name
 }

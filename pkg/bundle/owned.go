@@ -21,59 +21,93 @@ var widgets = map[string]string{"string": "text", "integer": "number", "boolean"
 func ownedAPIs(in Input) []v1alpha1.CRDDescription {
 	owned := []v1alpha1.CRDDescription{describeOwn(in)}
 	for _, c := range in.CRDs {
-		// A CRD that the config does not know gets no resources, which fails a scorecard test and so stops the release.
-		api := listingOf(in.Config, c)
-		d := v1alpha1.CRDDescription{Name: c.Name, Kind: c.Kind, DisplayName: cmp.Or(api.DisplayName, c.Kind), Description: api.Description}
-		for _, r := range api.Resources {
-			d.Resources = append(d.Resources, v1alpha1.APIResourceReference{Kind: r.Kind, Version: r.Version})
-		}
-		for _, f := range api.Spec {
-			if c.Describes("spec." + f.Path) {
-				d.SpecDescriptors = append(d.SpecDescriptors, v1alpha1.SpecDescriptor{Path: f.Path, DisplayName: f.Title, Description: f.Description})
-			}
-		}
-		for _, f := range api.Status {
-			if c.Describes("status." + f.Path) {
-				d.StatusDescriptors = append(d.StatusDescriptors, v1alpha1.StatusDescriptor{Path: f.Path, DisplayName: f.Title, Description: f.Description})
-			}
-		}
-		for _, d.Version = range c.Served {
-			owned = append(owned, d)
+		description := describeCRD(c, listingOf(in.Config, c))
+		for _, served := range c.Served {
+			description.Version = served
+			owned = append(owned, description)
 		}
 	}
 	return owned
 }
 
+// describeCRD leaves out the fields that this version of the CRD lacks. A CRD that the config does not list gets no
+// resources, which fails a scorecard test and so stops the release.
+func describeCRD(c crd.CRD, listing config.OwnedAPI) v1alpha1.CRDDescription {
+	d := v1alpha1.CRDDescription{
+		Name:        c.Name,
+		Kind:        c.Kind,
+		DisplayName: cmp.Or(listing.DisplayName, c.Kind),
+		Description: listing.Description,
+	}
+
+	for _, r := range listing.Resources {
+		d.Resources = append(d.Resources, v1alpha1.APIResourceReference{Kind: r.Kind, Version: r.Version})
+	}
+	for _, f := range listing.Spec {
+		if c.Describes("spec." + f.Path) {
+			descriptor := v1alpha1.SpecDescriptor{Path: f.Path, DisplayName: f.Title, Description: f.Description}
+			d.SpecDescriptors = append(d.SpecDescriptors, descriptor)
+		}
+	}
+	for _, f := range listing.Status {
+		if c.Describes("status." + f.Path) {
+			descriptor := v1alpha1.StatusDescriptor{Path: f.Path, DisplayName: f.Title, Description: f.Description}
+			d.StatusDescriptors = append(d.StatusDescriptors, descriptor)
+		}
+	}
+	return d
+}
+
 func describeOwn(in Input) v1alpha1.CRDDescription {
 	api := in.Config.API
-	d := v1alpha1.CRDDescription{
-		Name: api.Plural + "." + api.Group, Version: api.Version, Kind: api.Kind, DisplayName: in.Config.CSV.DisplayName, Description: api.Description,
+	return v1alpha1.CRDDescription{
+		Name:            api.Plural + "." + api.Group,
+		Version:         api.Version,
+		Kind:            api.Kind,
+		DisplayName:     in.Config.CSV.DisplayName,
+		Description:     api.Description,
+		Resources:       ownResources(in),
+		SpecDescriptors: ownSpecDescriptors(in),
 		StatusDescriptors: []v1alpha1.StatusDescriptor{{
-			Path: "conditions", DisplayName: "Conditions", Description: "State of the Helm release.",
+			Path:         "conditions",
+			DisplayName:  "Conditions",
+			Description:  "State of the Helm release.",
 			XDescriptors: []string{"urn:alm:descriptor:io.kubernetes.conditions"},
 		}},
 	}
+}
+
+// ownResources returns the kinds that the console is to list in the resource's namespace.
+func ownResources(in Input) []v1alpha1.APIResourceReference {
+	var kinds []v1alpha1.APIResourceReference
 	for _, o := range in.Analysis.Objects {
-		r := v1alpha1.APIResourceReference{Kind: o.GVK.Kind, Version: o.GVK.Version}
-		// The console lists these kinds in the resource's namespace.
-		if o.Namespace == api.Namespace && o.Hook == "" && !slices.Contains(d.Resources, r) {
-			d.Resources = append(d.Resources, r)
+		kind := v1alpha1.APIResourceReference{Kind: o.GVK.Kind, Version: o.GVK.Version}
+		staysThere := o.Namespace == in.Config.API.Namespace && o.Hook == ""
+		if staysThere && !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
 		}
 	}
-	slices.SortFunc(d.Resources, func(a, b v1alpha1.APIResourceReference) int { return cmp.Compare(a.Kind, b.Kind) })
+
+	slices.SortFunc(kinds, func(a, b v1alpha1.APIResourceReference) int { return cmp.Compare(a.Kind, b.Kind) })
+	return kinds
+}
+
+func ownSpecDescriptors(in Input) []v1alpha1.SpecDescriptor {
+	var descriptors []v1alpha1.SpecDescriptor
 	for _, f := range operator.Fields(in.Config) {
 		if _, inChart := in.Analysis.Defaults.Get(f.Path); !inChart {
 			continue
 		}
+
 		descriptor := v1alpha1.SpecDescriptor{Path: f.Path, DisplayName: f.Title, Description: f.Description}
 		if widget := widgets[f.Type]; widget != "" {
 			descriptor.XDescriptors = []string{widgetPrefix + widget}
 		} else if strings.HasSuffix(f.Path, ".resources") {
 			descriptor.XDescriptors = []string{widgetPrefix + "resourceRequirements"}
 		}
-		d.SpecDescriptors = append(d.SpecDescriptors, descriptor)
+		descriptors = append(descriptors, descriptor)
 	}
-	return d
+	return descriptors
 }
 
 // examples starts with the operator's own resource.
@@ -92,8 +126,10 @@ func examples(in Input) []*unstructured.Unstructured {
 }
 
 func listingOf(cfg *config.Config, c crd.CRD) config.OwnedAPI {
-	if i := slices.IndexFunc(cfg.CSV.Owned, func(api config.OwnedAPI) bool { return api.Kind == c.Kind }); i >= 0 {
-		return cfg.CSV.Owned[i]
+	for _, listing := range cfg.CSV.Owned {
+		if listing.Kind == c.Kind {
+			return listing
+		}
 	}
 	return config.OwnedAPI{}
 }

@@ -37,12 +37,13 @@ func ReadCSV(files fileset.Set) (*v1alpha1.ClusterServiceVersion, error) {
 		if !strings.HasSuffix(name, csvSuffix) {
 			continue
 		}
+
 		root, err := yamldoc.ParseOne(files[name])
-		csv := &v1alpha1.ClusterServiceVersion{}
-		if err == nil {
-			err = yamldoc.Unmarshal(root, csv)
-		}
 		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		csv := &v1alpha1.ClusterServiceVersion{}
+		if err := yamldoc.Unmarshal(root, csv); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		return csv, nil
