@@ -30,75 +30,47 @@ type Catalog struct {
 // New lays the entries out in channels. It refuses a graph in which any cluster would be stranded.
 func New(cfg *config.Config, entries Entries) (*Catalog, error) {
 	c := &Catalog{Graph: graph.Layout(cfg.Package, entries.Versions()), entries: entries}
-	c.content.Packages = []declcfg.Package{{
-		Schema: declcfg.SchemaPackage, Name: cfg.Package, DefaultChannel: c.Graph.DefaultChannel, Description: cfg.CSV.Summary,
-		Icon: &declcfg.Icon{Data: cfg.CSV.Icon.Data, MediaType: cfg.CSV.Icon.ImageType()},
-	}}
+	c.content.Packages = []declcfg.Package{packageBlob(cfg, c.Graph.DefaultChannel)}
 	for _, channel := range c.Graph.Channels {
-		blob := declcfg.Channel{Schema: declcfg.SchemaChannel, Package: cfg.Package, Name: channel.Name}
-		for _, e := range channel.Entries {
-			blob.Entries = append(blob.Entries, declcfg.ChannelEntry{Name: e.Name, Replaces: e.Replaces, SkipRange: e.SkipRange})
-		}
-		c.content.Channels = append(c.content.Channels, blob)
+		c.content.Channels = append(c.content.Channels, channelBlob(cfg.Package, channel))
 	}
-	c.deprecate(cfg, entries)
+	c.deprecate(cfg)
+
 	if err := c.Graph.Verify(); err != nil {
 		return nil, fmt.Errorf("the upgrade graph is refused:\n%w", err)
 	}
 	return c, nil
 }
 
-func (c *Catalog) deprecate(cfg *config.Config, entries Entries) {
-	blob := declcfg.Deprecation{Schema: declcfg.SchemaDeprecation, Package: cfg.Package}
-	for _, d := range cfg.Catalog.Deprecations {
-		target := declcfg.PackageScopedReference{Schema: declcfg.SchemaChannel, Name: d.Channel}
-		found := slices.ContainsFunc(c.Graph.Channels, func(channel graph.Channel) bool { return channel.Name == d.Channel })
-		if d.Version != nil {
-			target = declcfg.PackageScopedReference{Schema: declcfg.SchemaBundle, Name: d.Version.CSVName(cfg.Package)}
-			_, found = entries[*d.Version]
-		}
-		if found {
-			blob.Entries = append(blob.Entries, declcfg.DeprecationEntry{Reference: target, Message: d.Message})
-		} else {
-			c.Unmatched = append(c.Unmatched, target.Name)
-		}
-	}
-	if len(blob.Entries) > 0 {
-		c.content.Deprecations = []declcfg.Deprecation{blob}
-		markDeprecated(&c.Graph, blob)
+func packageBlob(cfg *config.Config, defaultChannel string) declcfg.Package {
+	return declcfg.Package{
+		Schema:         declcfg.SchemaPackage,
+		Name:           cfg.Package,
+		DefaultChannel: defaultChannel,
+		Description:    cfg.CSV.Summary,
+		Icon:           &declcfg.Icon{Data: cfg.CSV.Icon.Data, MediaType: cfg.CSV.Icon.ImageType()},
 	}
 }
 
-// Revives names what an earlier catalog deprecates and c does not.
-func (c *Catalog) Revives(earlier []byte) ([]string, error) {
-	if !bytes.Contains(earlier, []byte(declcfg.SchemaDeprecation)) {
-		return nil, nil
+func channelBlob(pkg string, channel graph.Channel) declcfg.Channel {
+	blob := declcfg.Channel{Schema: declcfg.SchemaChannel, Package: pkg, Name: channel.Name}
+	for _, e := range channel.Entries {
+		blob.Entries = append(blob.Entries, declcfg.ChannelEntry{Name: e.Name, Replaces: e.Replaces, SkipRange: e.SkipRange})
 	}
-	content, err := declcfg.LoadReader(bytes.NewReader(earlier))
-	if err != nil {
-		return nil, err
-	}
-	now := deprecatedIn(c.content)
-	return slices.DeleteFunc(deprecatedIn(*content), func(name string) bool { return slices.Contains(now, name) }), nil
-}
-
-func deprecatedIn(content declcfg.DeclarativeConfig) []string {
-	var names []string
-	for _, blob := range content.Deprecations {
-		for _, entry := range blob.Entries {
-			names = append(names, entry.Reference.Name)
-		}
-	}
-	return names
+	return blob
 }
 
 // YAML returns the catalog's file, with the entries oldest first.
 func (c *Catalog) YAML() ([]byte, error) {
 	out, err := write(c.content)
+	if err != nil {
+		return nil, err
+	}
+
 	for _, v := range c.entries.Versions() {
 		out = append(out, c.entries[v].text...)
 	}
-	return out, err
+	return out, nil
 }
 
 func write(content declcfg.DeclarativeConfig) ([]byte, error) {

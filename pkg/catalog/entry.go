@@ -26,9 +26,8 @@ type Entry struct {
 }
 
 func entryOf(b declcfg.Bundle, text []byte) Entry {
-	return Entry{text, b.Image, b.RelatedImages, slices.ContainsFunc(b.Properties, func(p property.Property) bool {
-		return p.Type == property.TypeBundleObject
-	})}
+	isObject := func(p property.Property) bool { return p.Type == property.TypeBundleObject }
+	return Entry{text: text, image: b.Image, related: b.RelatedImages, hasObjects: slices.ContainsFunc(b.Properties, isObject)}
 }
 
 // Entries holds a package's bundles.
@@ -36,35 +35,68 @@ type Entries map[version.Version]Entry
 
 // NewEntry describes the bundle in image as "opm render" would.
 func NewEntry(cfg *config.Config, csv *v1alpha1.ClusterServiceVersion, image string) (Entry, error) {
-	b := declcfg.Bundle{Schema: declcfg.SchemaBundle, Name: csv.Name, Package: cfg.Package, Image: image}
+	listing, err := listingProperty(csv, cfg.Catalog.BundleObjects)
+	if err != nil {
+		return Entry{}, err
+	}
+	b := declcfg.Bundle{
+		Schema:        declcfg.SchemaBundle,
+		Name:          csv.Name,
+		Package:       cfg.Package,
+		Image:         image,
+		Properties:    append(apiProperties(csv), packageProperty(cfg.Package, csv), listing),
+		RelatedImages: relatedImages(csv, image),
+	}
+
+	text, err := write(declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{b}})
+	if err != nil {
+		return Entry{}, err
+	}
+	return entryOf(b, text), nil
+}
+
+func apiProperties(csv *v1alpha1.ClusterServiceVersion) []property.Property {
+	var properties []property.Property
 	for _, owned := range csv.Spec.CustomResourceDefinitions.Owned {
 		_, group, _ := strings.Cut(owned.Name, ".")
-		b.Properties = append(b.Properties, property.MustBuildGVK(group, owned.Version, owned.Kind))
+		properties = append(properties, property.MustBuildGVK(group, owned.Version, owned.Kind))
 	}
-	slices.SortFunc(b.Properties, func(a, b property.Property) int { return slices.Compare(a.Value, b.Value) })
+
+	slices.SortFunc(properties, func(a, b property.Property) int { return slices.Compare(a.Value, b.Value) })
+	return properties
+}
+
+func packageProperty(pkg string, csv *v1alpha1.ClusterServiceVersion) property.Property {
 	var release []string
 	for _, part := range csv.Spec.Release.Release {
 		release = append(release, part.String())
 	}
-	b.Properties = append(b.Properties, property.MustBuildPackageRelease(cfg.Package, csv.Spec.Version.String(), strings.Join(release, ".")))
-	if cfg.Catalog.BundleObjects {
-		// The console reads only the CSV from a catalog; OLM takes the rest from the image.
-		// With the CRDs too, Agones's catalog would pass 80 MB.
-		object, err := json.Marshal(csv)
-		if err != nil {
-			return Entry{}, err
-		}
-		b.Properties = append(b.Properties, property.MustBuildBundleObject(object))
-	} else {
-		b.Properties = append(b.Properties, property.MustBuildCSVMetadata(*csv))
+	return property.MustBuildPackageRelease(pkg, csv.Spec.Version.String(), strings.Join(release, "."))
+}
+
+// listingProperty holds what the console shows of a bundle.
+func listingProperty(csv *v1alpha1.ClusterServiceVersion, asObject bool) (property.Property, error) {
+	if !asObject {
+		return property.MustBuildCSVMetadata(*csv), nil
 	}
-	b.RelatedImages = []declcfg.RelatedImage{{Image: image}}
+
+	// The console reads only the CSV from a catalog; OLM takes the rest from the image.
+	// With the CRDs too, Agones's catalog would pass 80 MB.
+	object, err := json.Marshal(csv)
+	if err != nil {
+		return property.Property{}, err
+	}
+	return property.MustBuildBundleObject(object), nil
+}
+
+func relatedImages(csv *v1alpha1.ClusterServiceVersion, bundleImage string) []declcfg.RelatedImage {
+	images := []declcfg.RelatedImage{{Image: bundleImage}}
 	for _, related := range csv.Spec.RelatedImages {
-		b.RelatedImages = append(b.RelatedImages, declcfg.RelatedImage{Name: related.Name, Image: related.Image})
+		images = append(images, declcfg.RelatedImage{Name: related.Name, Image: related.Image})
 	}
-	slices.SortFunc(b.RelatedImages, func(a, b declcfg.RelatedImage) int { return cmp.Compare(a.Image, b.Image) })
-	text, err := write(declcfg.DeclarativeConfig{Bundles: []declcfg.Bundle{b}})
-	return entryOf(b, text), err
+
+	slices.SortFunc(images, func(a, b declcfg.RelatedImage) int { return cmp.Compare(a.Image, b.Image) })
+	return images
 }
 
 // Image is the bundle's image.
@@ -88,16 +120,16 @@ func (e Entry) Digest() string { return fmt.Sprintf("%x", sha256.Sum256(e.text))
 
 // identity reads a bundle's olm.package property, and leaves the large ones unparsed.
 func identity(b declcfg.Bundle) (property.Package, error) {
-	var id property.Package
-	for _, p := range b.Properties {
-		if p.Type == property.TypePackage {
-			if err := json.Unmarshal(p.Value, &id); err != nil {
-				return id, fmt.Errorf("bundle %s: %s: %w", b.Name, p.Type, err)
-			}
-			return id, nil
-		}
+	i := slices.IndexFunc(b.Properties, func(p property.Property) bool { return p.Type == property.TypePackage })
+	if i < 0 {
+		return property.Package{}, fmt.Errorf("bundle %s has no %s property", b.Name, property.TypePackage)
 	}
-	return id, fmt.Errorf("bundle %s has no %s property", b.Name, property.TypePackage)
+
+	var id property.Package
+	if err := json.Unmarshal(b.Properties[i].Value, &id); err != nil {
+		return property.Package{}, fmt.Errorf("bundle %s: %s: %w", b.Name, property.TypePackage, err)
+	}
+	return id, nil
 }
 
 func versionOf(b declcfg.Bundle) (version.Version, error) {
@@ -105,5 +137,8 @@ func versionOf(b declcfg.Bundle) (version.Version, error) {
 	if err != nil {
 		return version.Version{}, err
 	}
-	return version.Parse(strings.TrimSuffix(id.Version+"-"+id.Release, "-"))
+	if id.Release == "" {
+		return version.Parse(id.Version)
+	}
+	return version.Parse(id.Version + "-" + id.Release)
 }

@@ -13,24 +13,12 @@ import (
 // Graph returns the channels of every package in anyone's catalog, in order of name.
 // An entry whose bundle is missing or has no valid version gets version 0.0.0; validation reports those.
 func Graph(content *declcfg.DeclarativeConfig) []graph.Package {
-	type key struct{ pkg, name string }
-	bundles := map[key]graph.Entry{}
-	for _, b := range content.Bundles {
-		if id, err := identity(b); err == nil {
-			v, _ := semver.Parse(id.Version)
-			bundles[key{b.Package, b.Name}] = graph.Entry{Version: v, Release: id.Release}
-		}
-	}
+	builds := buildsOf(content.Bundles)
 	channels := map[string][]graph.Channel{}
-	for _, c := range content.Channels {
-		channel := graph.Channel{Name: c.Name}
-		for _, e := range c.Entries {
-			entry := bundles[key{c.Package, e.Name}]
-			entry.Name, entry.Replaces, entry.Skips, entry.SkipRange = e.Name, e.Replaces, e.Skips, e.SkipRange
-			channel.Entries = append(channel.Entries, entry)
-		}
-		channels[c.Package] = append(channels[c.Package], channel)
+	for _, blob := range content.Channels {
+		channels[blob.Package] = append(channels[blob.Package], channelOf(blob, builds))
 	}
+
 	var packages []graph.Package
 	for _, blob := range content.Packages {
 		p := graph.Package{Name: blob.Name, DefaultChannel: blob.DefaultChannel, Channels: channels[blob.Name]}
@@ -42,20 +30,44 @@ func Graph(content *declcfg.DeclarativeConfig) []graph.Package {
 		}
 		packages = append(packages, p)
 	}
+
 	slices.SortStableFunc(packages, func(a, b graph.Package) int { return cmp.Compare(a.Name, b.Name) })
 	return packages
 }
 
-func markDeprecated(p *graph.Package, blob declcfg.Deprecation) {
-	deprecated := map[declcfg.PackageScopedReference]bool{}
-	for _, e := range blob.Entries {
-		deprecated[e.Reference] = true
-	}
-	for i := range p.Channels {
-		c := &p.Channels[i]
-		c.Deprecated = deprecated[declcfg.PackageScopedReference{Schema: declcfg.SchemaChannel, Name: c.Name}]
-		for j, e := range c.Entries {
-			c.Entries[j].Deprecated = deprecated[declcfg.PackageScopedReference{Schema: declcfg.SchemaBundle, Name: e.Name}]
+type bundleName struct{ pkg, name string }
+
+// build is a bundle's version and release, which its entry in a channel does not repeat.
+type build struct {
+	version semver.Version
+	release string
+}
+
+func buildsOf(bundles []declcfg.Bundle) map[bundleName]build {
+	builds := map[bundleName]build{}
+	for _, b := range bundles {
+		id, err := identity(b)
+		if err != nil {
+			continue
 		}
+		v, _ := semver.Parse(id.Version)
+		builds[bundleName{b.Package, b.Name}] = build{version: v, release: id.Release}
 	}
+	return builds
+}
+
+func channelOf(blob declcfg.Channel, builds map[bundleName]build) graph.Channel {
+	channel := graph.Channel{Name: blob.Name}
+	for _, e := range blob.Entries {
+		built := builds[bundleName{blob.Package, e.Name}]
+		channel.Entries = append(channel.Entries, graph.Entry{
+			Name:      e.Name,
+			Version:   built.version,
+			Release:   built.release,
+			Replaces:  e.Replaces,
+			Skips:     e.Skips,
+			SkipRange: e.SkipRange,
+		})
+	}
+	return channel
 }

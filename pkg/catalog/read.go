@@ -2,9 +2,9 @@ package catalog
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
@@ -19,7 +19,8 @@ func split(data []byte) [][]byte {
 		if i := bytes.Index(data, []byte("\n---\n")); i >= 0 {
 			end = i + 1
 		}
-		documents, data = append(documents, data[:end:end]), data[end:]
+		documents = append(documents, slices.Clip(data[:end]))
+		data = data[end:]
 	}
 	return documents
 }
@@ -39,12 +40,13 @@ func ReadEntries(data []byte, pkg string) (Entries, error) {
 	entries := Entries{}
 	for _, text := range split(data) {
 		b, err := decodeBundle(text)
-		if err != nil || !bytes.HasPrefix(text, []byte("---\n")) || !bytes.HasSuffix(text, []byte("\n")) {
-			return nil, fmt.Errorf("its %s is not as this tool writes it: %w", FileName, cmp.Or(err, errNoSeparator))
+		if err != nil {
+			return nil, fmt.Errorf("its %s is not as this tool writes it: %w", FileName, err)
 		}
 		if b.Schema != declcfg.SchemaBundle {
 			continue
 		}
+
 		v, err := versionOf(b)
 		if err != nil {
 			return nil, err
@@ -57,13 +59,19 @@ func ReadEntries(data []byte, pkg string) (Entries, error) {
 	return entries, nil
 }
 
-var errNoSeparator = errors.New("a document does not stand between --- lines")
-
-func decodeBundle(text []byte) (b declcfg.Bundle, err error) {
+// decodeBundle takes a document of any schema. It refuses one that could not be joined to others as it is.
+func decodeBundle(text []byte) (declcfg.Bundle, error) {
 	root, err := yamldoc.ParseOne(text)
 	if err != nil {
-		return b, err
+		return declcfg.Bundle{}, err
 	}
-	err = yamldoc.Unmarshal(root, &b)
-	return b, err
+	var b declcfg.Bundle
+	if err := yamldoc.Unmarshal(root, &b); err != nil {
+		return declcfg.Bundle{}, err
+	}
+
+	if !bytes.HasPrefix(text, []byte("---\n")) || !bytes.HasSuffix(text, []byte("\n")) {
+		return declcfg.Bundle{}, errors.New("a document does not stand between --- lines")
+	}
+	return b, nil
 }

@@ -1,0 +1,87 @@
+package catalog
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/graph"
+)
+
+func bundleReference(name string) declcfg.PackageScopedReference {
+	return declcfg.PackageScopedReference{Schema: declcfg.SchemaBundle, Name: name}
+}
+
+func channelReference(name string) declcfg.PackageScopedReference {
+	return declcfg.PackageScopedReference{Schema: declcfg.SchemaChannel, Name: name}
+}
+
+func (c *Catalog) deprecate(cfg *config.Config) {
+	blob := declcfg.Deprecation{Schema: declcfg.SchemaDeprecation, Package: cfg.Package}
+	for _, d := range cfg.Catalog.Deprecations {
+		target, found := c.targetOf(d)
+		if found {
+			blob.Entries = append(blob.Entries, declcfg.DeprecationEntry{Reference: target, Message: d.Message})
+		} else {
+			c.Unmatched = append(c.Unmatched, target.Name)
+		}
+	}
+
+	if len(blob.Entries) > 0 {
+		c.content.Deprecations = []declcfg.Deprecation{blob}
+		markDeprecated(&c.Graph, blob)
+	}
+}
+
+// targetOf returns the bundle or channel that d names, and whether the catalog has it.
+func (c *Catalog) targetOf(d config.Deprecation) (declcfg.PackageScopedReference, bool) {
+	if d.Version != nil {
+		_, found := c.entries[*d.Version]
+		return bundleReference(d.Version.CSVName(c.Graph.Name)), found
+	}
+
+	found := slices.ContainsFunc(c.Graph.Channels, func(channel graph.Channel) bool { return channel.Name == d.Channel })
+	return channelReference(d.Channel), found
+}
+
+func markDeprecated(p *graph.Package, blob declcfg.Deprecation) {
+	deprecated := map[declcfg.PackageScopedReference]bool{}
+	for _, e := range blob.Entries {
+		deprecated[e.Reference] = true
+	}
+
+	for i := range p.Channels {
+		c := &p.Channels[i]
+		c.Deprecated = deprecated[channelReference(c.Name)]
+		for j, e := range c.Entries {
+			c.Entries[j].Deprecated = deprecated[bundleReference(e.Name)]
+		}
+	}
+}
+
+// Revives names what an earlier catalog deprecates and c does not.
+func (c *Catalog) Revives(earlier []byte) ([]string, error) {
+	// A long history is slow to parse.
+	if !bytes.Contains(earlier, []byte(declcfg.SchemaDeprecation)) {
+		return nil, nil
+	}
+	content, err := declcfg.LoadReader(bytes.NewReader(earlier))
+	if err != nil {
+		return nil, err
+	}
+
+	before, now := deprecatedIn(*content), deprecatedIn(c.content)
+	return slices.DeleteFunc(before, func(name string) bool { return slices.Contains(now, name) }), nil
+}
+
+func deprecatedIn(content declcfg.DeclarativeConfig) []string {
+	var names []string
+	for _, blob := range content.Deprecations {
+		for _, entry := range blob.Entries {
+			names = append(names, entry.Reference.Name)
+		}
+	}
+	return names
+}
