@@ -1,8 +1,6 @@
-// Package export writes files for other tools.
 package export
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -13,8 +11,21 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/crd"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
+
+type openAPIFile struct {
+	Swagger string `json:"swagger"`
+	Info    struct {
+		Title   string `json:"title"`
+		Version string `json:"version"`
+	} `json:"info"`
+	Paths       struct{}    `json:"paths"`
+	Definitions definitions `json:"definitions"`
+}
+
+const referencePrefix = "#/definitions/"
 
 // schema is as much of OpenAPI as Kustomize reads when it merges.
 type schema struct {
@@ -37,36 +48,47 @@ func KustomizeSchema(b *bundle.Bundle) ([]byte, error) {
 	defined := definitions{}
 	defined.addBuiltIn()
 	for _, c := range b.CRDs {
-		root, err := yamldoc.ParseOne(c.Text)
-		if err != nil {
+		if err := defined.addCRD(c); err != nil {
 			return nil, fmt.Errorf("%s: %w", c.Name, err)
-		}
-		for _, served := range yamldoc.Get(root, "spec", "versions").Content {
-			kind := metav1.GroupVersionKind{Group: c.Group, Version: yamldoc.Get(served, "name").Value, Kind: c.Kind}
-			defined.addKind(kind, defined.ofCRD(yamldoc.Get(served, "schema", "openAPIV3Schema")))
 		}
 	}
 	maps.DeleteFunc(defined, func(_ string, s *schema) bool { return s == nil })
-	type info struct {
-		Title   string `json:"title"`
-		Version string `json:"version"`
+
+	file := openAPIFile{Swagger: "2.0", Definitions: defined}
+	file.Info.Title = b.CSV.Name + " for Kustomize"
+	file.Info.Version = b.CSV.Spec.Version.String()
+	return indentedJSON(file)
+}
+
+func (d definitions) addCRD(c crd.CRD) error {
+	root, err := yamldoc.ParseOne(c.Text)
+	if err != nil {
+		return err
 	}
-	text, err := json.MarshalIndent(struct {
-		Swagger     string      `json:"swagger"`
-		Info        info        `json:"info"`
-		Paths       struct{}    `json:"paths"`
-		Definitions definitions `json:"definitions"`
-	}{Swagger: "2.0", Info: info{b.CSV.Name + " for Kustomize", b.CSV.Spec.Version.String()}, Definitions: defined}, "", "  ")
-	return append(text, '\n'), err
+
+	for _, v := range yamldoc.Get(root, "spec", "versions").Content {
+		kind := metav1.GroupVersionKind{Group: c.Group, Version: yamldoc.Get(v, "name").Value, Kind: c.Kind}
+		body := d.ofCRD(yamldoc.Get(v, "schema", "openAPIV3Schema"))
+		d.addKind(kind, body)
+	}
+	return nil
 }
 
 // addKind defines a kind that has no Go type here. body may be nil.
 func (d definitions) addKind(kind metav1.GroupVersionKind, body *schema) {
-	if body == nil {
-		body = &schema{Type: "object", Properties: map[string]*schema{}}
+	// A kind whose own spec has containers is taken for a pod template, and so comes as a reference.
+	if body != nil && body.Ref != "" {
+		body = d[strings.TrimPrefix(body.Ref, referencePrefix)]
 	}
-	body.Kinds, body.Properties["metadata"] = []metav1.GroupVersionKind{kind}, d.ofType(reflect.TypeFor[metav1.ObjectMeta]())
-	d[strings.Join([]string{kind.Group, kind.Version, kind.Kind}, ".")] = body
+
+	properties := map[string]*schema{}
+	if body != nil {
+		maps.Copy(properties, body.Properties)
+	}
+	properties["metadata"] = d.ofType(reflect.TypeFor[metav1.ObjectMeta]())
+
+	name := strings.Join([]string{kind.Group, kind.Version, kind.Kind}, ".")
+	d[name] = &schema{Type: "object", Properties: properties, Kinds: []metav1.GroupVersionKind{kind}}
 }
 
 // ofCRD takes a pod template's rules from Kubernetes, since most charts' CRDs have none and some describe little of
@@ -87,19 +109,29 @@ func (d definitions) ofCRD(node *yaml.Node) *schema {
 		}
 		return listOf(d.ofCRD(items), "merge", "name")
 	}
-	object := &schema{Type: "object", Properties: map[string]*schema{}}
-	properties := yamldoc.Get(node, "properties")
-	for i := 0; properties != nil && i < len(properties.Content); i += 2 {
-		if name := properties.Content[i].Value; name != "status" {
-			if child := d.ofCRD(properties.Content[i+1]); child != nil {
-				object.Properties[name] = child
-			}
-		}
-	}
-	if len(object.Properties) == 0 {
+	return d.ofProperties(yamldoc.Get(node, "properties"))
+}
+
+func (d definitions) ofProperties(mapping *yaml.Node) *schema {
+	if mapping == nil {
 		return nil
 	}
-	return object
+
+	properties := map[string]*schema{}
+	for i := 0; i+1 < len(mapping.Content); i += 2 {
+		name, value := mapping.Content[i].Value, mapping.Content[i+1]
+		if name == "status" {
+			continue
+		}
+		if child := d.ofCRD(value); child != nil {
+			properties[name] = child
+		}
+	}
+
+	if len(properties) == 0 {
+		return nil
+	}
+	return &schema{Type: "object", Properties: properties}
 }
 
 func listOf(items *schema, strategy, key string) *schema {

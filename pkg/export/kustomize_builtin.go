@@ -19,10 +19,15 @@ var secondKeys = map[reflect.Type]string{
 
 func (d definitions) addBuiltIn() {
 	for kind, goType := range scheme.Scheme.AllKnownTypes() {
-		if _, isObject := goType.FieldByName("ObjectMeta"); isObject && d.ofType(goType) != nil {
+		if _, isObject := goType.FieldByName("ObjectMeta"); !isObject {
+			continue
+		}
+		reference := d.ofType(goType)
+		if reference != nil {
 			d[nameOf(goType)].Kinds = []metav1.GroupVersionKind{metav1.GroupVersionKind(kind)}
 		}
 	}
+
 	// The client's scheme lacks these two. Only their metadata has lists that merge.
 	d.addKind(metav1.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"}, nil)
 	d.addKind(metav1.GroupVersionKind{Group: "apiregistration.k8s.io", Version: "v1", Kind: "APIService"}, nil)
@@ -50,29 +55,40 @@ func (d definitions) ofType(t reflect.Type) *schema {
 	if d[name] == nil {
 		return nil
 	}
-	return &schema{Ref: "#/definitions/" + name}
+	return &schema{Ref: referencePrefix + name}
 }
 
 func (d definitions) fieldsOf(t reflect.Type) map[string]*schema {
 	properties := map[string]*schema{}
 	for field := range t.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		strategy := field.Tag.Get("patchStrategy")
-		switch {
-		case name == "" && field.Anonymous && field.Type.Kind() == reflect.Struct:
+		inlined := name == "" && field.Anonymous && field.Type.Kind() == reflect.Struct
+		if inlined {
 			maps.Copy(properties, d.fieldsOf(field.Type))
-		case name == "" || name == "-":
-		case field.Type.Kind() == reflect.Slice && strings.Contains(strategy, "merge"):
-			list := listOf(d.ofType(field.Type.Elem()), strategy, field.Tag.Get("patchMergeKey"))
-			if second, has := secondKeys[field.Type.Elem()]; has {
-				list.MergeKeys = []string{list.MergeKey, second}
-			}
-			properties[name] = list
-		default:
-			if child := d.ofType(field.Type); child != nil {
-				properties[name] = child
-			}
+			continue
+		}
+		if name == "" || name == "-" {
+			continue
+		}
+
+		if child := d.ofField(field); child != nil {
+			properties[name] = child
 		}
 	}
 	return properties
+}
+
+func (d definitions) ofField(field reflect.StructField) *schema {
+	strategy := field.Tag.Get("patchStrategy")
+	merges := field.Type.Kind() == reflect.Slice && strings.Contains(strategy, "merge")
+	if !merges {
+		return d.ofType(field.Type)
+	}
+
+	item := field.Type.Elem()
+	list := listOf(d.ofType(item), strategy, field.Tag.Get("patchMergeKey"))
+	if second, has := secondKeys[item]; has {
+		list.MergeKeys = []string{list.MergeKey, second}
+	}
+	return list
 }
