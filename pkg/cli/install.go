@@ -1,22 +1,22 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/agones-operator/agones-olm/pkg/install"
+	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
 )
 
 func installCommand(a *app) *cobra.Command {
 	var request install.Request
 	var kube kubeFlags
-	var output string
+	var printOnly bool
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Install or upgrade the operator and Agones on a cluster",
@@ -29,62 +29,105 @@ What you leave out stays as the earlier install had it.`,
   agones-olm install --via olm --version 1.60.0 -o yaml  # only print`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			for flag, name := range map[string]string{"name": request.Name, "service-account": request.ServiceAccount, "channel": request.Channel} {
-				if cmd.Flags().Changed(flag) && len(validation.IsDNS1123Subdomain(name)) > 0 {
-					return usagef("--%s: %q must be lower-case letters, digits, '-' and '.'", flag, name)
-				}
+			if err := checkNameFlags(cmd, "name", "service-account", "channel"); err != nil {
+				return err
 			}
 			if err := a.complete(&request); err != nil {
 				return err
 			}
-			if output != "" {
-				text, err := install.Print(cmd.Context(), request)
-				return a.emit("", text, asUsage(err))
+
+			if printOnly {
+				return a.printObjects(cmd.Context(), request)
 			}
-			cluster, err := a.cluster(&kube)
-			if err != nil {
-				return err
-			}
-			result, err := cluster.Install(cmd.Context(), request)
-			if err != nil {
-				return asUsage(err)
-			}
-			_, err = fmt.Fprintf(a.stdout, "%s %s is running as %s/%s, installed via %s\n",
-				request.Config.API.Kind, result.Version, result.Namespace, result.Name, result.Route)
-			return err
+			return a.runInstall(cmd.Context(), request, &kube)
 		},
 	}
+
+	addRouteFlags(cmd, &request)
+	a.addResourceFlags(cmd, &request)
 	flags := cmd.Flags()
-	addChoiceFlag(cmd, &request.Route, "via", "`ROUTE`: olm, olmv1 or manifests (default: the first of them that the cluster has)", install.OLM, install.OLMv1, install.Manifests)
-	addVersionFlag(cmd, &request.Version, "`VERSION` to install or upgrade to (default: the installed one, or else the channel's newest)")
-	flags.StringVar(&request.Channel, "channel", "", "`CHANNEL` to follow, such as stable-v1.60 (default stable)")
-	addChoiceFlag(cmd, &request.Approval, "approval", "`MODE` of later upgrades under OLM: Manual or Automatic (default Manual)", v1alpha1.ApprovalManual, v1alpha1.ApprovalAutomatic)
-	flags.StringVar(&request.ServiceAccount, "service-account", "", "`NAME` of the account that OLM v1 installs with, up to its version 1.10")
-	flags.StringVar(&request.Name, "name", "", "`NAME` of the resource, and so of its Helm release (default: the existing one, or agones)")
-	flags.VarP(parsed("stringArray", func(name string) error {
-		text, err := a.readValues(name)
-		if err != nil {
-			return err
-		}
-		return request.Values.AddFile(text)
-	}), "values", "f", "`FILE` of chart values, or - for stdin, to be the resource's spec; repeatable")
-	flags.Var(parsed("stringArray", request.Values.AddSet), "set", "change values as Helm does, by `PATH=VALUE,...`; repeatable")
 	flags.BoolVar(&request.ResetOptions, "reset-options", false, "forget the operator options of the earlier install")
-	flags.VarP(parsed("string", func(format string) error {
-		if output = format; format != "yaml" {
+	setFormat := func(format string) error {
+		if format != "yaml" {
 			return errors.New("the only format is yaml")
 		}
+		printOnly = true
 		return nil
-	}), "output", "o", "print the objects in this `format`, yaml, and ask no cluster")
+	}
+	flags.VarP(parsed("string", setFormat), "output", "o", "print the objects in this `format`, yaml, and ask no cluster")
 	addOperatorFlags(cmd, &request)
 	kube.add(cmd)
 	flags.SortFlags = false // kubectl's many flags would bury ours
 	return cmd
 }
 
+// addRouteFlags adds the flags that say which version to install, and how.
+func addRouteFlags(cmd *cobra.Command, r *install.Request) {
+	flags := cmd.Flags()
+	addChoiceFlag(cmd, &r.Route, "via", "`ROUTE`: olm, olmv1 or manifests (default: the first of them that the cluster has)",
+		install.OLM, install.OLMv1, install.Manifests)
+	addVersionFlag(cmd, &r.Version, "`VERSION` to install or upgrade to (default: the installed one, or else the channel's newest)")
+	flags.StringVar(&r.Channel, "channel", "", "`CHANNEL` to follow, such as stable-v1.60 (default stable)")
+	addChoiceFlag(cmd, &r.Approval, "approval", "`MODE` of later upgrades under OLM: Manual or Automatic (default Manual)",
+		v1alpha1.ApprovalManual, v1alpha1.ApprovalAutomatic)
+	flags.StringVar(&r.ServiceAccount, "service-account", "", "`NAME` of the account that OLM v1 installs with, up to its version 1.10")
+}
+
+// addResourceFlags adds the flags that describe the operator's resource.
+func (a *app) addResourceFlags(cmd *cobra.Command, r *install.Request) {
+	addFile := func(name string) error {
+		text, err := a.readValues(name)
+		if err != nil {
+			return err
+		}
+		return r.Values.AddFile(text)
+	}
+
+	flags := cmd.Flags()
+	flags.StringVar(&r.Name, "name", "", "`NAME` of the resource, and so of its Helm release (default: the existing one, or agones)")
+	flags.VarP(parsed("stringArray", addFile), "values", "f", "`FILE` of chart values, or - for stdin, to be the resource's spec; repeatable")
+	flags.Var(parsed("stringArray", r.Values.AddSet), "set", "change values as Helm does, by `PATH=VALUE,...`; repeatable")
+}
+
 func (a *app) readValues(name string) ([]byte, error) {
 	if name == "-" {
-		return io.ReadAll(a.stdin)
+		return bounded.Read(a.stdin, bounded.Settings)
 	}
-	return os.ReadFile(name)
+	return bounded.ReadFile(name, bounded.Settings)
+}
+
+// checkNameFlags holds each flag that was given to the rule for an object's name.
+func checkNameFlags(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		flag := cmd.Flags().Lookup(name)
+		value := flag.Value.String()
+		if flag.Changed && len(validation.IsDNS1123Subdomain(value)) > 0 {
+			return usagef("--%s: %q must be lower-case letters, digits, '-' and '.'", name, value)
+		}
+	}
+	return nil
+}
+
+func (a *app) printObjects(ctx context.Context, request install.Request) error {
+	text, err := install.Print(ctx, request)
+	if err != nil {
+		return asUsage(err)
+	}
+	_, err = a.stdout.Write(text)
+	return err
+}
+
+func (a *app) runInstall(ctx context.Context, request install.Request, kube *kubeFlags) error {
+	cluster, err := a.cluster(kube)
+	if err != nil {
+		return err
+	}
+	result, err := cluster.Install(ctx, request)
+	if err != nil {
+		return asUsage(err)
+	}
+
+	_, err = fmt.Fprintf(a.stdout, "%s %s is running as %s/%s, installed via %s\n",
+		request.Config.API.Kind, result.Version, result.Namespace, result.Name, result.Route)
+	return err
 }

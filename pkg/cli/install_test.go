@@ -15,20 +15,21 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
 // consumer runs commands in a project of the sample chart, with no cluster and an empty registry.
 type consumer struct {
 	*testing.T
-	dir, registry string
+	dir, registry, stdin string
 }
 
 // newConsumer adds the given lines to the sample's config, and vendors its charts.
 func newConsumer(t *testing.T, config string) consumer {
 	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
 	t.Cleanup(server.Close)
-	c := consumer{t, t.TempDir(), server.Listener.Addr().String() + "/sample"}
+	c := consumer{T: t, dir: t.TempDir(), registry: server.Listener.Addr().String() + "/sample"}
 	t.Setenv("KUBECONFIG", filepath.Join(c.dir, "no-kubeconfig"))
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")
 	fixture.WriteFile(t, filepath.Join(c.dir, "config", "sample.yaml"), "formatVersion: 1\nextends: sample\nregistry: "+c.registry+"\n"+config)
@@ -40,8 +41,9 @@ func newConsumer(t *testing.T, config string) consumer {
 func (c consumer) expect(status int, phrase string, args ...string) string {
 	c.Helper()
 	var stdout, stderr bytes.Buffer
-	got := Run(c.Context(), append([]string{"-C", c.dir, "--config", "sample"}, args...), strings.NewReader(""), &stdout, &stderr)
-	if got != status || !strings.Contains(stderr.String(), phrase) || status != 0 && stdout.Len() > 0 {
+	got := Run(c.Context(), append([]string{"-C", c.dir, "--config", "sample"}, args...), strings.NewReader(c.stdin), &stdout, &stderr)
+	printedOnFailure := status != 0 && stdout.Len() > 0
+	if got != status || !strings.Contains(stderr.String(), phrase) || printedOnFailure {
 		c.Errorf("%q: exit status %d, want %d with %q\n%.300s%s", args, got, status, phrase, &stdout, &stderr)
 	}
 	return stdout.String()
@@ -175,4 +177,15 @@ func TestInstallRefusals(t *testing.T) {
 	c.expect(1, `no channel "fast"`, "install", "-o", "yaml", "--channel", "fast")
 	c.expect(1, "no cluster is configured", "install")
 	c.expect(1, "no cluster is configured", "uninstall")
+}
+
+func TestInstallRefusesHugeValuesByTheirSize(t *testing.T) {
+	c := newConsumer(t, "")
+	huge := strings.Repeat("# a comment\n", bounded.Settings/10)
+	file := filepath.Join(t.TempDir(), "values.yaml")
+	fixture.WriteFile(t, file, huge)
+
+	c.expect(2, "larger than the limit of 4 MiB", "install", "-o", "yaml", "-f", file)
+	c.stdin = huge
+	c.expect(2, "larger than the limit of 4 MiB", "install", "-o", "yaml", "-f", "-")
 }

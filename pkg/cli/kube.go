@@ -30,31 +30,41 @@ func (f *kubeFlags) add(cmd *cobra.Command) {
 	// The context's namespace is where someone happens to be working, not where an operator belongs.
 	names.ContextOverrideFlags.Namespace.LongName = ""
 	// No API server takes these any more.
-	names.AuthOverrideFlags.Username.LongName, names.AuthOverrideFlags.Password.LongName = "", ""
+	names.AuthOverrideFlags.Username.LongName = ""
+	names.AuthOverrideFlags.Password.LongName = ""
 	clientcmd.BindOverrideFlags(&f.overrides, cmd.Flags(), names)
 	cmd.Flags().DurationVar(&f.timeout, "timeout", 5*time.Minute, "how long to wait for each phase")
 }
 
 func addNamespaceFlag(cmd *cobra.Command, namespace *string) {
-	cmd.Flags().VarP(parsed("string", func(text string) error {
-		if *namespace = text; len(validation.IsDNS1123Label(text)) > 0 {
+	set := func(text string) error {
+		if len(validation.IsDNS1123Label(text)) > 0 {
 			return errors.New("want lower-case letters, digits and '-'")
 		}
+		*namespace = text
 		return nil
-	}), "namespace", "n", "`NAMESPACE` of the operator and its resource (default: the config's, agones-system)")
+	}
+	cmd.Flags().VarP(parsed("string", set), "namespace", "n",
+		"`NAMESPACE` of the operator and its resource (default: the config's, agones-system)")
 }
 
 func (f *kubeFlags) restConfig() (*rest.Config, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = f.kubeconfig, nil
+	rules.ExplicitPath = f.kubeconfig
+	rules.MigrationRules = nil // they would write to the home folder
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &f.overrides).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no cluster is configured: give --kubeconfig, or set KUBECONFIG")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
+
+	config.UserAgent = "agones-olm"
+	config.QPS = 50
+	config.Burst = 100
 	// The warnings are of formats in upstream's CRDs, hundreds of times over.
-	config.UserAgent, config.WarningHandler, config.QPS, config.Burst = "agones-olm", rest.NoWarnings{}, 50, 100
+	config.WarningHandler = rest.NoWarnings{}
 	if config.Timeout == 0 {
 		config.Timeout = time.Minute
 	}

@@ -30,28 +30,43 @@ func addChoiceFlag[T ~string](cmd *cobra.Command, into *T, name, usage string, c
 	for _, choice := range choices {
 		names = append(names, string(choice))
 	}
-	cmd.Flags().Var(parsed("string", func(text string) error {
-		if *into = T(text); !slices.Contains(choices, *into) {
+	set := func(text string) error {
+		if !slices.Contains(names, text) {
 			return fmt.Errorf("want one of %q", names)
 		}
+		*into = T(text)
 		return nil
-	}), name, usage)
+	}
+
+	cmd.Flags().Var(parsed("string", set), name, usage)
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
 }
 
 func addVersionFlag(cmd *cobra.Command, into **version.Version, usage string) {
-	cmd.Flags().Var(parsed("string", func(text string) error {
+	set := func(text string) error {
 		v, err := version.Parse(text)
 		*into = &v
 		return err
-	}), "version", usage)
+	}
+	cmd.Flags().Var(parsed("string", set), "version", usage)
 }
 
 func addRegistryFlag(cmd *cobra.Command, into *string) {
-	cmd.Flags().Var(parsed("string", func(text string) (err error) {
+	set := func(text string) (err error) {
 		*into, err = config.ParseRegistry(text)
 		return err
-	}), "registry", "`HOST/NAMESPACE` that was released to (default: the project, if it has the version; else the config's registry)")
+	}
+	cmd.Flags().Var(parsed("string", set), "registry",
+		"`HOST/NAMESPACE` that was released to (default: the project, if it has the version; else the config's registry)")
+}
+
+// addSwitchFlag sets a pointer, because --global=false must undo an earlier install's --global, and no flag must not.
+func addSwitchFlag(cmd *cobra.Command, into **bool, name, usage string) {
+	cmd.Flags().BoolFunc(name, usage, func(text string) error {
+		value, err := strconv.ParseBool(text)
+		*into = &value
+		return err
+	})
 }
 
 // addOperatorFlags adds what install and "export bundle-yaml" share.
@@ -60,7 +75,9 @@ func addOperatorFlags(cmd *cobra.Command, r *install.Request) {
 	addNamespaceFlag(cmd, &r.Namespace)
 	addChoiceFlag(cmd, &r.ClusterType, "cluster-type", "`TYPE` of cluster: kubernetes, or openshift to grant SCCs (default: detected, if a cluster is asked)",
 		install.Kubernetes, install.OpenShift)
-	flags, o := cmd.Flags(), &r.Options
+
+	flags := cmd.Flags()
+	o := &r.Options
 	flags.Var(parsed("string", o.SetImage), "operator-image", "run this `IMAGE`, which must hold the same version's chart")
 	flags.Var(parsed("string", o.SetPullPolicy), "image-pull-policy", "`POLICY` for the operator's image: Always, IfNotPresent or Never")
 	flags.Var(parsed("stringArray", o.AddPullSecret), "pull-secret", "`NAME` of a Secret in the namespace for pulling the operator; repeatable")
@@ -70,21 +87,10 @@ func addOperatorFlags(cmd *cobra.Command, r *install.Request) {
 	flags.Var(parsed("stringArray", o.AddEnv), "env", "set `NAME=VALUE` in the operator's environment; repeatable")
 	flags.Var(port(&o.MetricsPort), "metrics-port", "`PORT` of the operator's metrics (default 8443)")
 	flags.Var(port(&o.HealthPort), "health-port", "`PORT` of the operator's probes (default 8081)")
-	// Each is a pointer, because --global=false must undo an earlier install's --global, and no flag must not.
-	for _, option := range []struct {
-		into        **bool
-		name, usage string
-	}{
-		{&o.Global, "global", "watch every namespace; whoever can create the resource anywhere then has the operator's rights"},
-		{&o.Monitoring, "monitoring", "add a ServiceMonitor and alert rules for the Prometheus Operator"},
-		{&o.Debug, "debug", "run the operator under Delve, from an --operator-image that has it"},
-	} {
-		flags.BoolFunc(option.name, option.usage, func(text string) error {
-			value, err := strconv.ParseBool(text)
-			*option.into = &value
-			return err
-		})
-	}
+
+	addSwitchFlag(cmd, &o.Global, "global", "watch every namespace; whoever can create the resource anywhere then has the operator's rights")
+	addSwitchFlag(cmd, &o.Monitoring, "monitoring", "add a ServiceMonitor and alert rules for the Prometheus Operator")
+	addSwitchFlag(cmd, &o.Debug, "debug", "run the operator under Delve, from an --operator-image that has it")
 }
 
 func port(into *int32) parsedFlag {
@@ -101,10 +107,14 @@ func port(into *int32) parsedFlag {
 // complete gives a request the project's config and bundles.
 func (a *app) complete(r *install.Request) error {
 	project, err := a.project(r.Registry)
-	if err == nil {
-		r.Config, r.Find, r.Say = project.Config, project.Offer, a.progress.Say
+	if err != nil {
+		return err
 	}
-	return err
+
+	r.Config = project.Config
+	r.Find = project.Offer
+	r.Say = a.progress.Say
+	return nil
 }
 
 // asUsage gives exit status 2 to a fault in the flags that package install found.

@@ -13,46 +13,63 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/install"
 )
 
+type uninstallFlags struct {
+	namespace    string
+	destroy, yes bool
+	kube         kubeFlags
+}
+
 func uninstallCommand(a *app) *cobra.Command {
-	var removal install.Removal
-	var kube kubeFlags
-	var destroy, yes bool
+	var flags uninstallFlags
 	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Remove Agones and the operator, and keep the game servers",
 		Long: `Remove Agones's services, and then the operator, whichever route installed it.
 The CRDs, Fleets and GameServers stay, unless --delete-game-servers is given and confirmed. The namespace always stays.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if removal.Config, err = config.Load(a.dir, a.configName); err != nil {
-				return err
-			}
-			if destroy {
-				removal.Confirm = func(loss string) error { return a.confirm(cmd.Context(), loss, yes) }
-			}
-			cluster, err := a.cluster(&kube)
-			if err != nil {
-				return err
-			}
-			found, err := cluster.Uninstall(cmd.Context(), removal)
-			switch name := removal.Config.Package; {
-			case err != nil:
-			case !found:
-				_, err = fmt.Fprintf(a.stdout, "%s is not installed\n", name)
-			case destroy:
-				_, err = fmt.Fprintf(a.stdout, "%s is uninstalled, with its CRDs and their objects\n", name)
-			default:
-				_, err = fmt.Fprintf(a.stdout, "%s is uninstalled; no object of the chart's CRDs was deleted\n", name)
-			}
-			return err
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.runUninstall(cmd.Context(), &flags)
 		},
 	}
-	addNamespaceFlag(cmd, &removal.Namespace)
-	cmd.Flags().BoolVar(&destroy, "delete-game-servers", false, "also delete every Fleet and GameServer, players or not, and the CRDs")
-	cmd.Flags().BoolVar(&yes, "yes", false, "confirm --delete-game-servers without being asked")
-	kube.add(cmd)
+
+	addNamespaceFlag(cmd, &flags.namespace)
+	cmd.Flags().BoolVar(&flags.destroy, "delete-game-servers", false, "also delete every Fleet and GameServer, players or not, and the CRDs")
+	cmd.Flags().BoolVar(&flags.yes, "yes", false, "confirm --delete-game-servers without being asked")
+	flags.kube.add(cmd)
 	cmd.Flags().SortFlags = false
 	return cmd
+}
+
+func (a *app) runUninstall(ctx context.Context, flags *uninstallFlags) error {
+	cfg, err := config.Load(a.dir, a.configName)
+	if err != nil {
+		return err
+	}
+	removal := install.Removal{Config: cfg, Namespace: flags.namespace}
+	if flags.destroy {
+		removal.Confirm = func(loss string) error { return a.confirm(ctx, loss, flags.yes) }
+	}
+
+	cluster, err := a.cluster(&flags.kube)
+	if err != nil {
+		return err
+	}
+	found, err := cluster.Uninstall(ctx, removal)
+	if err != nil {
+		return err
+	}
+
+	var outcome string
+	switch {
+	case !found:
+		outcome = "is not installed"
+	case flags.destroy:
+		outcome = "is uninstalled, with its CRDs and their objects"
+	default:
+		outcome = "is uninstalled; no object of the chart's CRDs was deleted"
+	}
+	_, err = fmt.Fprintln(a.stdout, cfg.Package, outcome)
+	return err
 }
 
 func (a *app) confirm(ctx context.Context, loss string, yes bool) error {
@@ -61,6 +78,7 @@ func (a *app) confirm(ctx context.Context, loss string, yes bool) error {
 		return nil
 	}
 	a.progress.Say(`Type "yes" to go on:`)
+
 	// A read cannot be interrupted, and Ctrl-C must still end the command.
 	answer := make(chan string, 1)
 	go func() {

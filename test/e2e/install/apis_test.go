@@ -175,10 +175,11 @@ func scrape(t *testing.T, c *harness.Cluster, secretName string) (metrics string
 			return err
 		}
 		defer func() { _ = response.Body.Close() }()
-		body, err := io.ReadAll(response.Body)
-		if metrics = string(body); response.StatusCode != http.StatusOK {
+		if response.StatusCode != http.StatusOK {
 			return errors.New(response.Status)
 		}
+		body, err := io.ReadAll(response.Body)
+		metrics = string(body)
 		return err
 	})
 	return metrics

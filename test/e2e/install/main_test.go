@@ -56,14 +56,16 @@ func downloadAPIModules() error {
 	var files []string
 	for _, api := range apiModules {
 		download := exec.Command("go", "mod", "download", "-json", api.module)
-		download.Dir, download.Stderr = os.TempDir(), os.Stderr // outside the checkout, whose go.sum would change
+		download.Dir = os.TempDir() // outside the checkout, whose go.sum would change
+		download.Stderr = os.Stderr
 		out, err := download.Output()
-		var module struct{ Dir string }
-		if err == nil {
-			err = json.Unmarshal(out, &module)
-		}
 		if err != nil {
 			return fmt.Errorf("downloading %s: %w\n%s", api.module, err, out)
+		}
+
+		var module struct{ Dir string }
+		if err := json.Unmarshal(out, &module); err != nil {
+			return fmt.Errorf("reading where %s is: %w", api.module, err)
 		}
 		for _, crd := range api.crds {
 			files = append(files, filepath.Join(module.Dir, crd))
@@ -85,7 +87,11 @@ func runWithInput(t *testing.T, c *harness.Cluster, stdin string, status int, ar
 	t.Helper()
 	var printed bytes.Buffer
 	cmd := c.Command(harness.Binary(), args...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = t.TempDir(), strings.NewReader(stdin), &printed, &printed
+	cmd.Dir = t.TempDir()
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdout = &printed
+	cmd.Stderr = &printed
+
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() != status {
 		t.Fatalf("agones-olm %s: %v, want exit status %d\n%s", strings.Join(args, " "), err, status, &printed)
 	}
@@ -98,10 +104,11 @@ func expectInOrder(t *testing.T, text string, phrases ...string) {
 	t.Helper()
 	rest := text
 	for _, phrase := range phrases {
-		var found bool
-		if _, rest, found = strings.Cut(rest, phrase); !found {
+		_, after, found := strings.Cut(rest, phrase)
+		if !found {
 			t.Fatalf("%q is missing or out of order in:\n%s", phrase, text)
 		}
+		rest = after
 	}
 }
 
