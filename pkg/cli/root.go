@@ -20,7 +20,7 @@ type app struct {
 	progress        *progress
 }
 
-// usageError is a wrong flag or argument that only the command itself could notice. It gives exit status 2.
+// usageError is a wrong flag or argument. It gives exit status 2.
 type usageError struct{ error }
 
 func (u usageError) Unwrap() error { return u.error }
@@ -32,29 +32,57 @@ var errReported = errors.New("failed")
 
 // Run runs the program, and returns its exit status: 0 done, 1 findings or failure, 2 wrong usage.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, progress: newProgress(stderr)}
+	a := &app{stdin: stdin, stdout: stdout, stderr: loginFilter{stderr}, progress: newProgress(stderr)}
+	a.progress.out = a.stderr
+
+	cmd, err := a.execute(ctx, args)
+	a.progress.clear()
+
+	_, misused := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return 0
+	case misused:
+		_, _ = fmt.Fprintf(a.stderr, "Error: %s\nRun \"%s --help\" for usage.\n", text.Block(err.Error()), cmd.CommandPath())
+		return 2
+	case !errors.Is(err, errReported):
+		_, _ = fmt.Fprintf(a.stderr, "Error: %s\n", text.Block(err.Error()))
+	}
+	return 1
+}
+
+// execute also returns the command that args name. Any error before that command starts is a usageError.
+func (a *app) execute(ctx context.Context, args []string) (*cobra.Command, error) {
 	root := a.root()
-	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	if err := checkLogins(args); err != nil {
+		cmd, _, _ := root.Find(args) // the root, for an unknown command
+		return cmd, err
+	}
+
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if !writesManifests(cmd) {
+			a.stdout = loginFilter{a.stdout}
+		}
 		// cobra checks these only after this hook.
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
 		return err
 	}
+	root.SetFlagErrorFunc(flagErrorWithoutLogin)
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+
 	cmd, err := root.ExecuteContextC(ctx)
-	a.progress.clear()
-	_, misused := errors.AsType[usageError](err)
-	switch {
-	case err == nil:
-		return 0
-	case misused || !started:
-		_, _ = fmt.Fprintf(stderr, "Error: %s\nRun \"%s --help\" for usage.\n", text.Block(err.Error()), cmd.CommandPath())
-		return 2
-	case !errors.Is(err, errReported):
-		_, _ = fmt.Fprintf(stderr, "Error: %s\n", text.Block(err.Error()))
+	if err != nil && !started {
+		return cmd, usageError{err}
 	}
-	return 1
+	return cmd, err
+}
+
+// writesManifests reports whether the command's stdout is for a cluster or another program, and so must be exact.
+func writesManifests(cmd *cobra.Command) bool {
+	isExport := cmd.HasParent() && cmd.Parent().Name() == "export"
+	return isExport || cmd.Name() == "install"
 }
 
 func (a *app) root() *cobra.Command {

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/distribution/reference"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 var fieldTypes = []string{"object", "string", "integer", "boolean", "strings"}
@@ -47,6 +48,7 @@ func (c *Config) check() error {
 	for i, w := range c.Waivers {
 		p.unless(w.Rule != "" && strings.TrimSpace(w.Reason) != "", "waivers[%d] needs a rule and a reason", i)
 	}
+	p.from(text.CheckLogin(c.Chart.Repository), "chart.repository")
 	c.checkImages(&p)
 	c.checkAdapt(&p)
 	c.checkCatalog(&p)
@@ -96,40 +98,4 @@ func (c *Config) checkCatalog(p *problems) {
 		p.unless((d.Version == nil) != (d.Channel == ""), "catalog.deprecations[%d] needs either a version or a channel", i)
 		p.unless(strings.TrimSpace(d.Message) != "", "catalog.deprecations[%d] needs a message", i)
 	}
-}
-
-// ParseRegistry reads HOST/NAMESPACE as people type it, with a scheme or a trailing slash.
-func ParseRegistry(text string) (string, error) {
-	registry, err := withoutScheme(text)
-	if err != nil {
-		return "", err
-	}
-	if _, err := reference.ParseNamed(registry + "/a/b"); err != nil {
-		return "", fmt.Errorf("%q is not a registry host and lower-case namespace, such as quay.io/agones-operator", text)
-	}
-	return registry, nil
-}
-
-// ParseImage reads an image reference, and returns it fully qualified.
-func ParseImage(text string) (string, error) {
-	image, err := withoutScheme(text)
-	if err != nil {
-		return "", err
-	}
-	named, err := reference.ParseNormalizedNamed(image)
-	if err != nil {
-		return "", fmt.Errorf("%q is not an image reference: %w", text, err)
-	}
-	return reference.TagNameOnly(named).String(), nil
-}
-
-func withoutScheme(text string) (string, error) {
-	text = strings.TrimSpace(text)
-	for _, scheme := range []string{"https://", "http://", "docker://", "oci://"} {
-		text = strings.TrimPrefix(text, scheme)
-	}
-	if before, after, found := strings.Cut(text, "@"); found && before != "" && !strings.HasPrefix(after, "sha") {
-		return "", errors.New("credentials do not belong in a registry name: log in, or set REGISTRY_USERNAME and REGISTRY_PASSWORD")
-	}
-	return strings.TrimRight(text, "/"), nil
 }

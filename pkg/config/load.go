@@ -101,6 +101,9 @@ func (c *Config) decode(data []byte) error {
 	if err != nil {
 		return err
 	}
+	if err := refusePasswords(root, ""); err != nil {
+		return err
+	}
 	// A newer format's keys would all look misspelt, so this comes first.
 	switch format := yamldoc.Get(root, "formatVersion"); {
 	case format == nil && root.Kind == yaml.MappingNode && yamldoc.Get(root, "extends") == nil:

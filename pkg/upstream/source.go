@@ -12,6 +12,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
 // Repository is a Helm repository: a URL or a folder.
@@ -28,6 +30,9 @@ func Open(location, project string, transport http.RoundTripper) (*Repository, e
 	client := &http.Client{Transport: transport}
 	location = strings.TrimSuffix(strings.TrimSpace(location), "index.yaml")
 	if strings.Contains(location, "://") {
+		if err := text.CheckLogin(location); err != nil {
+			return nil, fmt.Errorf("the chart repository %s: %w", text.HideLogin(location), err)
+		}
 		base, err := url.Parse(location)
 		switch {
 		case err != nil:
@@ -35,7 +40,7 @@ func Open(location, project string, transport http.RoundTripper) (*Repository, e
 		case base.Scheme == "http" || base.Scheme == "https":
 			return &Repository{base: base.JoinPath("/"), client: client}, nil
 		case base.Scheme != "file":
-			return nil, fmt.Errorf("the chart repository %s must be an http, https or file URL, or a folder", base.Redacted())
+			return nil, fmt.Errorf("the chart repository %s must be an http, https or file URL, or a folder", public(base))
 		}
 		location = filepath.FromSlash(base.Path)
 	}
