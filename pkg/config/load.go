@@ -10,13 +10,14 @@ import (
 	"reflect"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	builtin "github.com/agones-operator/agones-olm/config"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
-var extensions = []string{".yaml", ".yml", ".json"}
+var (
+	extensions = []string{".yaml", ".yml", ".json"}
+	format     = yamldoc.Format{Name: "the config", Version: FormatVersion, Type: reflect.TypeFor[Config]()}
+)
 
 // File is a file that a config names.
 type File struct {
@@ -104,15 +105,11 @@ func (c *Config) decode(data []byte) error {
 	if err := refusePasswords(root, ""); err != nil {
 		return err
 	}
-	// A newer format's keys would all look misspelt, so this comes first.
-	switch format := yamldoc.Get(root, "formatVersion"); {
-	case format == nil && root.Kind == yaml.MappingNode && yamldoc.Get(root, "extends") == nil:
-		return errors.Join(fmt.Errorf("formatVersion is missing: add \"formatVersion: %d\"", FormatVersion),
-			conform(root, reflect.TypeFor[Config](), ""))
-	case format != nil && format.Value != fmt.Sprint(FormatVersion):
-		return fmt.Errorf("line %d: formatVersion is %s, and this tool reads %d: upgrade agones-olm", format.Line, format.Value, FormatVersion)
+	var unversioned error
+	if yamldoc.Get(root, "extends") == nil {
+		unversioned = format.RequireVersion(root)
 	}
-	if err := conform(root, reflect.TypeFor[Config](), ""); err != nil {
+	if err := errors.Join(unversioned, format.Conform(root)); err != nil {
 		return err
 	}
 	if base := yamldoc.Get(root, "extends"); base != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -19,11 +20,11 @@ func schemaOf(t reflect.Type) *jsonSchema {
 		t = t.Elem()
 	}
 	switch {
-	case reflect.PointerTo(t).Implements(textType) || t.Kind() == reflect.String:
+	case yamldoc.IsText(t) || t.Kind() == reflect.String:
 		return &jsonSchema{Type: []string{"string", "number"}} // a bare 1.60 is read as it is written
 	case t.Kind() == reflect.Bool:
 		return &jsonSchema{Type: []string{"boolean"}}
-	case isInteger(t):
+	case t.Kind() == reflect.Int || t.Kind() == reflect.Int64:
 		return &jsonSchema{Type: []string{"integer"}}
 	case t.Kind() == reflect.Slice:
 		return &jsonSchema{Type: []string{"array", "null"}, Items: schemaOf(t.Elem())}
@@ -31,7 +32,7 @@ func schemaOf(t reflect.Type) *jsonSchema {
 		return &jsonSchema{Type: []string{"object", "null"}}
 	}
 	s := &jsonSchema{Type: []string{"object", "null"}, Properties: map[string]*jsonSchema{}, AdditionalProperties: new(false)}
-	for _, field := range keysOf(t) {
+	for _, field := range yamldoc.Keys(t) {
 		child := schemaOf(field.Type)
 		child.Description, s.Properties[field.Tag.Get("yaml")] = field.Tag.Get("doc"), child
 	}
@@ -74,7 +75,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 	var table strings.Builder
 	var rows func(prefix string, of reflect.Type)
 	rows = func(prefix string, of reflect.Type) {
-		for _, field := range keysOf(of) {
+		for _, field := range yamldoc.Keys(of) {
 			key, inner, doc := prefix+field.Tag.Get("yaml"), field.Type, field.Tag.Get("doc")
 			if inner.Kind() == reflect.Slice {
 				key, inner = key+"[]", inner.Elem()
@@ -83,7 +84,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 				t.Errorf("%s has no doc tag", key)
 			}
 			fmt.Fprintf(&table, "| `%s` | %s |\n", key, doc)
-			if inner.Kind() == reflect.Struct && !reflect.PointerTo(inner).Implements(textType) {
+			if inner.Kind() == reflect.Struct && !yamldoc.IsText(inner) {
 				rows(key+".", inner)
 			}
 		}

@@ -2,7 +2,6 @@
 package upstream
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -10,31 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
-
-const lockFormat = 1
-
-// Locked is one vendored version.
-type Locked struct {
-	Version version.Version `yaml:"version"`
-	URL     string          `yaml:"url"`
-	Digest  string          `yaml:"digest"`
-	// Date is when upstream published it. Nothing that we generate depends on a clock.
-	Date time.Time `yaml:"date"`
-}
-
-type lockFile struct {
-	FormatVersion int      `yaml:"formatVersion"`
-	Charts        []Locked `yaml:"charts"`
-}
 
 // Store is a project's vendored copies of one chart.
 type Store struct {
@@ -51,39 +30,16 @@ func OpenStore(project string, chart config.Chart) (*Store, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, nil
 	}
-	if err == nil {
-		s.Locked, err = parseLock(data)
+	if err != nil {
+		return nil, err
 	}
+
+	s.Locked, err = parseLock(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.lockPath(), err)
 	}
 	return s, nil
 }
-
-func parseLock(data []byte) ([]Locked, error) {
-	root, err := yamldoc.ParseOne(data)
-	if err != nil {
-		return nil, err
-	}
-	if format := yamldoc.Get(root, "formatVersion"); format == nil || format.Value != fmt.Sprint(lockFormat) {
-		return nil, fmt.Errorf("formatVersion is not %d, the only one that this tool reads: upgrade agones-olm", lockFormat)
-	}
-	var locked []Locked
-	if charts := yamldoc.Get(root, "charts"); charts != nil {
-		if err := charts.Decode(&locked); err != nil {
-			return nil, err
-		}
-	}
-	slices.SortFunc(locked, compareLocked)
-	for i, l := range locked {
-		if i > 0 && locked[i-1].Version == l.Version || l.Digest == "" || l.Version.Release != 0 {
-			return nil, fmt.Errorf("the entry of %s is repeated, has no digest or names a rebuild", l.Version)
-		}
-	}
-	return locked, nil
-}
-
-func compareLocked(a, b Locked) int { return a.Version.Compare(b.Version) }
 
 // Find returns the lock entry of the chart that v is a build of.
 func (s *Store) Find(v version.Version) (Locked, bool) {
@@ -96,11 +52,16 @@ func (s *Store) Find(v version.Version) (Locked, bool) {
 
 // Unlocked returns the archives in the store's folder that the lock file does not list, and that nothing therefore uses.
 func (s *Store) Unlocked() []string {
+	listed := map[string]bool{}
+	for _, l := range s.Locked {
+		listed[s.archivePath(l.Version)] = true
+	}
+
 	var unlocked []string
 	entries, _ := os.ReadDir(s.dir) // with no folder there are none
 	for _, entry := range entries {
 		file := filepath.Join(s.dir, entry.Name())
-		if filepath.Ext(file) == ".tgz" && !slices.ContainsFunc(s.Locked, func(l Locked) bool { return s.archivePath(l.Version) == file }) {
+		if filepath.Ext(file) == ".tgz" && !listed[file] {
 			unlocked = append(unlocked, file)
 		}
 	}
@@ -118,25 +79,25 @@ func (s *Store) Files(l Locked) (fileset.Set, error) {
 
 // Archive reads a vendored chart, after checking it against the lock.
 func (s *Store) Archive(l Locked) ([]byte, error) {
-	archive, err := os.ReadFile(s.archivePath(l.Version))
-	if err == nil && digestOf(archive) != l.Digest {
-		err = fmt.Errorf("%s does not have the digest in the lock file", s.archivePath(l.Version))
-	}
+	const remedy = `run "agones-olm vendor" to fetch it again`
+	file := s.archivePath(l.Version)
+	archive, err := os.ReadFile(file)
 	if err != nil {
-		return nil, fmt.Errorf("%w; run \"agones-olm vendor\" to fetch it again", err)
+		return nil, fmt.Errorf("%w; %s", err, remedy)
+	}
+	if digestOf(archive) != l.Digest {
+		return nil, fmt.Errorf("%s does not have the digest in the lock file; %s", file, remedy)
 	}
 	return archive, nil
 }
 
 func (s *Store) writeLock() error {
 	slices.SortFunc(s.Locked, compareLocked)
-	out := bytes.NewBufferString("# Written by agones-olm vendor.\n")
-	encoder := yaml.NewEncoder(out)
-	encoder.SetIndent(2)
-	if err := errors.Join(encoder.Encode(lockFile{lockFormat, s.Locked}), encoder.Close()); err != nil {
+	data, err := marshalLock(s.Locked)
+	if err != nil {
 		return err
 	}
-	return fileset.WriteFile(s.lockPath(), out.Bytes())
+	return fileset.WriteFile(s.lockPath(), data)
 }
 
 func (s *Store) lockPath() string { return filepath.Join(s.dir, "lock.yaml") }
