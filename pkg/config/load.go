@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	builtin "github.com/agones-operator/agones-olm/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
@@ -82,7 +83,7 @@ func locate(project, nameOrFile string) (string, error) {
 }
 
 func (c *Config) decodeFile(file string) error {
-	data, err := os.ReadFile(file)
+	data, err := bounded.ReadFile(file, bounded.Settings)
 	if err != nil {
 		return err
 	}
@@ -138,7 +139,7 @@ func (c *Config) read(f *File, key string) (err error) {
 	if onDisk, embedded := c.Resolve(f.Path); embedded != "" {
 		f.Data, err = builtin.Files.ReadFile(embedded)
 	} else {
-		f.Data, err = os.ReadFile(onDisk)
+		f.Data, err = bounded.ReadFile(onDisk, bounded.Settings)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", key, err)

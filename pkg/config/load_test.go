@@ -79,6 +79,24 @@ func TestMistakesAreNamed(t *testing.T) {
 	}
 }
 
+// Each of these is small, and would take the decoder minutes or gigabytes.
+func TestAbsurdConfigsGetAShortError(t *testing.T) {
+	var manyKeys strings.Builder
+	for i := range 6000 {
+		fmt.Fprintf(&manyKeys, "k%d: 1, ", i)
+	}
+	for want, text := range map[string]string{
+		"line 2: adapt.defaults.a has more than the limit of 5000 keys": "adapt: {defaults: {a: {" + manyKeys.String() + "}}}",
+		`line 2: "k" already defined at line 2`:                         "adapt: {defaults: {a: [{" + strings.Repeat("k: 1, ", 500) + "}]}}",
+		"there may be more":                                             "waivers: [&w {nope: 1}" + strings.Repeat(", *w", 5000) + "]",
+	} {
+		_, err := load(t, "mine.yaml", "extends: sample\n"+text)
+		if got := fmt.Sprint(err); !strings.Contains(got, want) || len(got) > 5000 {
+			t.Errorf("want %q, got %d bytes: %.200s", want, len(got), got)
+		}
+	}
+}
+
 // Replacing the tree whole would arm the hook that deletes every Fleet.
 func TestExtendingKeepsTheSafeDefaults(t *testing.T) {
 	c, err := load(t, "mine.yaml", "extends: agones\nadapt: {defaults: {agones: {ping: {install: false}}}}")

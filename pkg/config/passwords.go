@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -18,31 +17,34 @@ var (
 	loneURL         = regexp.MustCompile(`^\s*[\w+.-]+://\S+\s*$`)
 )
 
-// refusePasswords finds the values under node that are a URL with a password. Most of a config is published,
+// refusePasswords finds the first value under node that is a URL with a password. Most of a config is published,
 // and the rest may be quoted in an error.
 func refusePasswords(node *yaml.Node, path string) error {
 	if mayHoldPassword.MatchString(path) {
 		return nil
 	}
 
-	var errs []error
 	switch node.Kind {
 	case yaml.AliasNode:
 		return refusePasswords(node.Alias, path)
 	case yaml.SequenceNode:
 		for _, item := range node.Content {
-			errs = append(errs, refusePasswords(item, path))
+			if err := refusePasswords(item, path); err != nil {
+				return err
+			}
 		}
 	case yaml.MappingNode:
 		for pair := range slices.Chunk(node.Content, 2) {
-			errs = append(errs, refusePasswords(pair[1], childPath(path, pair[0])))
+			if err := refusePasswords(pair[1], childPath(path, pair[0])); err != nil {
+				return err
+			}
 		}
 	default:
 		if loneURL.MatchString(node.Value) && strings.Contains(text.Login(node.Value), ":") {
 			return fmt.Errorf("line %d: credentials do not belong in %s; only chart.repository takes a login", node.Line, text.HideLogin(node.Value))
 		}
 	}
-	return errors.Join(errs...)
+	return nil
 }
 
 func childPath(path string, key *yaml.Node) string {

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 
 	dockerconfig "github.com/docker/cli/cli/config"
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
 )
 
 // Credentials says where logins come from, in this order.
@@ -43,7 +44,7 @@ func (k keychain) Resolve(target authn.Resource) (authn.Authenticator, error) {
 }
 
 func lookUp(file string, target authn.Resource) (authn.AuthConfig, error) {
-	data, err := os.ReadFile(file)
+	data, err := bounded.ReadFile(file, bounded.Settings)
 	if errors.Is(err, fs.ErrNotExist) {
 		return authn.AuthConfig{}, nil
 	} else if err != nil {

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -26,7 +27,7 @@ type Store struct {
 // OpenStore reads the lock file in the project's charts folder. With none, the store is empty.
 func OpenStore(project string, chart config.Chart) (*Store, error) {
 	s := &Store{dir: filepath.Join(project, "charts", chart.Name), chart: chart}
-	data, err := os.ReadFile(s.lockPath())
+	data, err := bounded.ReadFile(s.lockPath(), bounded.Settings)
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, nil
 	}
@@ -81,7 +82,7 @@ func (s *Store) Files(l Locked) (fileset.Set, error) {
 func (s *Store) Archive(l Locked) ([]byte, error) {
 	const remedy = `run "agones-olm vendor" to fetch it again`
 	file := s.archivePath(l.Version)
-	archive, err := os.ReadFile(file)
+	archive, err := bounded.ReadFile(file, maxArchive)
 	if err != nil {
 		return nil, fmt.Errorf("%w; %s", err, remedy)
 	}
@@ -96,6 +97,9 @@ func (s *Store) writeLock() error {
 	data, err := marshalLock(s.Locked)
 	if err != nil {
 		return err
+	}
+	if len(data) > bounded.Settings {
+		return fmt.Errorf("%s would pass the limit of %d MiB: vendor fewer versions", s.lockPath(), bounded.Settings>>20)
 	}
 	return fileset.WriteFile(s.lockPath(), data)
 }

@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"cmp"
 	"encoding"
 	"errors"
 	"fmt"
@@ -12,6 +13,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/text"
+)
+
+const (
+	// maxKeys is low because the decoder compares each key of a mapping with every other.
+	maxKeys = 5000
+	// maxProblems keeps an alias that repeats one mistake from filling the screen.
+	maxProblems = 30
 )
 
 // Format describes one of this tool's own files, whose type has yaml tags.
@@ -41,6 +49,9 @@ func (f Format) Conform(root *yaml.Node) error {
 
 	c := conformer{name: f.Name}
 	c.value(root, f.Type, "")
+	if len(c.problems) == maxProblems {
+		c.problems = append(c.problems, errors.New("there may be more problems after these"))
+	}
 	return errors.Join(c.problems...)
 }
 
@@ -70,14 +81,13 @@ type conformer struct {
 }
 
 func (c *conformer) report(node *yaml.Node, format string, args ...any) {
-	c.problems = append(c.problems, errorAt(node.Line, format, args...))
+	if len(c.problems) < maxProblems {
+		c.problems = append(c.problems, errorAt(node.Line, format, args...))
+	}
 }
 
 func (c *conformer) misfit(node *yaml.Node, path, want string) {
-	if path == "" {
-		path = c.name
-	}
-	c.report(node, "%s must be %s", path, want)
+	c.report(node, "%s must be %s", cmp.Or(path, c.name), want)
 }
 
 func (c *conformer) value(node *yaml.Node, t reflect.Type, path string) {
@@ -87,7 +97,9 @@ func (c *conformer) value(node *yaml.Node, t reflect.Type, path string) {
 	}
 
 	switch kind := t.Kind(); {
-	case node.Tag == "!!null", kind == reflect.Interface:
+	case node.Tag == "!!null", len(c.problems) == maxProblems:
+	case kind == reflect.Interface:
+		c.untyped(node, path)
 	case IsText(t):
 		c.scalar(node, t, path)
 	case kind == reflect.Struct, kind == reflect.Map:
@@ -96,6 +108,18 @@ func (c *conformer) value(node *yaml.Node, t reflect.Type, path string) {
 		c.list(node, t.Elem(), path)
 	default:
 		c.scalar(node, t, path)
+	}
+}
+
+// untyped checks the mappings in a tree that may have any shape.
+func (c *conformer) untyped(node *yaml.Node, path string) {
+	switch node.Kind {
+	case yaml.MappingNode:
+		c.mapping(node, reflect.TypeFor[map[string]any](), path)
+	case yaml.SequenceNode:
+		for i, item := range node.Content {
+			c.untyped(resolved(item), fmt.Sprintf("%s[%d]", path, i))
+		}
 	}
 }
 
@@ -143,10 +167,22 @@ func (c *conformer) mapping(node *yaml.Node, t reflect.Type, path string) {
 		c.misfit(node, path, "a mapping of keys to values")
 		return
 	}
+	if len(node.Content)/2 > maxKeys {
+		c.report(node, "%s has more than the limit of %d keys", cmp.Or(path, c.name), maxKeys)
+		return
+	}
 
+	seen := map[string]*yaml.Node{}
 	for pair := range slices.Chunk(node.Content, 2) {
 		key, value := resolved(pair[0]), pair[1]
+		earlier := seen[key.Value]
+		seen[key.Value] = key
+
 		switch {
+		case key.Kind != yaml.ScalarNode:
+			c.report(key, "a key must be text; if this is a template, render it first")
+		case earlier != nil:
+			c.report(key, "%q already defined at line %d", key.Value, earlier.Line)
 		case isMerge(key) && value.Kind == yaml.SequenceNode:
 			for _, source := range value.Content {
 				c.value(source, t, path)
