@@ -1,14 +1,9 @@
 package upstream
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"regexp"
-	"slices"
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -16,95 +11,104 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// listing is one chart version in a repository's index.
-type listing struct {
-	version version.Version
-	url     string
-	digest  string
-	date    time.Time
-	// fault says why the listing cannot be used.
-	fault error
-}
+// maxIndexValues lets an index of ordinary density reach the limit on its size. A public repository's index
+// lists every version of every chart, and can be tens of megabytes.
+const maxIndexValues = 8_000_000
 
-var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
-
-func (r *Repository) index(ctx context.Context, chart string) ([]listing, []string, error) {
-	u, err := r.resolve("index.yaml")
+func parseIndex(data []byte, chart string) (contents, error) {
+	root, err := yamldoc.ParseOneWithin(data, maxIndexValues)
 	if err != nil {
-		return nil, nil, err
-	}
-	data, err := r.fetch(ctx, u, yamldoc.MaxBytes)
-	if err != nil {
-		return nil, nil, fmt.Errorf("reading the index of %s: %w", r, err)
-	}
-	listings, ignored, err := parseIndex(data, chart)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", public(u), err)
-	}
-	return listings, ignored, nil
-}
-
-// parseIndex returns the chart's listings, oldest first, and why it passed over those with no usable version.
-func parseIndex(data []byte, chart string) (listings []listing, ignored []string, err error) {
-	root, err := yamldoc.ParseOne(data)
-	if err != nil {
-		return nil, nil, err
+		return contents{}, err
 	}
 	if yamldoc.Get(root, "entries") == nil {
-		return nil, nil, errors.New("not a Helm repository index: it has no entries")
+		return contents{}, errors.New("not a Helm repository index: it has no entries")
 	}
 	entries := yamldoc.Get(root, "entries", chart)
 	if entries == nil || entries.Kind != yaml.SequenceNode {
-		return nil, nil, fmt.Errorf("the index does not list the chart %s", chart)
+		return contents{}, fmt.Errorf("the index does not list the chart %s", chart)
 	}
-	byVersion := map[version.Version]listing{}
-	for _, node := range entries.Content {
-		l, err := parseListing(node)
+
+	var found contents
+	for _, entry := range entries.Content {
+		l, err := parseEntry(entry)
 		if err != nil {
-			ignored = append(ignored, fmt.Sprintf("index.yaml line %d: %v", node.Line, err))
+			found.ignored = append(found.ignored, fmt.Sprintf("index.yaml line %d: %v", entry.Line, err))
 			continue
 		}
-		if earlier, twice := byVersion[l.version]; twice && (earlier.digest != l.digest || earlier.fault != nil) {
-			l.fault = errors.New("the index lists it twice, with different digests")
-		}
-		byVersion[l.version] = l
+		found.listings = append(found.listings, l)
 	}
-	return slices.SortedFunc(maps.Values(byVersion), func(a, b listing) int { return a.version.Compare(b.version) }), ignored, nil
+	found.listings = onePerVersion(found.listings)
+	return found, nil
 }
 
-func parseListing(node *yaml.Node) (listing, error) {
-	var entry struct {
-		Version string   `yaml:"version"`
-		Digest  string   `yaml:"digest"`
-		Created string   `yaml:"created"`
-		URLs    []string `yaml:"urls"`
-	}
-	if err := node.Decode(&entry); err != nil {
-		return listing{}, err
-	}
-	text := strings.TrimSpace(entry.Version)
-	if strings.Count(text, ".") == 1 && !strings.ContainsAny(text, "-+") {
-		text += ".0" // as Helm reads it
-	}
-	v, err := version.ParseUpstream(text)
+// parseEntry fails only for an entry with no usable version. Anything else is that version's fault.
+func parseEntry(entry *yaml.Node) (listing, error) {
+	tag, err := textAt(entry, "version")
 	if err != nil {
 		return listing{}, err
 	}
-	l := listing{version: v, digest: strings.TrimPrefix(strings.ToLower(strings.TrimSpace(entry.Digest)), "sha256:"), date: time.Unix(0, 0)}
-	if entry.Created != "" {
-		// Python's YAML writer puts a space where Helm puts a T.
-		if l.date, err = time.Parse(time.RFC3339, strings.Replace(strings.TrimSpace(entry.Created), " ", "T", 1)); err != nil {
-			l.fault = fmt.Errorf("the index gives its date as %q, not as in 2026-08-12T19:24:46Z", entry.Created)
-		}
+	v, err := parseVersion(tag)
+	if err != nil {
+		return listing{}, err
 	}
-	l.date = l.date.UTC().Truncate(time.Second)
-	switch {
-	case len(entry.URLs) == 0:
-		l.fault = errors.New("the index gives no URL for it")
-	case !sha256Hex.MatchString(l.digest):
-		l.fault = errors.New("the index gives no SHA-256 digest for it, so it cannot be verified")
-	default:
-		l.url = entry.URLs[0]
-	}
+
+	l := listing{version: v, tag: tag}
+	l.fault = l.readDetails(entry)
 	return l, nil
+}
+
+func parseVersion(text string) (version.Version, error) {
+	if strings.Count(text, ".") == 1 && !strings.ContainsAny(text, "-+") {
+		text += ".0" // as Helm reads it
+	}
+	return version.ParseUpstream(text)
+}
+
+func (l *listing) readDetails(entry *yaml.Node) error {
+	urls := yamldoc.Get(entry, "urls")
+	if urls == nil || urls.Kind != yaml.SequenceNode || len(urls.Content) == 0 {
+		return errors.New("the index gives no list of URLs for it")
+	}
+	if urls.Content[0].Decode(&l.url) != nil || l.url == "" {
+		return errors.New("the index gives no URL for it")
+	}
+
+	digest, err := textAt(entry, "digest")
+	if err != nil {
+		return err
+	}
+	l.digest, err = parseDigest(digest)
+	if err != nil {
+		return err
+	}
+
+	created, err := textAt(entry, "created")
+	if err != nil {
+		return err
+	}
+	l.date, err = parseDate(created)
+	return err
+}
+
+// textAt gives nothing for a key that is missing or null.
+func textAt(entry *yaml.Node, key string) (string, error) {
+	node := yamldoc.Get(entry, key)
+	switch {
+	case node == nil, node.Tag == "!!null":
+		return "", nil
+	case node.Kind != yaml.ScalarNode:
+		return "", fmt.Errorf("its %s in the index is not a single value", key)
+	}
+	return strings.TrimSpace(node.Value), nil
+}
+
+func parseDigest(text string) (string, error) {
+	if text == "" {
+		return "", nil
+	}
+	digest := "sha256:" + strings.TrimPrefix(strings.ToLower(text), "sha256:")
+	if !sha256Digest.MatchString(digest) {
+		return "", fmt.Errorf("the index gives %q, which is not a SHA-256 digest, so it cannot be verified", text)
+	}
+	return digest, nil
 }

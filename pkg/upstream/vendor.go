@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -38,87 +37,138 @@ type Result struct {
 
 // Vendor fetches the versions in the range that the store lacks. One refused version does not stop the others.
 func (s *Store) Vendor(ctx context.Context, repo *Repository, versions version.Range) (Result, error) {
-	listings, ignored, err := repo.index(ctx, s.chart.Name)
+	offered, err := repo.source.list(ctx, s.chart.Name)
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Ignored: ignored}
-	for _, l := range listings {
+
+	result := Result{Ignored: offered.ignored}
+	var wanted []listing
+	for _, l := range offered.listings {
 		result.Listed = append(result.Listed, l.version)
+		if versions.Contains(l.version) {
+			wanted = append(wanted, l)
+		}
 	}
-	listings = slices.DeleteFunc(listings, func(l listing) bool { return !versions.Contains(l.version) })
-	if len(listings) == 0 {
+	if len(wanted) == 0 {
 		return result, fmt.Errorf("%w %q in %s", ErrNoMatch, versions, repo)
 	}
 
-	const downloads = 8
-	var group errgroup.Group
-	group.SetLimit(downloads)
-	result.Outcomes = make([]Outcome, len(listings))
-	added := make([]*Locked, len(listings))
-	for i, l := range listings {
-		group.Go(func() error {
-			result.Outcomes[i], added[i] = s.vendorOne(ctx, repo, l)
-			return nil
-		})
-	}
-	_ = group.Wait() // each error is in its outcome
-
-	known := len(s.Locked)
-	for _, locked := range added {
-		if locked != nil {
-			s.Locked = append(s.Locked, *locked)
-		}
-	}
-	if len(s.Locked) > known {
+	outcomes, added := s.vendorAll(ctx, repo.source, wanted)
+	result.Outcomes = outcomes
+	if len(added) > 0 {
+		s.Locked = append(s.Locked, added...)
 		err = s.writeLock()
 	}
 	return result, errors.Join(err, ctx.Err())
 }
 
-// vendorOne also returns the lock entry of a version that is new to the store.
-func (s *Store) vendorOne(ctx context.Context, repo *Repository, l listing) (Outcome, *Locked) {
+// vendorAll also returns the lock entries of the versions that are new to the store.
+func (s *Store) vendorAll(ctx context.Context, from source, listings []listing) (outcomes []Outcome, added []Locked) {
+	const downloads = 8
+	var group errgroup.Group
+	group.SetLimit(downloads)
+
+	outcomes = make([]Outcome, len(listings))
+	entries := make([]*Locked, len(listings))
+	for i, l := range listings {
+		group.Go(func() error {
+			outcomes[i], entries[i] = s.vendorOne(ctx, from, l)
+			return nil
+		})
+	}
+	_ = group.Wait() // each error is in its outcome
+
+	for _, entry := range entries {
+		if entry != nil {
+			added = append(added, *entry)
+		}
+	}
+	return outcomes, added
+}
+
+func (s *Store) vendorOne(ctx context.Context, from source, l listing) (Outcome, *Locked) {
 	outcome := Outcome{Version: l.version, Err: l.fault}
 	if l.fault != nil {
 		return outcome, nil
 	}
-	locked, isLocked := s.Find(l.version)
-	if isLocked && locked.Digest != "sha256:"+l.digest {
-		outcome.Err = fmt.Errorf("its digest changed upstream, from %s to sha256:%s. The vendored copy stays; to accept the new one, remove the version from %s",
-			locked.Digest, l.digest, s.lockPath())
+	if locked, isLocked := s.Find(l.version); isLocked {
+		outcome.Fetched, outcome.Err = s.restore(ctx, from, l, locked)
 		return outcome, nil
 	}
-	if isLocked {
-		if _, err := s.Archive(locked); err == nil {
-			return outcome, nil
-		}
-	}
-	locked, outcome.Err = s.download(ctx, repo, l)
-	if outcome.Fetched = outcome.Err == nil; isLocked || !outcome.Fetched {
+
+	entry, err := s.add(ctx, from, l)
+	if err != nil {
+		outcome.Err = err
 		return outcome, nil
 	}
-	return outcome, &locked
+	outcome.Fetched = true
+	if l.digest == "" {
+		outcome.FirstSeenDigest = entry.Digest
+	}
+	return outcome, &entry
 }
 
-func (s *Store) download(ctx context.Context, repo *Repository, l listing) (Locked, error) {
-	u, err := repo.resolve(l.url)
+// add stores a version that is not locked yet, and returns its entry.
+func (s *Store) add(ctx context.Context, from source, l listing) (Locked, error) {
+	got, err := downloadAsListed(ctx, from, l)
 	if err != nil {
 		return Locked{}, err
 	}
-	archive, err := repo.fetch(ctx, u, maxArchive)
-	if err != nil {
+	if err := s.keep(l.version, got.archive); err != nil {
 		return Locked{}, err
 	}
-	locked := Locked{l.version, public(u), "sha256:" + l.digest, l.date}
+	return Locked{Version: l.version, URL: got.url, Digest: digestOf(got.archive), Date: got.date}, nil
+}
+
+// restore holds upstream to a lock entry, and fetches the archive again if ours is missing or damaged.
+func (s *Store) restore(ctx context.Context, from source, l listing, locked Locked) (fetched bool, err error) {
+	if l.digest != "" && l.digest != locked.Digest {
+		return false, s.changedUpstream(locked, l.digest)
+	}
+	if _, err := s.Archive(locked); err == nil {
+		return false, nil
+	}
+
+	got, err := downloadAsListed(ctx, from, l)
+	if err != nil {
+		return false, err
+	}
+	if digest := digestOf(got.archive); digest != locked.Digest {
+		return false, s.changedUpstream(locked, digest)
+	}
+	err = s.keep(l.version, got.archive)
+	return err == nil, err
+}
+
+func (s *Store) changedUpstream(locked Locked, digest string) error {
+	return fmt.Errorf("its digest changed upstream, from %s to %s. The vendored copy stays; to accept the new one, remove the version from %s",
+		locked.Digest, digest, s.lockPath())
+}
+
+// downloadAsListed checks the archive against the listing's digest, if it has one.
+func downloadAsListed(ctx context.Context, from source, l listing) (download, error) {
+	got, err := from.download(ctx, l)
+	if err != nil {
+		return download{}, err
+	}
+
+	digest := digestOf(got.archive)
+	if l.digest != "" && digest != l.digest {
+		_, damage := unpack(got.archive) // it may explain the difference
+		return download{}, errors.Join(fmt.Errorf("the archive's digest is %s, but the index says %s", digest, l.digest), damage)
+	}
+	return got, nil
+}
+
+// keep writes an archive into the store, if it is an intact chart of that version.
+func (s *Store) keep(v version.Version, archive []byte) error {
 	files, err := unpack(archive)
-	if actual := digestOf(archive); actual != locked.Digest {
-		return Locked{}, errors.Join(fmt.Errorf("the archive's digest is %s, but the index says %s", actual, locked.Digest), err)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = checkIdentity(files, l.version, s.chart)
+	if err := checkIdentity(files, v, s.chart); err != nil {
+		return err
 	}
-	if err == nil {
-		err = fileset.WriteFile(s.archivePath(l.version), archive)
-	}
-	return locked, err
+	return fileset.WriteFile(s.archivePath(v), archive)
 }

@@ -44,7 +44,7 @@ func vendor(t *testing.T, project, location string, network http.RoundTripper) s
 	}
 	lines := result.Ignored
 	for _, o := range result.Outcomes {
-		lines = append(lines, fmt.Sprint(o.Version, " ", o.Fetched, " ", o.Err))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintln(o.Version, o.Fetched, o.Err, o.FirstSeenDigest)))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -144,7 +144,7 @@ func TestIndexAsPeopleWriteIt(t *testing.T) {
 	for want, index := range map[string]string{
 		"not a Helm repository index":    "<html>Log in</html>",
 		"does not list the chart sample": strings.Replace(plain, "  sample:", "  other:", 1),
-		"no SHA-256 digest":              strings.Replace(plain, "digest:", "other:", 1),
+		"is not a SHA-256 digest":        strings.Replace(plain, "digest: ", "digest: md5:", 1),
 		"outside the repository":         strings.Replace(plain, "- sample-", "- ../x/other-", 1),
 		"twice, with different digests":  plain + "  - {version: 1.60.0, urls: [a], digest: " + strings.Repeat("a", 64) + "}\n",
 		`line 10: "nightly" is not a`:    plain + "  - {version: nightly}\n",

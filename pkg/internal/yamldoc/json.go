@@ -59,9 +59,9 @@ func newJSONParser(text []byte) *jsonParser {
 	return p
 }
 
-func (p *jsonParser) document() (*yaml.Node, error) {
-	if valuesInFirst(p.text[p.offset:]) > MaxNodes {
-		return nil, tooManyValues(p.line, MaxNodes)
+func (p *jsonParser) document(maxNodes int64) (*yaml.Node, error) {
+	if int64(valuesInFirst(p.text[p.offset:])) > maxNodes {
+		return nil, tooManyValues(p.line, maxNodes)
 	}
 	return p.value(0)
 }

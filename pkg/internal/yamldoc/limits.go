@@ -21,17 +21,21 @@ const (
 // Budget bounds what several files may hold together, with aliases expanded. It is safe for concurrent use.
 type Budget struct {
 	maxNodes, maxBytes int64
-	nodes, bytes       atomic.Int64
+	// documentNodes is the most values that one document may have.
+	documentNodes int64
+	nodes, bytes  atomic.Int64
 }
 
 // NewBudget allows that many values and bytes of text. No one document may pass the package's limits.
-func NewBudget(nodes, bytes int64) *Budget { return &Budget{maxNodes: nodes, maxBytes: bytes} }
+func NewBudget(nodes, bytes int64) *Budget {
+	return &Budget{maxNodes: nodes, maxBytes: bytes, documentNodes: MaxNodes}
+}
 
 // Spent reports whether b has been overdrawn, so that a caller need not parse further files.
 func (b *Budget) Spent() bool { return b.nodes.Load() > b.maxNodes || b.bytes.Load() > b.maxBytes }
 
 func (b *Budget) charge(root *yaml.Node) error {
-	var size extent
+	size := extent{maxNodes: b.documentNodes}
 	err := size.add(root, 0)
 	nodes, text := b.nodes.Add(size.nodes), b.bytes.Add(size.bytes)
 	switch {
@@ -45,14 +49,14 @@ func (b *Budget) charge(root *yaml.Node) error {
 	return nil
 }
 
-type extent struct{ nodes, bytes int64 }
+type extent struct{ nodes, bytes, maxNodes int64 }
 
 func (e *extent) add(node *yaml.Node, depth int) error {
 	e.nodes++
 	e.bytes += int64(len(node.Value))
 	switch {
-	case e.nodes > MaxNodes:
-		return tooManyValues(node.Line, MaxNodes)
+	case e.nodes > e.maxNodes:
+		return tooManyValues(node.Line, e.maxNodes)
 	case e.bytes > MaxBytes:
 		return tooMuchText(node.Line, MaxBytes)
 	case depth > MaxDepth:
@@ -68,13 +72,13 @@ func (e *extent) add(node *yaml.Node, depth int) error {
 	return nil
 }
 
-// checkDensity refuses a document that could pass MaxNodes before the parser builds it, at 160 bytes a node.
+// checkDensity refuses a document that could pass maxNodes before the parser builds it, at 160 bytes a node.
 // Every node needs an indicator, so counting those bounds the nodes, if generously where prose has them too.
-func checkDensity(text []byte) error {
-	if len(text) < MaxNodes/2 {
+func checkDensity(text []byte, maxNodes int64) error {
+	if int64(len(text)) < maxNodes/2 {
 		return nil
 	}
-	nodes, line := 0, 1
+	nodes, line := int64(0), 1
 	for i, c := range text {
 		switch c {
 		case '\n':
@@ -90,8 +94,8 @@ func checkDensity(text []byte) error {
 				nodes++
 			}
 		}
-		if nodes > MaxNodes {
-			return tooManyValues(line, MaxNodes)
+		if nodes > maxNodes {
+			return tooManyValues(line, maxNodes)
 		}
 	}
 	return nil

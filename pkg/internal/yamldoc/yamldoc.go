@@ -37,8 +37,13 @@ func errorAt(line int, format string, args ...any) error {
 
 // Parse returns the root of each document that is not empty.
 func Parse(data []byte) ([]*yaml.Node, error) {
+	return parseWithin(data, MaxNodes)
+}
+
+func parseWithin(data []byte, maxNodes int64) ([]*yaml.Node, error) {
+	budget := Budget{maxNodes: maxNodes, maxBytes: MaxBytes, documentNodes: maxNodes}
 	var roots []*yaml.Node
-	for root, err := range NewBudget(MaxNodes, MaxBytes).Documents(data) {
+	for root, err := range budget.Documents(data) {
 		if err != nil {
 			return nil, err
 		}
@@ -49,7 +54,12 @@ func Parse(data []byte) ([]*yaml.Node, error) {
 
 // ParseOne is Parse for a file that must hold exactly one document.
 func ParseOne(data []byte) (*yaml.Node, error) {
-	roots, err := Parse(data)
+	return ParseOneWithin(data, MaxNodes)
+}
+
+// ParseOneWithin is ParseOne with another limit on values.
+func ParseOneWithin(data []byte, maxNodes int64) (*yaml.Node, error) {
+	roots, err := parseWithin(data, maxNodes)
 	switch {
 	case err != nil:
 		return nil, err
@@ -68,7 +78,7 @@ func (b *Budget) Documents(data []byte) iter.Seq2[*yaml.Node, error] {
 			yield(nil, pastLimit(0, "larger than the limit of %d MiB", MaxBytes>>20))
 			return
 		}
-		next, err := decoderFor(UTF8(data))
+		next, err := decoderFor(UTF8(data), b.documentNodes)
 		for n := 1; err == nil; n++ {
 			var root *yaml.Node
 			if root, err = next(); err == nil && n > MaxDocuments {
@@ -99,11 +109,12 @@ func UTF8(data []byte) []byte {
 	return text
 }
 
-func decoderFor(text []byte) (next func() (*yaml.Node, error), err error) {
+func decoderFor(text []byte, maxNodes int64) (next func() (*yaml.Node, error), err error) {
 	if IsJSON(text) {
-		return newJSONParser(text).document, nil
+		parser := newJSONParser(text)
+		return func() (*yaml.Node, error) { return parser.document(maxNodes) }, nil
 	}
-	if err := checkDensity(text); err != nil {
+	if err := checkDensity(text, maxNodes); err != nil {
 		return nil, err
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
