@@ -24,6 +24,7 @@ func FuzzIndex(f *testing.F) {
 	f.Add(fixture.ReadFile(f, "../../config/sample/repository/index.yaml"))
 	f.Add("entries: {sample: [&a {version: 1.2, urls: [oci://a/b], created: 0000-01-01T09:00:00+01:00}, {<<: *a, version: v1.0.0-rc}]}")
 	f.Add(`{"entries": {"sample": [{"version": "1.0.0", "urls": ["a"], "digest": null, "created": "9999-12-31 22:00:00-01:00"}]}}`)
+	f.Add("entries: {sample: [{version: 1.0.0, urls: [a], created: 9999-12-31T23:00:00-02:00}]}")
 	f.Fuzz(func(t *testing.T, index string) {
 		found, _ := parseIndex([]byte(index), "sample")
 		var entries []Locked

@@ -76,8 +76,10 @@ func parseDate(text string) (time.Time, error) {
 
 	// Python's YAML writer puts a space where Helm puts a T.
 	date, err := time.Parse(time.RFC3339, strings.Replace(text, " ", "T", 1))
-	if err != nil {
+	date = date.UTC().Truncate(time.Second)
+	fitsLock := date.Year() >= 0 && date.Year() <= 9999
+	if err != nil || !fitsLock {
 		return undated, fmt.Errorf("the index gives its date as %q, not as in 2026-08-12T19:24:46Z", text)
 	}
-	return date.UTC().Truncate(time.Second), nil
+	return date, nil
 }

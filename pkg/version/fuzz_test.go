@@ -2,6 +2,7 @@ package version_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	olm "github.com/blang/semver/v4"
@@ -11,12 +12,18 @@ import (
 
 // FuzzParse reads the same text as a version, a minor and a range.
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"v1.29.0-rc-1", "1.2.3-0", "1.60", "=1.60.0", ">=1.50 <1.55 || ~1.2.x"} {
+	for _, seed := range []string{
+		"v1.29.0-rc-1", "1.2.3-0", "1.60", "=1.60.0", ">=1.50 <1.55 || ~1.2.x",
+		"1.0.0-rc.99999999999999999999", "1.0.0-" + strings.Repeat("a", 120),
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if v, err := version.Parse(text); err == nil {
-			checkVersion(t, v)
+		if v, err := version.Parse(text); err == nil && parse(t, v.Tag()) != v {
+			t.Errorf("%s does not come back from its tag", v)
+		}
+		if v, err := version.ParseUpstream(text); err == nil {
+			checkCanBePublished(t, v)
 		}
 		var line version.Line
 		if line.UnmarshalText([]byte(text)) == nil && parse(t, line.String()+".0").Line() != line {
@@ -30,10 +37,8 @@ func FuzzParse(f *testing.F) {
 
 var imageTag = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
 
-func checkVersion(t *testing.T, v version.Version) {
-	if parse(t, v.Tag()) != v {
-		t.Errorf("%s does not come back from its tag", v)
-	}
+func checkCanBePublished(t *testing.T, v version.Version) {
+	v.Release = 999999
 	if !imageTag.MatchString(v.Tag()) {
 		t.Errorf("%s is no image tag", v.Tag())
 	}

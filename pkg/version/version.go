@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+	olm "github.com/blang/semver/v4"
 )
 
 // Version is an upstream chart version and, for a rebuild, its number.
@@ -40,16 +41,28 @@ func Parse(text string) (Version, error) {
 	if rebuildSuffix.MatchString(rest) {
 		return Version{}, fmt.Errorf("%q ends in two rebuild numbers", text)
 	}
-	return Version{v.Major(), v.Minor(), v.Patch(), v.Prerelease(), release}, nil
+	return Version{Major: v.Major(), Minor: v.Minor(), Patch: v.Patch(), Pre: v.Prerelease(), Release: release}, nil
 }
 
-// ParseUpstream is Parse for a chart's own version, which is never a rebuild.
+// maxLength leaves room for a "v" and a rebuild's number in an image tag, which has 128 characters.
+const maxLength = 120
+
+// ParseUpstream is Parse for a chart's own version, which is never a rebuild, and must be one that can be published.
 func ParseUpstream(text string) (Version, error) {
 	v, err := Parse(text)
-	if err == nil && v.Release != 0 {
+	if err != nil {
+		return Version{}, err
+	}
+	if v.Release != 0 {
 		return Version{}, fmt.Errorf("%q ends in a number, which names a rebuild of %s", text, v.Upstream())
 	}
-	return v, err
+	if len(v.String()) > maxLength {
+		return Version{}, fmt.Errorf("%q is too long for an image tag", text)
+	}
+	if _, err := olm.Parse(v.String()); err != nil {
+		return Version{}, fmt.Errorf("%q is not a version that OLM can read: %w", text, err)
+	}
+	return v, nil
 }
 
 // Upstream is the chart version that v is a build of.
