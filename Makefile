@@ -44,7 +44,7 @@ golden: ## Rewrite the generated files: the sample, the config's schema and the 
 	$(RM) -r charts/sample
 	go run ./cmd/agones-olm --config sample vendor
 	go run ./cmd/agones-olm --config sample generate
-	UPDATE_GOLDEN=1 go test -count=1 ./pkg/cli ./pkg/check
+	UPDATE_GOLDEN=1 go test -count=1 ./pkg/cli ./pkg/internal/lint/format
 
 tools: ## Install the programs for lint, real, e2e and bench
 	test/tools/install "$(TOOLS)"

@@ -1,11 +1,17 @@
 // Package check runs named rules over bundles and catalogs as they are written, and gives findings.
+// The work is done in pkg/internal/lint.
 package check
 
 import (
-	"fmt"
+	"context"
+	"io"
 	"io/fs"
-	"slices"
-	"strings"
+	"path"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/lint"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/format"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/rules/release"
 )
 
 // Waiver sets aside the findings of one rule. Reports count them and repeat the reason.
@@ -20,108 +26,66 @@ type Options struct {
 	Against []Target
 }
 
+// Release is one of the project's own versions. Dir and Archive name its bundle's folder and its chart in findings.
+// It has the Config, the chart's Analysis and the Bundle, or else an Err that says why the chart did not render.
+// Previous is the release that clusters upgrade from, if there is one.
+type Release = release.Release
+
 // Checker runs the chosen rules. It is safe for concurrent use.
-type Checker struct {
-	selected map[string]bool
-	waivers  map[string]string
-	against  []*catalog
-}
+type Checker struct{ inner lint.Checker }
 
 // New returns a Checker, or an error that names what is wrong with the options.
 func New(options Options) (*Checker, error) {
-	c := &Checker{waivers: map[string]string{}}
-	var err error
-	if c.selected, err = selectRules(options.Select); err != nil {
-		return nil, err
-	}
+	var waivers []lint.Waiver
 	for _, waiver := range options.Waivers {
-		r, known := ruleNamed(waiver.Rule)
-		switch {
-		case !known:
-			return nil, fmt.Errorf("cannot waive %q: there is no such rule%s", waiver.Rule, suggest(waiver.Rule, ruleNames()))
-		case r.gate:
-			return nil, fmt.Errorf("cannot waive %s: the other rules depend on it", r.name)
-		case strings.TrimSpace(waiver.Reason) == "":
-			return nil, fmt.Errorf("cannot waive %s without a reason", r.name)
-		}
-		c.waivers[r.name] = waiver.Reason
+		waivers = append(waivers, lint.Waiver(waiver))
 	}
-	if c.against, err = loadEarlier(options.Against); err != nil {
+
+	inner, err := lint.New(lint.Options{Select: options.Select, Waivers: waivers, Against: innerTargets(options.Against)})
+	if err != nil {
 		return nil, err
 	}
-	if len(c.against) > 0 {
-		c.selected[upgradePathRule] = true
-	}
-	return c, nil
+	return &Checker{inner: *inner}, nil
 }
 
 // Bundle checks the registry+v1 bundle at the root of fsys. Findings name their files under name.
 func (c *Checker) Bundle(name string, fsys fs.FS) Report {
-	return c.checkBundle(loadBundle(name, fsys))
-}
-
-func (c *Checker) checkBundle(b *bundle) Report {
-	report := c.run(b)
-	report.bundleCount = 1
-	if b.csv != nil {
-		report.bundles = []summary{summarize(b)}
-	}
-	return report
+	source := load.Source{Name: name, Folder: path.Base(name)}
+	return Report(c.inner.Bundle(load.ReadBundle(source, fsys)))
 }
 
 // Catalog checks the file-based catalog in fsys. Its entries are compared with the bundles
 // that the given reports are about, which are not read again. The result holds none of their findings.
 func (c *Checker) Catalog(name string, fsys fs.FS, bundles ...Report) Report {
-	return c.checkCatalog(loadCatalog(name, fsys), bundles)
+	return Report(c.inner.Catalog(load.ReadCatalog(name, fsys), innerReports(bundles)...))
 }
 
-func (c *Checker) checkCatalog(cat *catalog, bundles []Report) Report {
-	cat.earlier = c.against
-	for _, r := range bundles {
-		cat.known = append(cat.known, r.bundles...)
-	}
-	report := c.run(cat)
-	report.catalogCount = 1
-	return report
+// Submission checks an operator's folder of a community repository, operators/PACKAGE, and every bundle in it.
+// name must end in the folder's own name. The community suite runs only if it is selected.
+func (c *Checker) Submission(name string, fsys fs.FS) Report {
+	operator := load.ReadOperatorFolder(name, path.Base(name), fsys)
+	return Report(c.inner.Operator(operator, ""))
 }
 
-// A subject is what rules look at: a *bundle, a *catalog, or any other type that a rule takes through on.
-type subject interface {
-	// origin is where a finding that has no better place is shown.
-	origin() place
-	// supports reports whether enough of the subject was read for r to say anything true.
-	supports(r rule) bool
+// Release runs the release suite.
+func (c *Checker) Release(r *Release) Report {
+	return Report(c.inner.Run(release.Version{Release: r}))
 }
 
-// run applies every selected rule that takes s.
-func (c *Checker) run(s subject) Report {
-	report := Report{outcomes: map[string]outcome{}}
-	for r := range allRules() {
-		if !r.takes(s) || !c.selected[r.name] && !r.gate {
-			continue
-		}
-		if !s.supports(r) {
-			report.outcomes[r.name] = outcome{blocked: true}
-			continue
-		}
-		found := r.apply(s)
-		if reason, waived := c.waivers[r.name]; waived {
-			report.outcomes[r.name] = outcome{waived: len(found), reason: reason}
-		} else if c.selected[r.name] || len(found) > 0 {
-			report.outcomes[r.name] = outcome{}
-			report.Findings = append(report.Findings, found...)
-		}
-	}
-	slices.SortFunc(report.Findings, compareFindings)
-	return report
+// Edge runs only the rules about the upgrade from one release to another. Where a release has no Analysis,
+// as when only its published bundle is known, they check what the bundle shows. Previous is ignored.
+func (c *Checker) Edge(from, to *Release) Report {
+	return Report(c.inner.Run(release.Edge{From: from, To: to}))
 }
 
-// wants reports whether any selected rule takes s.
-func (c *Checker) wants(s subject) bool {
-	for r := range allRules() {
-		if c.selected[r.name] && r.takes(s) {
-			return true
-		}
-	}
-	return false
+// Targets checks them all, and compares the catalogs with the bundles.
+func (c *Checker) Targets(ctx context.Context, targets []Target) (Report, error) {
+	report, err := c.inner.Targets(ctx, innerTargets(targets))
+	return Report(report), err
 }
+
+// Selectable returns the names of all suites, then of all rules.
+func Selectable() []string { return lint.Selectable() }
+
+// WriteRules describes every suite and rule, for a terminal.
+func WriteRules(w io.Writer) error { return format.WriteRules(w, lint.Suites) }

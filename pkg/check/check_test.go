@@ -1,135 +1,121 @@
-package check
+package check_test
 
 import (
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/linttest"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/linttest/edit"
+	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
-func TestSelection(t *testing.T) {
-	files := fixture(t, "bundle").FS()
-	for selection, want := range map[string]struct{ ran, not []string }{
-		"":                        {[]string{"basic-check-spec", "bundle-csv", "categories", "deployment"}, []string{"check_required_fields", "opm-validate"}},
-		"scorecard":               {[]string{"basic-check-spec"}, []string{"bundle-load", "deployment"}},
-		"operatorframework":       {[]string{"bundle-csv", "categories"}, []string{"deployment"}},
-		"private-key, community,": {[]string{"private-key", "check_required_fields"}, []string{"deployment"}},
-	} {
-		ran := checker(t, selection).Bundle("b", files).Rules()
-		for _, name := range slices.Concat(want.ran, want.not) {
-			if slices.Contains(ran, name) != slices.Contains(want.ran, name) {
-				t.Errorf("selecting %q is wrong about %s: ran %v", selection, name, ran)
-			}
-		}
-	}
+func newChecker(t *testing.T, options check.Options) *check.Checker {
+	t.Helper()
+	c, err := check.New(options)
+	fixture.Must(t, err)
+	return c
 }
 
-func TestNewRefuses(t *testing.T) {
-	for want, options := range map[string]Options{
-		`no suite or rule "scorcard"; the nearest is "scorecard"`:    {Select: []string{"scorcard"}},
-		`"olmv1": there is no such rule; the nearest is "olm-v1"`:    {Waivers: []Waiver{{"olmv1", "v0 only"}}},
-		"cannot waive olm-v1 without a reason":                       {Waivers: []Waiver{{"olm-v1", " "}}},
-		"cannot waive bundle-load: the other rules depend on it":     {Waivers: []Waiver{{"bundle-load", "why not"}}},
-		"there is no catalog to compare with in testdata/bundle":     {Against: []Target{folderTarget("testdata/bundle", bundleTarget)}},
-		"reading the earlier catalog: testdata/bundle/manifests/crd": {Against: []Target{folderTarget("testdata/bundle", catalogTarget)}},
-	} {
-		if _, err := New(options); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
-		}
-	}
+func find(t *testing.T, arg string) []check.Target {
+	t.Helper()
+	targets, err := check.Find(arg, nil)
+	fixture.Must(t, err)
+	return targets
+}
+
+func expectErrors(t *testing.T, report check.Report, want string) {
+	t.Helper()
+	linttest.ExpectErrors(t, report.Findings, want)
 }
 
 func TestAWaiverSetsFindingsAsideAndSaysSo(t *testing.T) {
-	c, err := New(Options{Waivers: []Waiver{{"categories", "There is none for games."}}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	files := fixture(t, "bundle", swap(csvPath, "Application Runtime", "Games")).FS()
-	report := Merge(c.Bundle("a", files), c.Bundle("b", files))
+	c := newChecker(t, check.Options{Waivers: []check.Waiver{{Rule: "categories", Reason: "There is none for games."}}})
+	files := linttest.Bundle(t, edit.CSV.Swap("Application Runtime", "Games")).FS()
+
+	report := check.Merge(c.Bundle("a", files), c.Bundle("b", files))
 	if report.Failed(true) {
 		t.Errorf("failed with %v", report.Findings)
 	}
 	if report.Waived() != 2 {
 		t.Errorf("counted %d waived findings, want 2", report.Waived())
 	}
-	for _, format := range Formats() {
-		if out := written(t, report, format); !strings.Contains(out, "categories is waived (2 findings): There is none for games.") {
-			t.Errorf("%s is silent about the waiver:\n%s", format, out)
+
+	for _, format := range check.Formats() {
+		var out strings.Builder
+		fixture.Must(t, report.Write(&out, format))
+		if !strings.Contains(out.String(), "categories is waived (2 findings): There is none for games.") {
+			t.Errorf("%s is silent about the waiver:\n%s", format, &out)
 		}
 	}
 }
 
-func TestWarningsFailOnlyAStrictRun(t *testing.T) {
-	report := checker(t).Bundle("b", fixture(t, "bundle", inSpec("colour: red")).FS())
-	if report.Failed(false) || !report.Failed(true) {
-		t.Error(written(t, report, "text"))
+func TestACatalogIsComparedWithABundlesReport(t *testing.T) {
+	c := newChecker(t, check.Options{})
+	bundle := c.Bundle("b", linttest.Bundle(t, edit.CSV.Swap("1.30.0", "1.29.0")).FS())
+
+	const want = `entry-matches-bundle: widgets.v1.2.0 disagrees with b: its minKubeVersion is "1.30.0" here and "1.29.0" there`
+	expectErrors(t, c.Catalog("c", linttest.Catalog(t).FS(), bundle), want)
+}
+
+func TestANameEndsInTheFoldersOwn(t *testing.T) {
+	c := newChecker(t, check.Options{Select: []string{"community"}})
+	bundle := linttest.Bundle(t).FS()
+	operator := linttest.Operator(t).FS()
+
+	expectErrors(t, c.Bundle("widgets/1.2.0", bundle), "")
+	expectErrors(t, c.Bundle("widgets/1.3.0", bundle),
+		"check_operator_version_directory_name: the version is 1.2.0, but the bundle's folder is 1.3.0")
+	expectErrors(t, c.Submission("operators/widgets", operator), "")
+	expectErrors(t, c.Submission("operators/gears", operator),
+		`check_operator_name: the package is "widgets", but the operator's folder is "gears"`)
+}
+
+func TestTargetsAgainstAnEarlierCatalog(t *testing.T) {
+	renamed := linttest.Catalog(t, edit.Catalog.Swap("stable", "fast", "stable", "fast"))
+	linttest.OnDisk(t, linttest.Catalog(t).Under("old"), renamed.Under("new"))
+
+	report, err := newChecker(t, check.Options{Against: find(t, "old")}).Targets(t.Context(), find(t, "new"))
+	fixture.Must(t, err)
+	expectErrors(t, report, "upgrade-path-kept: channel stable of widgets is gone, "+
+		"and with it the upgrade path of widgets.v1.0.0, widgets.v1.1.0, widgets.v1.2.0")
+}
+
+func TestAReleaseAndItsEdgeFromABundleAlone(t *testing.T) {
+	last := fixture.Sample(t, "1.2.0")
+	from := &check.Release{Bundle: linttest.Release(t, "1.2.0", last.Files).Bundle}
+	to := linttest.Release(t, "1.3.0", last.As("1.3.0").Files, func(cfg *config.Config) { cfg.API.Version = "v1" })
+	c := newChecker(t, check.Options{})
+
+	const want = "api-fixed: the operator's API is Sample (samples.charts.example.com, v1), " +
+		"but was Sample (samples.charts.example.com, v1alpha1) in sample-operator.v1.2.0"
+	expectErrors(t, c.Edge(from, to), want)
+	expectErrors(t, c.Release(to), "")
+
+	to.Previous = from
+	expectErrors(t, c.Release(to), want)
+}
+
+func TestGraphsOfAnInvalidCatalog(t *testing.T) {
+	linttest.OnDisk(t, linttest.Catalog(t, edit.Catalog.Swap("defaultChannel: stable", "defaultChannel: fast")))
+
+	packages, err := check.Graphs(find(t, "."))
+	fixture.Must(t, err)
+	if len(packages) != 1 || len(packages[0].Channels[0].Entries) != 3 {
+		t.Errorf("got %+v", packages)
 	}
 }
 
-func TestAnUnreadableSubjectFailsWhateverIsSelected(t *testing.T) {
-	for r := range allRules() {
-		c := checker(t, r.name)
-		if !c.Bundle("b", fixture(t, "bundle", put(csvPath, "[")).FS()).Failed(false) || !c.Catalog("c", fixture(t, "catalog", put(catalogPath, "[")).FS()).Failed(false) {
-			t.Errorf("passes with only %s selected", r.name)
-		}
-	}
-}
+func TestEverySelectableNameIsListed(t *testing.T) {
+	var list strings.Builder
+	fixture.Must(t, check.WriteRules(&list))
+	lines := strings.Split(list.String(), "\n")
 
-func TestEveryFindingComesAtOnce(t *testing.T) {
-	report := checker(t, "bundle,installable").Bundle("b", fixture(t, "bundle",
-		put(servicePath, "a: b: c"), swap(crdPath, "type: integer", "type: whole"), swap(csvPath, "{app: widgets}", "{app: gears}")).FS())
-	var got []string
-	for _, f := range report.Findings {
-		got = append(got, f.File+" "+f.Rule)
-	}
-	want := []string{"b/manifests/crd.yaml crd-accepted", "b/manifests/csv.yaml deployment", "b/manifests/service.yaml bundle-load"}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
-}
-
-// These look like faults, and are none.
-func TestWhatMustPass(t *testing.T) {
-	binding := "roleRef: {kind: ClusterRole, name: view}\nsubjects: [{kind: ServiceAccount, name: operator}]\n"
-	for name, e := range map[string]edit{
-		"a rebuild":              all(inSpec(`release: "1"`), swap(csvPath, "widgets.v1.2.0", "widgets-v1.2.0-1")),
-		"a placeholder for keys": object("v1", "ConfigMap", "data:\n  help: |\n    -----BEGIN PRIVATE KEY-----\n    ...\n    -----END PRIVATE KEY-----\n"),
-		"a certificate":          object("v1", "ConfigMap", "data:\n  ca: |\n    "+strings.ReplaceAll(strings.ReplaceAll(keyShaped(""), "PRIVATE KEY", "CERTIFICATE"), "\n", "\n    ")),
-		"rights from a binding":  all(swap(csvPath, "- {apiGroups: [example.com], resources: [widgets], verbs: [get, list, watch]}", "  []"), object("rbac.authorization.k8s.io/v1", "RoleBinding", binding)),
-		"a CRD's stale status":   add(crdPath, "status:\n  acceptedNames: {kind: '', plural: ''}\n  storedVersions: []\n"),
-		"a path with no index":   swap(csvPath, "ports[0].number", "ports.number"),
-		"anchors and merges":     swap(csvPath, "matchLabels: {app", "matchLabels: &pods {app", "labels: {app: widgets}", "labels: {<<: *pods, tier: operator}"),
-	} {
-		if report := checker(t).Bundle("b", fixture(t, "bundle", e).FS()); report.Failed(true) {
-			t.Errorf("%s:\n%s", name, written(t, report, "text"))
-		}
-	}
-}
-
-func TestAnEntryMayMatchAnyFormOfItsBundle(t *testing.T) {
-	c := checker(t, "catalog")
-	moved := c.Bundle("moved", fixture(t, "bundle", swap(csvPath, "widgets/widget:", "elsewhere/widget:")).FS())
-	pinned := c.Bundle("pinned", fixture(t, "bundle", swap(csvPath, "widget:v1.2.0", "widget@sha256:"+strings.Repeat("0", 64))).FS())
-	files := fixture(t, "catalog").FS()
-	if !c.Catalog("c", files, moved).Failed(false) || c.Catalog("c", files, moved, pinned).Failed(true) {
-		t.Error("want a failure beside the moved bundle alone, and none once the pinned one is there")
-	}
-}
-
-func TestReportsAreTheSameEveryTime(t *testing.T) {
-	c := checker(t)
-	files := fixture(t, "bundle", withSpec(`{"a": 1, "b": 2, "c": 3}`), asV1beta1, object("scheduling.k8s.io/v1beta1", "PriorityClass", "")).FS()
-	reports := make([]Report, 8)
-	var group sync.WaitGroup
-	for i := range reports {
-		group.Go(func() { reports[i] = c.Bundle("b", files) })
-	}
-	group.Wait()
-	for _, report := range reports {
-		if diff := cmp.Diff(written(t, reports[0], "json"), written(t, report, "json")); diff != "" || len(report.Findings) < 5 {
-			t.Fatalf("%d findings\n%s", len(report.Findings), diff)
+	for _, name := range check.Selectable() {
+		if !slices.Contains(lines, name) && !slices.Contains(lines, "  "+name) {
+			t.Errorf("%s is not in the list", name)
 		}
 	}
 }

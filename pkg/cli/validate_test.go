@@ -6,8 +6,6 @@ import (
 	"io"
 	"log"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,36 +15,27 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/static"
 	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/linttest"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/linttest/edit"
+	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
-// validateFixture copies the checker's faultless bundle and catalog to a new working folder, with damaged copies beside them.
+// validateFixture puts a faultless bundle and catalog in a new working folder, with damaged copies beside them.
 func validateFixture(t *testing.T) {
 	t.Helper()
-	dir := t.TempDir()
-	for _, f := range []struct{ from, to, file, old, new string }{
-		{"bundle", "bundle", "manifests/csv.yaml", "", ""},
-		{"bundle", "games", "manifests/csv.yaml", "Application Runtime", "Games"},
-		{"bundle", "doubtful", "manifests/service.yaml", "ports:", "port:"},
-		{"catalog", "catalog", "catalog.yaml", "", ""},
-		{"catalog", "renamed", "catalog.yaml", "stable", "fast"},
-	} {
-		if err := os.CopyFS(filepath.Join(dir, f.to), os.DirFS("../check/testdata/"+f.from)); err != nil {
-			t.Fatal(err)
-		}
-		replaceIn(t, filepath.Join(dir, f.to, f.file), f.old, f.new)
-	}
-	t.Chdir(dir)
+	linttest.OnDisk(t,
+		linttest.Bundle(t).Under("bundle"),
+		linttest.Bundle(t, edit.CSV.Swap("Application Runtime", "Games")).Under("games"),
+		linttest.Bundle(t, edit.Service.Swap("ports:", "port:")).Under("doubtful"),
+		linttest.Catalog(t).Under("catalog"),
+		linttest.Catalog(t, edit.Catalog.Swap("stable", "fast", "stable", "fast")).Under("renamed"),
+	)
 }
 
 func replaceIn(t *testing.T, path, old, new string) {
 	t.Helper()
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = os.WriteFile(path, bytes.ReplaceAll(data, []byte(old), []byte(new)), 0o644)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	fixture.WriteFile(t, path, strings.ReplaceAll(fixture.ReadFile(t, path), old, new))
 }
 
 // expectValidate runs the command. Findings belong on stdout, and a failure to get that far on stderr.
@@ -105,28 +94,28 @@ func TestValidateTakesWaiversFromTheProjectsConfig(t *testing.T) {
 	expectValidate(t, "games", 0, "categories is waived (1 finding): None fits.")
 }
 
+func catalogImage(t *testing.T) v1.Image {
+	t.Helper()
+	var archive bytes.Buffer
+	fixture.Must(t, tar.NewWriter(&archive).AddFS(linttest.Catalog(t).Under("catalog").FS()))
+
+	labels := map[string]string{"operators.operatorframework.io.index.configs.v1": "/catalog"}
+	image, err := mutate.Config(empty.Image, v1.Config{Labels: labels})
+	fixture.Must(t, err)
+	image, err = mutate.AppendLayers(image, static.NewLayer(archive.Bytes(), types.DockerUncompressedLayer))
+	fixture.Must(t, err)
+	return image
+}
+
 func TestValidateAnImage(t *testing.T) {
 	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
 	defer server.Close()
-	var layer bytes.Buffer
-	if err := tar.NewWriter(&layer).AddFS(os.DirFS("../check/testdata")); err != nil {
-		t.Fatal(err)
-	}
-	image, err := mutate.Config(empty.Image, v1.Config{Labels: map[string]string{"operators.operatorframework.io.index.configs.v1": "/catalog"}})
-	if err == nil {
-		image, err = mutate.AppendLayers(image, static.NewLayer(layer.Bytes(), types.DockerUncompressedLayer))
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	client, err := registryClient("")
 	reference := strings.TrimPrefix(server.URL, "http://") + "/widgets/catalog"
-	if err == nil {
-		err = client.Create(t.Context(), reference+":v1", image)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+
+	client, err := registryClient("")
+	fixture.Must(t, err)
+	fixture.Must(t, client.Create(t.Context(), reference+":v1", catalogImage(t)))
+
 	validateFixture(t)
 	expectValidate(t, reference+":v1", 0, "Checked 1 catalog")
 	expectValidate(t, "renamed --against https://"+reference+":v1/", 1, "channel stable of widgets is gone")

@@ -86,7 +86,7 @@ func newerAPI(f check.Finding) bool {
 }
 
 func TestDamagedBundlesGetThePeersVerdicts(t *testing.T) {
-	const own = "../../pkg/check/testdata/bundle"
+	const own = "../../pkg/internal/lint/linttest/testdata/bundle"
 	for name, state := range theirVerdicts(t, own) {
 		if state != "pass" {
 			t.Fatalf("on the undamaged bundle, the real %s gives %s", name, state)

@@ -1,0 +1,81 @@
+// Package format writes reports for people and for CI, and describes the rules.
+package format
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
+)
+
+const notRun = "not run, because the files could not be read"
+
+// Report is all that a format shows of a run.
+type Report struct {
+	Findings []finding.Finding
+	// Results has each rule that had something to look at, in the order of the suites.
+	Results           []Result
+	Bundles, Catalogs int
+}
+
+// Result is one rule's share of a report.
+type Result struct {
+	Suite, Rule      string
+	Errors, Warnings []finding.Finding
+	// Blocked says that a subject was too broken for the rule to run.
+	Blocked bool
+	// Waived counts the findings that a waiver set aside, for Reason.
+	Waived int
+	Reason string
+}
+
+// Names lists what Write can write.
+func Names() []string { return []string{"text", "json", "junit", "github"} }
+
+// Write prints r in the format of that name. Empty means text.
+func Write(w io.Writer, name string, r Report) error {
+	switch name {
+	case "", "text":
+		return writeLines(w, r, textLines)
+	case "json":
+		return writeJSON(w, r)
+	case "junit":
+		return writeJUnit(w, r)
+	case "github":
+		return writeLines(w, r, workflowCommand)
+	}
+	return fmt.Errorf("there is no output format %q; choose from %s", name, strings.Join(Names(), ", "))
+}
+
+// undecided reports whether the rule reached no verdict on some subject.
+func (r Result) undecided() bool {
+	return r.Blocked || slices.ContainsFunc(r.Errors, finding.IsAborted)
+}
+
+func (r Result) waiver() string {
+	if r.Reason == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s is waived (%s): %s", r.Rule, text.Count(r.Waived, "finding"), text.Line(r.Reason))
+}
+
+func (r Result) failures() []string {
+	lines := describe(r.Errors)
+	if r.Blocked {
+		lines = append(lines, notRun)
+	}
+	return lines
+}
+
+// describe puts each finding on one line, for the formats that have no fields for its parts.
+func describe(findings []finding.Finding) []string {
+	var lines []string
+	for _, f := range findings {
+		where := finding.PlaceOf(f).Printable()
+		lines = append(lines, fmt.Sprintf("%s: %s (fix: %s)", where, text.Line(f.Message), text.Line(f.Remedy)))
+	}
+	return lines
+}

@@ -1,0 +1,44 @@
+package format
+
+import (
+	"encoding/json"
+	"io"
+
+	scorecard "github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
+)
+
+// writeJSON writes what operator-sdk scorecard does, with a test for each rule.
+func writeJSON(w io.Writer, r Report) error {
+	list := scorecard.NewTestList()
+	list.Items = []scorecard.Test{} // never null
+	for _, result := range r.Results {
+		list.Items = append(list.Items, scorecardTest(result))
+	}
+
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(list)
+}
+
+func scorecardTest(r Result) scorecard.Test {
+	state := scorecard.PassState
+	switch {
+	case r.undecided():
+		state = scorecard.ErrorState
+	case len(r.Errors) > 0:
+		state = scorecard.FailState
+	}
+
+	test := scorecard.NewTest()
+	test.Spec.Entrypoint = []string{"agones-olm", "validate", "--select", r.Rule}
+	test.Spec.Labels = map[string]string{"suite": r.Suite, "test": r.Rule + "-test"}
+	test.Status.Results = []scorecard.TestResult{{
+		Name:        r.Rule,
+		State:       state,
+		Log:         r.waiver(),
+		Errors:      r.failures(),
+		Suggestions: describe(r.Warnings),
+	}}
+	return test
+}

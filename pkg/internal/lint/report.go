@@ -1,0 +1,126 @@
+package lint
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/format"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/rules/catalog"
+)
+
+// Report is the result of a run. It keeps nothing large of what was read. pkg/check exports its fields.
+type Report struct {
+	// Findings are sorted by file and line, and leave out what was waived.
+	Findings []finding.Finding
+
+	// outcomes has each rule that had a subject.
+	outcomes          map[string]outcome
+	bundles, catalogs int
+	// summaries let a catalog be compared with bundles that were checked earlier.
+	summaries []catalog.Summary
+}
+
+// outcome is what became of a rule, apart from its findings.
+type outcome struct {
+	// blocked says that a subject was too broken for the rule to run.
+	blocked bool
+	waived  int
+	reason  string
+}
+
+func (o outcome) plus(other outcome) outcome {
+	return outcome{
+		blocked: o.blocked || other.blocked,
+		waived:  o.waived + other.waived,
+		reason:  cmp.Or(o.reason, other.reason),
+	}
+}
+
+// Merge joins reports into one.
+func Merge(reports ...Report) Report {
+	all := Report{outcomes: map[string]outcome{}}
+	for _, r := range reports {
+		all.Findings = append(all.Findings, r.Findings...)
+		all.summaries = append(all.summaries, r.summaries...)
+		all.bundles += r.bundles
+		all.catalogs += r.catalogs
+		for name, o := range r.outcomes {
+			all.outcomes[name] = all.outcomes[name].plus(o)
+		}
+	}
+
+	slices.SortFunc(all.Findings, finding.Compare)
+	all.Findings = slices.Compact(all.Findings)
+	return all
+}
+
+// Failed reports whether there is an error or, if strict, any finding.
+func (r Report) Failed(strict bool) bool {
+	if strict {
+		return len(r.Findings) > 0
+	}
+	return slices.ContainsFunc(r.Findings, finding.IsError)
+}
+
+// Waived counts the findings that waivers set aside.
+func (r Report) Waived() int {
+	waived := 0
+	for _, o := range r.outcomes {
+		waived += o.waived
+	}
+	return waived
+}
+
+// Rules returns the names of the rules that had something to look at.
+func (r Report) Rules() []string {
+	var names []string
+	for _, result := range r.results() {
+		names = append(names, result.Rule)
+	}
+	return names
+}
+
+// Write prints r in the format of that name.
+func (r Report) Write(w io.Writer, name string) error {
+	return format.Write(w, name, format.Report{
+		Findings: r.Findings,
+		Results:  r.results(),
+		Bundles:  r.bundles,
+		Catalogs: r.catalogs,
+	})
+}
+
+func (r Report) results() []format.Result {
+	errors := map[string][]finding.Finding{}
+	warnings := map[string][]finding.Finding{}
+	for _, f := range r.Findings {
+		if finding.IsError(f) {
+			errors[f.Rule] = append(errors[f.Rule], f)
+		} else {
+			warnings[f.Rule] = append(warnings[f.Rule], f)
+		}
+	}
+
+	var results []format.Result
+	for _, suite := range Suites {
+		for _, each := range suite.Rules {
+			o, ran := r.outcomes[each.Name]
+			result := format.Result{
+				Suite:    suite.Name,
+				Rule:     each.Name,
+				Errors:   errors[each.Name],
+				Warnings: warnings[each.Name],
+				Blocked:  o.blocked,
+				Waived:   o.waived,
+				Reason:   o.reason,
+			}
+			// A caller may have added findings of its own.
+			if ran || len(result.Errors) > 0 || len(result.Warnings) > 0 {
+				results = append(results, result)
+			}
+		}
+	}
+	return results
+}

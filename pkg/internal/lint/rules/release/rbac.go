@@ -1,0 +1,155 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	rbacvalidation "k8s.io/component-helpers/auth/rbac/validation"
+
+	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/operator"
+)
+
+func rulesOf(permissions []v1alpha1.StrategyDeploymentPermissions) []rbacv1.PolicyRule {
+	var rules []rbacv1.PolicyRule
+	for _, permission := range permissions {
+		rules = append(rules, permission.Rules...)
+	}
+	return rules
+}
+
+func (r *Release) clusterRules() []rbacv1.PolicyRule { return rulesOf(r.install().ClusterPermissions) }
+
+// lacking describes the first of the needed rights that the held ones do not cover, or gives nothing.
+func lacking(held []rbacv1.PolicyRule, needed ...rbacv1.PolicyRule) string {
+	covered, missing := rbacvalidation.Covers(held, needed)
+	if covered {
+		return ""
+	}
+	return describePolicy(missing[0])
+}
+
+func describePolicy(policy rbacv1.PolicyRule) string {
+	objects := slices.Concat(policy.Resources, policy.NonResourceURLs, policy.ResourceNames)
+	text := strings.Join(policy.Verbs, ",") + " " + strings.Join(objects, " ")
+	if len(policy.APIGroups) > 0 {
+		text += " in " + cmp.Or(strings.Join(policy.APIGroups, ","), "the core group")
+	}
+	return text
+}
+
+func rbacCoversChart(v Version) []finding.Finding {
+	held := v.clusterRules()
+
+	var found []finding.Finding
+	for _, o := range v.Analysis.Objects {
+		need := func(why string, rights ...rbacv1.PolicyRule) {
+			if right := lacking(held, rights...); right != "" {
+				found = append(found, v.template(o.Template).Errorf("%s, but the operator may not %s", why, right))
+			}
+		}
+
+		need("the chart renders "+o.String(), operator.Manage(o))
+		need(o.String()+" grants it", o.Rules...)
+		if bind, needed := operator.Bind(o, v.Analysis.Objects); needed {
+			need(o.String()+" binds a role from outside the chart", bind)
+		}
+	}
+	return append(found, v.sincePrevious(rbacCoversRemoved)...)
+}
+
+// rbacCoversRemoved checks that the later operator may delete whatever the earlier one made.
+func rbacCoversRemoved(e Edge) []finding.Finding {
+	held := e.To.clusterRules()
+
+	var found []finding.Finding
+	need := func(o chart.Object, what string) {
+		remove := operator.Manage(o)
+		remove.Verbs = []string{"get", "delete"}
+		if right := lacking(held, remove); right != "" {
+			const message = "an upgrade from %s must remove %s, but the operator may not %s"
+			found = append(found, e.To.csv().Errorf(message, e.fromName(), what, right))
+		}
+	}
+
+	rendered := map[schema.GroupKind]bool{}
+	for _, o := range e.From.objects() {
+		if o.Hook == "" {
+			rendered[o.GVK.GroupKind()] = true
+			need(o, fmt.Sprintf("the %s of templates/%s", o.GVK.Kind, o.Template))
+		}
+	}
+	for _, o := range e.From.listedKinds() {
+		if !rendered[o.GVK.GroupKind()] {
+			need(o, "its "+o.GVK.Kind)
+		}
+	}
+	return found
+}
+
+// listedKinds returns a nameless object for each kind that the CSV says the operator makes in its namespace.
+// That list has no groups, so each is taken from the permission to manage the kind.
+func (r *Release) listedKinds() []chart.Object {
+	var kinds []chart.Object
+	for _, held := range r.clusterRules() {
+		for _, group := range held.APIGroups {
+			for _, listed := range r.ownAPI().Resources {
+				o := chart.Object{GVK: schema.GroupVersionKind{Group: group, Version: listed.Version, Kind: listed.Kind}}
+				if lacking([]rbacv1.PolicyRule{held}, operator.Manage(o)) == "" {
+					kinds = append(kinds, o)
+				}
+			}
+		}
+	}
+	return kinds
+}
+
+func rbacNarrow(v Version) []finding.Finding {
+	var found []finding.Finding
+	for _, policy := range slices.Concat(v.clusterRules(), rulesOf(v.install().Permissions)) {
+		if excess := excessOf(policy); excess != "" {
+			found = append(found, v.sourceOf(excess).Errorf("the operator would hold %s: %s", excess, describePolicy(policy)))
+		}
+	}
+	return found
+}
+
+// sourceOf is the first template that grants such an excess, since the operator must hold what the chart grants.
+func (r *Release) sourceOf(excess string) finding.Place {
+	for _, o := range r.objects() {
+		for _, granted := range o.Rules {
+			if excessOf(granted) == excess {
+				return r.template(o.Template)
+			}
+		}
+	}
+	return r.csv()
+}
+
+// excessOf names what makes a permission too broad, or gives nothing.
+func excessOf(policy rbacv1.PolicyRule) string {
+	allows := func(verbs ...string) bool {
+		return slices.ContainsFunc(policy.Verbs, func(verb string) bool { return slices.Contains(verbs, verb) })
+	}
+	words := slices.Concat(policy.APIGroups, policy.Resources, policy.Verbs, policy.NonResourceURLs)
+	hasWildcard := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "*") })
+	onCRDs := slices.Contains(policy.Resources, "customresourcedefinitions")
+
+	switch {
+	case hasWildcard:
+		return "a wildcard"
+	case allows("escalate", "impersonate"):
+		return "a right to gain more rights"
+	case allows("bind") && len(policy.ResourceNames) == 0:
+		return "a right to bind any role"
+	case onCRDs && allows("create", "update", "patch", "delete", "deletecollection"):
+		return "a right to write CRDs"
+	}
+	return ""
+}

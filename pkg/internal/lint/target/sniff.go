@@ -1,0 +1,96 @@
+package target
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/limit"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
+	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+)
+
+// Targets are told apart by pattern and not by parsing, so that a broken file is still found, and reported.
+var (
+	csvInside       = regexp.MustCompile(`(?m)(?:^|")kind"?\s*:\s*["']?ClusterServiceVersion\b`)
+	yamlBlob        = regexp.MustCompile(`(?m)^["']?schema["']?\s*:\s*["']?olm\.(?:package|channel|bundle|deprecations)\b`)
+	jsonBlob        = regexp.MustCompile(`"schema"\s*:\s*"olm\.(?:package|channel|bundle|deprecations)"`)
+	catalogTemplate = regexp.MustCompile(`(?i)schema"?\s*:\s*["']?olm\.(?:template\.|semver)`)
+)
+
+func exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
+}
+
+func isLayout(dir string) bool { return exists(dir, "oci-layout") }
+
+// isProject reports whether a folder's entries are those of a repository's root.
+func isProject(entries []fs.DirEntry) bool {
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		name := entry.Name()
+		return name == ".git" || name == "Makefile" || name == "go.mod" || strings.HasSuffix(name, "Dockerfile")
+	})
+}
+
+func isBundle(dir string) bool {
+	if exists(dir, load.MetadataDir, "annotations.yaml") {
+		return true
+	}
+
+	manifests := filepath.Join(dir, load.ManifestsDir)
+	entries, _ := os.ReadDir(manifests) // most folders have none
+	if len(entries) > 0 && exists(dir, load.MetadataDir) {
+		return true
+	}
+
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		text, _ := readText(filepath.Join(manifests, entry.Name())) // what cannot be read shows no CSV
+		return csvInside.Match(text)
+	})
+}
+
+func isOperatorFolder(dir string) bool {
+	underOperators := realName(filepath.Join(dir, "..")) == "operators"
+	if !underOperators && !exists(dir, load.CIFile) {
+		return false
+	}
+
+	entries, _ := os.ReadDir(dir) // the caller reports a folder that cannot be read
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return load.IsVersionFolder(entry.Name()) && isBundle(filepath.Join(dir, entry.Name()))
+	})
+}
+
+func isCatalogFile(path string) bool {
+	extension := filepath.Ext(path)
+	if !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(extension)) {
+		return false
+	}
+
+	text, err := readText(path)
+	name := strings.TrimSuffix(filepath.Base(path), extension)
+	namedAsCatalog := name == "catalog" || name == "index"
+	// A catalog that is past the limits must be refused, not passed over.
+	if err != nil && namedAsCatalog {
+		return true
+	}
+	return hasBlobs(text) && !catalogTemplate.Match(text)
+}
+
+func hasBlobs(text []byte) bool {
+	// The patterns are slow on a large file.
+	if !bytes.Contains(text, []byte("olm.")) {
+		return false
+	}
+	return jsonBlob.Match(text) || yamlBlob.Match(text)
+}
+
+func readText(path string) ([]byte, error) {
+	data, err := limit.ReadFile(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+	return yamldoc.UTF8(data), err
+}
