@@ -25,45 +25,66 @@ type imageRule struct {
 	Replacement string `json:"replacement"`
 }
 
+// What may stand on either side of an image in the rendered text. A rule's pattern captures both, and puts them back.
 const (
 	imageStart = `([\s"'=])`
+	fieldStart = `(image: +["']?)`
 	imageEnd   = `([\s"'])`
 	prefixEnd  = `([/:@])`
 )
 
-func newImageRule(from, to, end string) imageRule {
-	return imageRule{from, imageStart + regexp.QuoteMeta(from) + end, "${1}" + to + "${2}"}
+func newImageRule(start, from, end, to string) imageRule {
+	return imageRule{From: from, Pattern: start + regexp.QuoteMeta(from) + end, Replacement: "${1}" + to + "${2}"}
 }
 
 var literalImage = regexp.MustCompile(`image: +["']?([^\s"'{}$]+)["']?[ \r]*\n`)
 
 // writeImageRules replaces withdrawn images, spells out short names, which CRI-O refuses, and applies mirrors.
-func (a *adaptation) writeImageRules() (err error) {
-	rules := []imageRule{}
+func (a *adaptation) writeImageRules() error {
+	rules := []imageRule{} // never null
 	for _, file := range a.templates() {
 		for _, match := range literalImage.FindAllSubmatch(a.files[file], -1) {
 			written := string(match[1])
-			image, err := config.ParseImage(written)
+			image, err := imageToRun(written, a.cfg.Images.Replace)
 			if err != nil {
 				return fmt.Errorf("%s: %w", file, err)
 			}
-			for _, r := range a.cfg.Images.Replace {
-				if withdrawn, err := config.ParseImage(r.Repository); err == nil && Repository(withdrawn) == Repository(image) {
-					image = r.With
-				}
-			}
-			if rule := newImageRule(written, image, imageEnd); image != written && !slices.Contains(rules, rule) {
-				// A bare name such as "busybox" may also be a container's name.
-				rule.Pattern = strings.Replace(rule.Pattern, imageStart, `(image: +["']?)`, 1)
-				rules = append(rules, rule)
+			if image != written {
+				// A bare name such as "busybox" may also be a container's name, so only the field is rewritten.
+				rules = append(rules, newImageRule(fieldStart, written, imageEnd, image))
 			}
 		}
 	}
 	for _, m := range a.cfg.Images.Mirrors {
-		rules = append(rules, newImageRule(m.Source, m.Mirror, prefixEnd))
+		rules = append(rules, newImageRule(imageStart, m.Source, prefixEnd, m.Mirror))
 	}
-	a.files[imageRulesFile], err = json.MarshalIndent(rules, "", "  ")
-	return err
+
+	return storeImageRules(a.files, rules)
+}
+
+// imageToRun gives the full name of an image that a template spells out, or what replaces it.
+func imageToRun(written string, replacements []config.Replacement) (string, error) {
+	image, err := config.ParseImage(written)
+	if err != nil {
+		return "", err
+	}
+
+	for _, r := range replacements {
+		withdrawn, err := config.ParseImage(r.Repository)
+		if err == nil && Repository(withdrawn) == Repository(image) {
+			image = r.With
+		}
+	}
+	return image, nil
+}
+
+func storeImageRules(files fileset.Set, rules []imageRule) error {
+	data, err := json.MarshalIndent(rules, "", "  ")
+	if err != nil {
+		return err
+	}
+	files[imageRulesFile] = data
+	return nil
 }
 
 // Pin returns the adapted chart changed to run each key of pins as its value.
@@ -73,12 +94,14 @@ func Pin(adapted fileset.Set, pins map[string]string) (fileset.Set, error) {
 		return nil, fmt.Errorf("%s: %w", imageRulesFile, err)
 	}
 	for _, image := range slices.Sorted(maps.Keys(pins)) {
-		rules = append(rules, newImageRule(image, pins[image], imageEnd))
+		rules = append(rules, newImageRule(imageStart, image, imageEnd, pins[image]))
 	}
-	data, err := json.MarshalIndent(rules, "", "  ")
+
 	pinned := maps.Clone(adapted)
-	pinned[imageRulesFile] = data
-	return pinned, err
+	if err := storeImageRules(pinned, rules); err != nil {
+		return nil, err
+	}
+	return pinned, nil
 }
 
 // Repository returns image without its tag or digest.
@@ -99,8 +122,10 @@ func imagesIn(node *yaml.Node, key string) []string {
 			images = append(images, imagesIn(item, key)...)
 		}
 	default:
+		// An argument may be written as --flag=IMAGE.
 		text := node.Value[strings.LastIndex(node.Value, "=")+1:]
-		if key == "image" && text != "" || looksLikeImage(text) {
+		inImageField := key == "image" && text != ""
+		if inImageField || looksLikeImage(text) {
 			images = append(images, text)
 		}
 	}

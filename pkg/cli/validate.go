@@ -39,28 +39,25 @@ With no target, the project's bundles and catalog are checked. The exit status i
 			return a.validate(cmd, flags, targets)
 		},
 	}
+
 	cmd.Flags().StringSliceVar(&flags.selection, "select", nil, "run only these, as `SUITE|RULE,...` (default: every suite but community)")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "text", "`format`: "+strings.Join(check.Formats(), ", "))
 	cmd.Flags().StringVar(&flags.against, "against", "", "earlier `CATALOG`, whose versions must keep their upgrade path")
 	cmd.Flags().BoolVar(&flags.strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&flags.list, "list", false, "describe every suite and rule, and check nothing")
+
 	for flag, choices := range map[string][]string{"select": check.Selectable(), "output": check.Formats()} {
-		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+		complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))
 	}
 	return cmd
 }
 
 func (a *app) validate(cmd *cobra.Command, flags validateFlags, targets []string) error {
-	if !slices.Contains(check.Formats(), flags.output) {
-		return usagef("there is no output format %q; choose from %s", flags.output, strings.Join(check.Formats(), ", "))
+	if err := checkValidateUsage(cmd, flags, targets); err != nil {
+		return err
 	}
-	if _, err := check.New(check.Options{Select: flags.selection}); err != nil {
-		return usagef("--select: %w", err)
-	}
-	// An empty name is an unset variable in a script, and must not quietly mean something else.
-	if slices.Contains(targets, "") || flags.against == "" && cmd.Flags().Changed("against") {
-		return usagef("a target is empty")
-	}
+
 	report, err := a.report(cmd, flags, targets)
 	if err != nil {
 		return err
@@ -68,11 +65,31 @@ func (a *app) validate(cmd *cobra.Command, flags validateFlags, targets []string
 	if len(report.Rules()) == 0 {
 		return usagef("no rule of --select %s applies to these targets", strings.Join(flags.selection, ","))
 	}
+
 	a.progress.clear()
-	if err := report.Write(a.stdout, flags.output); err != nil || !report.Failed(flags.strict) {
+	if err := report.Write(a.stdout, flags.output); err != nil {
 		return err
 	}
-	return errReported
+	if report.Failed(flags.strict) {
+		return errReported
+	}
+	return nil
+}
+
+func checkValidateUsage(cmd *cobra.Command, flags validateFlags, targets []string) error {
+	if !slices.Contains(check.Formats(), flags.output) {
+		return usagef("there is no output format %q; choose from %s", flags.output, strings.Join(check.Formats(), ", "))
+	}
+	if _, err := check.New(check.Options{Select: flags.selection}); err != nil {
+		return usagef("--select: %w", err)
+	}
+
+	// An empty name is an unset variable in a script, and must not quietly mean something else.
+	emptyAgainst := flags.against == "" && cmd.Flags().Changed("against")
+	if emptyAgainst || slices.Contains(targets, "") {
+		return usagef("a target is empty")
+	}
+	return nil
 }
 
 func (a *app) report(cmd *cobra.Command, flags validateFlags, names []string) (check.Report, error) {
@@ -81,35 +98,51 @@ func (a *app) report(cmd *cobra.Command, flags validateFlags, names []string) (c
 	if err != nil {
 		return check.Report{}, err
 	}
+
 	options := check.Options{Select: flags.selection}
 	if flags.against != "" {
-		if options.Against, err = a.findTargets(ctx, flags.against); err != nil {
+		options.Against, err = a.findTargets(ctx, flags.against)
+		if err != nil {
 			return check.Report{}, fmt.Errorf("--against: %w", err)
 		}
 	}
-	// Someone else's bundle is not excused by the waivers of a built-in config that nobody asked for.
-	ownConfig := slices.ContainsFunc([]string{".yaml", ".yml", ".json"}, func(extension string) bool {
-		return onDisk(filepath.Join(a.dir, "config", a.configName+extension))
-	})
-	if len(names) > 0 && !ownConfig && !cmd.Flags().Changed("config") {
-		checker, err := check.New(options)
-		if err != nil {
-			return check.Report{}, err
-		}
-		return checker.Targets(ctx, targets)
+
+	if len(names) == 0 {
+		return a.reportOnProject(ctx, options)
 	}
+	checker, err := a.targetChecker(cmd, options)
+	if err != nil {
+		return check.Report{}, err
+	}
+	return checker.Targets(ctx, targets)
+}
+
+func (a *app) reportOnProject(ctx context.Context, options check.Options) (check.Report, error) {
 	project, err := a.project("")
 	if err != nil {
 		return check.Report{}, err
 	}
 	checker, err := project.Checker(options.Select, options.Against)
-	switch {
-	case err != nil:
+	if err != nil {
 		return check.Report{}, err
-	case len(names) == 0:
-		return project.Validate(ctx, checker)
 	}
-	return checker.Targets(ctx, targets)
+	return project.Validate(ctx, checker)
+}
+
+// targetChecker does not excuse someone else's bundle by the waivers of a built-in config that nobody asked for.
+func (a *app) targetChecker(cmd *cobra.Command, options check.Options) (*check.Checker, error) {
+	ownConfig := slices.ContainsFunc([]string{".yaml", ".yml", ".json"}, func(extension string) bool {
+		return onDisk(filepath.Join(a.dir, "config", a.configName+extension))
+	})
+	if !ownConfig && !cmd.Flags().Changed("config") {
+		return check.New(options)
+	}
+
+	project, err := a.project("")
+	if err != nil {
+		return nil, err
+	}
+	return project.Checker(options.Select, options.Against)
 }
 
 // findTargets looks for a relative path in the working folder, then in the project's.
@@ -122,11 +155,14 @@ func (a *app) findTargets(ctx context.Context, names ...string) ([]check.Target,
 		}
 		return client.Image(ctx, reference)
 	}
+
 	var targets []check.Target
 	for _, name := range names {
-		if inProject := filepath.Join(a.dir, name); !onDisk(name) && !filepath.IsAbs(name) && onDisk(inProject) {
+		inProject := filepath.Join(a.dir, name)
+		if !onDisk(name) && !filepath.IsAbs(name) && onDisk(inProject) {
 			name = inProject
 		}
+
 		found, err := check.Find(name, pull)
 		if err != nil {
 			return nil, err

@@ -2,7 +2,6 @@ package crd
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -39,34 +38,49 @@ func Compare(before, after []CRD) []Change {
 	var d differ
 	for _, old := range before {
 		d.crd = old.Name
-		if i := slices.IndexFunc(after, func(c CRD) bool { return c.Name == old.Name }); i >= 0 {
-			d.definition(old, after[i])
+		if next, kept := named(after, old.Name); kept {
+			d.definition(old, next)
 		} else {
 			// No OLM refuses this, but nothing else here is as dangerous, so it must show as a warning.
 			d.add("", Accepts, MayRefuse, "CRD is no longer shipped; OLM v1 deletes it with its objects")
 		}
 	}
-	for _, c := range after {
-		if d.crd = c.Name; !slices.ContainsFunc(before, func(old CRD) bool { return old.Name == c.Name }) {
+
+	for _, next := range after {
+		d.crd = next.Name
+		if _, existed := named(before, next.Name); !existed {
 			d.add("", Accepts, Accepts, "CRD added")
 		}
 	}
 	return d.changes
 }
 
+func named(crds []CRD, name string) (CRD, bool) {
+	for _, c := range crds {
+		if c.Name == name {
+			return c, true
+		}
+	}
+	return CRD{}, false
+}
+
+// differ gathers changes, under the name of the CRD that it is at.
 type differ struct {
 	crd     string
 	changes []Change
 }
 
 func (d *differ) add(path string, v0, v1 Verdict, format string, args ...any) {
-	d.changes = append(d.changes, Change{d.crd, path, fmt.Sprintf(format, args...), v0, v1})
+	d.changes = append(d.changes, Change{CRD: d.crd, Path: path, What: fmt.Sprintf(format, args...), V0: v0, V1: v1})
 }
 
 func (d *differ) definition(old, next CRD) {
-	if was, is := scalar(old.root, "spec", "scope"), scalar(next.root, "spec", "scope"); was != is {
+	was := scalar(old.root, "spec", "scope")
+	is := scalar(next.root, "spec", "scope")
+	if was != is {
 		d.add("", Refuses, Refuses, "scope changed from %s to %s", was, is)
 	}
+
 	for _, v := range old.versions() {
 		switch name := scalar(v, "name"); {
 		case next.schema(name) != nil:
@@ -77,6 +91,7 @@ func (d *differ) definition(old, next CRD) {
 			d.add(name, MayRefuse, MayRefuse, "version removed")
 		}
 	}
+
 	for _, v := range next.versions() {
 		if name := scalar(v, "name"); old.schema(name) == nil {
 			d.add(name, Accepts, Accepts, "version added")
@@ -86,22 +101,31 @@ func (d *differ) definition(old, next CRD) {
 
 func (d *differ) schema(path string, old, next *yaml.Node) {
 	for _, keyword := range keysOf(old, next) {
-		was, is := yamldoc.Get(old, keyword), yamldoc.Get(next, keyword)
+		was := yamldoc.Get(old, keyword)
+		is := yamldoc.Get(next, keyword)
+		ofElements := keyword == "items" || keyword == "additionalProperties"
+
 		switch {
 		case keyword == "description" || keyword == "title":
 		case keyword == "properties":
 			d.properties(path, was, is)
-		case (keyword == "items" || keyword == "additionalProperties") && isMapping(was) && isMapping(is):
+		case keyword == "required":
+			d.required(path, was, is)
+		case ofElements && isMapping(was) && isMapping(is):
 			d.schema(path+"[]", was, is)
 		case !equal(was, is):
-			d.keyword(path, keyword, was, is)
+			v0, v1 := verdicts(keyword, was, is)
+			d.add(path, v0, v1, "%s changed from %s to %s", keyword, show(was), show(is))
 		}
 	}
 }
 
 func (d *differ) properties(path string, old, next *yaml.Node) {
 	for _, name := range keysOf(old, next) {
-		switch was, is := yamldoc.Get(old, name), yamldoc.Get(next, name); {
+		was := yamldoc.Get(old, name)
+		is := yamldoc.Get(next, name)
+
+		switch {
 		case was == nil:
 			d.add(path+"."+name, Accepts, Accepts, "field added")
 		case is == nil:
@@ -112,38 +136,52 @@ func (d *differ) properties(path string, old, next *yaml.Node) {
 	}
 }
 
-func (d *differ) keyword(path, keyword string, was, is *yaml.Node) {
-	v0, v1 := MayRefuse, Refuses
-	switch {
-	case keyword == "required":
-		for _, name := range missingFrom(was, is) {
-			d.add(path+"."+name, MayRefuse, Refuses, "now required")
-		}
-		for _, name := range missingFrom(is, was) {
-			d.add(path+"."+name, Accepts, Accepts, "no longer required")
-		}
-		return
-	case keyword == "enum" && (is == nil || was != nil && len(missingFrom(is, was)) == 0), loosens(keyword, was, is):
-		v0, v1 = Accepts, Accepts
-	case keyword == "nullable":
-		if is != nil && is.Value == "true" {
-			v0 = Accepts
-		}
-	case keyword == "default" || strings.HasPrefix(keyword, "x-kubernetes-") || is == nil:
-		v0 = Accepts
+func (d *differ) required(path string, was, is *yaml.Node) {
+	for _, name := range missingFrom(was, is) {
+		d.add(path+"."+name, MayRefuse, Refuses, "now required")
 	}
-	d.add(path, v0, v1, "%s changed from %s to %s", keyword, show(was), show(is))
+	for _, name := range missingFrom(is, was) {
+		d.add(path+"."+name, Accepts, Accepts, "no longer required")
+	}
 }
 
+// verdicts judges a keyword that has changed. A node is nil where the keyword is absent.
+func verdicts(keyword string, was, is *yaml.Node) (v0, v1 Verdict) {
+	switch {
+	case loosens(keyword, was, is):
+		return Accepts, Accepts
+	case keepsObjectsValid(keyword, is):
+		return Accepts, Refuses
+	}
+	return MayRefuse, Refuses
+}
+
+// loosens recognises the changes that OLM v1's preflight knows to be safe: a longer enum, and a wider bound.
 func loosens(keyword string, was, is *yaml.Node) bool {
-	lower := strings.HasPrefix(keyword, "min")
-	if !lower && !strings.HasPrefix(keyword, "max") || was == nil {
+	isMinimum := strings.HasPrefix(keyword, "min")
+	isMaximum := strings.HasPrefix(keyword, "max")
+
+	switch {
+	case was == nil:
 		return false
+	case keyword == "enum":
+		return is == nil || len(missingFrom(is, was)) == 0
+	case isMinimum:
+		return is == nil || bound(is) <= bound(was)
+	case isMaximum:
+		return is == nil || bound(is) >= bound(was)
 	}
-	if is == nil {
-		return true
+	return false
+}
+
+func bound(node *yaml.Node) float64 {
+	number, _ := strconv.ParseFloat(node.Value, 64) // validation reports a bound that is no number
+	return number
+}
+
+func keepsObjectsValid(keyword string, is *yaml.Node) bool {
+	if keyword == "nullable" {
+		return is != nil && is.Value == "true"
 	}
-	old, _ := strconv.ParseFloat(was.Value, 64) // validation reports a bound that is no number
-	next, _ := strconv.ParseFloat(is.Value, 64)
-	return lower && next <= old || !lower && next >= old
+	return is == nil || keyword == "default" || strings.HasPrefix(keyword, "x-kubernetes-")
 }

@@ -34,14 +34,21 @@ func Parse(text []byte) (CRD, error) {
 	if len(roots) == 0 {
 		return CRD{}, ErrEmpty
 	}
+
 	root := roots[0]
 	c := CRD{
-		Name: scalar(root, "metadata", "name"), Group: scalar(root, "spec", "group"),
-		Kind: scalar(root, "spec", "names", "kind"), Text: text, root: root,
+		Name:  scalar(root, "metadata", "name"),
+		Group: scalar(root, "spec", "group"),
+		Kind:  scalar(root, "spec", "names", "kind"),
+		Text:  text,
+		root:  root,
 	}
-	if apiVersion, kind := scalar(root, "apiVersion"), scalar(root, "kind"); apiVersion != "apiextensions.k8s.io/v1" || kind != "CustomResourceDefinition" {
+	apiVersion := scalar(root, "apiVersion")
+	kind := scalar(root, "kind")
+	if apiVersion != "apiextensions.k8s.io/v1" || kind != "CustomResourceDefinition" {
 		return CRD{}, fmt.Errorf("%s %s (%s) is not a v1 CustomResourceDefinition", kind, c.Name, apiVersion)
 	}
+
 	for _, v := range c.versions() {
 		if scalar(v, "storage") == "true" {
 			c.Version = scalar(v, "name")
@@ -50,7 +57,10 @@ func Parse(text []byte) (CRD, error) {
 			c.Served = append(c.Served, scalar(v, "name"))
 		}
 	}
-	if c.Name == "" || strings.ContainsAny(c.Name, `/\`) || c.Kind == "" || c.Version == "" {
+
+	// The name becomes that of a file.
+	validName := c.Name != "" && !strings.ContainsAny(c.Name, `/\`)
+	if !validName || c.Kind == "" || c.Version == "" {
 		return CRD{}, fmt.Errorf("the CRD %q lacks a valid name, a kind or a storage version", c.Name)
 	}
 	return c, nil
@@ -66,24 +76,21 @@ func (c CRD) Describes(path string) bool {
 }
 
 func (c CRD) versions() []*yaml.Node {
-	if list := yamldoc.Get(c.root, "spec", "versions"); list != nil {
-		return list.Content
-	}
-	return nil
+	return itemsOf(yamldoc.Get(c.root, "spec", "versions"))
 }
 
-func (c CRD) schema(version string) *yaml.Node {
+// version returns the entry of spec.versions that has that name, or nil.
+func (c CRD) version(name string) *yaml.Node {
 	for _, v := range c.versions() {
-		if scalar(v, "name") == version {
-			return yamldoc.Get(v, "schema", "openAPIV3Schema")
+		if scalar(v, "name") == name {
+			return v
 		}
 	}
 	return nil
 }
 
-func scalar(node *yaml.Node, keys ...string) string {
-	if found := yamldoc.Get(node, keys...); found != nil {
-		return found.Value
-	}
-	return ""
+func (c CRD) schema(version string) *yaml.Node { return schemaOf(c.version(version)) }
+
+func schemaOf(version *yaml.Node) *yaml.Node {
+	return yamldoc.Get(version, "schema", "openAPIV3Schema")
 }

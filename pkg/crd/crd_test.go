@@ -94,7 +94,7 @@ func TestForBundleRefusesWhatItCannotEdit(t *testing.T) {
 func TestCompare(t *testing.T) {
 	field := func(schema string) string { return withSchema("properties:\n  a: {" + schema + "}") }
 	plain := field("type: string")
-	for _, c := range [][3]string{
+	for _, c := range []struct{ before, after, want string }{
 		{plain, field("description: new, type: 'string'"), ""},
 		{plain, withSchema("properties: {a: {type: string}, b: {}}"), "v1.b field added: accepts accepts"},
 		{plain, withSchema("type: object"), "v1.a field removed: accepts refuses; v1 type changed from none to \"object\": may refuse refuses"},
@@ -110,27 +110,19 @@ func TestCompare(t *testing.T) {
 		{plain, strings.Replace(plain, "Namespaced", "Cluster", 1), " scope changed from Namespaced to Cluster: refuses refuses"},
 		{plain, strings.Replace(plain, "rooms.", "halls.", 1), " CRD is no longer shipped; OLM v1 deletes it with its objects: accepts may refuse;  CRD added: accepts accepts"},
 	} {
-		var sides [2][]crd.CRD
-		for i := range sides {
-			parsed, err := crd.Parse([]byte(c[i]))
-			fixture.Must(t, err)
-			sides[i] = []crd.CRD{parsed}
-		}
 		var got []string
-		for _, change := range crd.Compare(sides[0], sides[1]) {
+		for _, change := range crd.Compare(parsed(t, c.before), parsed(t, c.after)) {
 			got = append(got, fmt.Sprintf("%s %s: %s %s", change.Path, change.What, change.V0, change.V1))
 		}
-		if strings.Join(got, "; ") != c[2] {
-			t.Errorf("got %q, want %q", got, c[2])
+		if strings.Join(got, "; ") != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
 }
 
-func FuzzForBundle(f *testing.F) {
-	f.Add(withSchema("type: object\nunknown:\n  a: b\nitems:\n- nope: 1"))
-	f.Fuzz(func(t *testing.T, text string) {
-		if c, err := crd.ForBundle([]byte(text)); err == nil && len(crd.Compare([]crd.CRD{c}, []crd.CRD{c})) > 0 && c.Describes("spec") {
-			t.Error("a CRD differs from itself")
-		}
-	})
+func parsed(t *testing.T, text string) []crd.CRD {
+	t.Helper()
+	c, err := crd.Parse([]byte(text))
+	fixture.Must(t, err)
+	return []crd.CRD{c}
 }

@@ -10,12 +10,30 @@ import (
 
 func isMapping(node *yaml.Node) bool { return node != nil && node.Kind == yaml.MappingNode }
 
-// keysOf returns the keys that either mapping has, in order.
+// scalar returns the text at a path of keys, or nothing.
+func scalar(node *yaml.Node, keys ...string) string {
+	if found := yamldoc.Get(node, keys...); found != nil {
+		return found.Value
+	}
+	return ""
+}
+
+func itemsOf(list *yaml.Node) []*yaml.Node {
+	if list == nil {
+		return nil
+	}
+	return list.Content
+}
+
+// keysOf returns the keys that any of the mappings has, in order.
 func keysOf(mappings ...*yaml.Node) []string {
 	var keys []string
 	for _, node := range mappings {
-		for i := 0; isMapping(node) && i < len(node.Content); i += 2 {
-			keys = append(keys, node.Content[i].Value)
+		if !isMapping(node) {
+			continue
+		}
+		for pair := range slices.Chunk(node.Content, 2) {
+			keys = append(keys, pair[0].Value)
 		}
 	}
 	slices.Sort(keys)
@@ -25,8 +43,9 @@ func keysOf(mappings ...*yaml.Node) []string {
 // missingFrom returns the items of other that list lacks.
 func missingFrom(list, other *yaml.Node) []string {
 	var missing []string
-	for i := 0; other != nil && i < len(other.Content); i++ {
-		if item := other.Content[i]; list == nil || !slices.ContainsFunc(list.Content, func(n *yaml.Node) bool { return equal(n, item) }) {
+	for _, item := range itemsOf(other) {
+		isSame := func(listed *yaml.Node) bool { return equal(listed, item) }
+		if !slices.ContainsFunc(itemsOf(list), isSame) {
 			missing = append(missing, item.Value)
 		}
 	}
@@ -39,7 +58,8 @@ func equal(a, b *yaml.Node) bool {
 	case a == nil || b == nil:
 		return a == b
 	case isMapping(a) && isMapping(b):
-		return !slices.ContainsFunc(keysOf(a, b), func(key string) bool { return !equal(yamldoc.Get(a, key), yamldoc.Get(b, key)) })
+		differs := func(key string) bool { return !equal(yamldoc.Get(a, key), yamldoc.Get(b, key)) }
+		return !slices.ContainsFunc(keysOf(a, b), differs)
 	}
 	return a.Kind == b.Kind && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, equal)
 }
@@ -49,8 +69,10 @@ func show(node *yaml.Node) string {
 	if node == nil {
 		return "none"
 	}
+
 	text, err := yamldoc.JSON(node)
-	if runes := []rune(string(text)); err != nil || len(runes) > longest {
+	runes := []rune(string(text))
+	if err != nil || len(runes) > longest {
 		return string(runes[:min(longest, len(runes))]) + "..."
 	}
 	return string(text)

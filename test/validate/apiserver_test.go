@@ -3,7 +3,6 @@
 package validate
 
 import (
-	"cmp"
 	"encoding/json"
 	"net"
 	"os"
@@ -16,21 +15,27 @@ import (
 
 	"github.com/operator-framework/api/pkg/manifests"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/test/fixture"
 )
+
+func freePort(t *testing.T) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	fixture.Must(t, err)
+	fixture.Must(t, listener.Close())
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}
 
 func startControlPlane(t *testing.T) {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	_ = listener.Close()
-	script, dir := shared(t, "tools/control-plane")[0], t.TempDir()
+	script := shared(t, "tools/control-plane")[0]
+	dir := t.TempDir()
+
 	t.Cleanup(func() { _ = exec.Command(script, "down", dir).Run() })
-	if _, complaint, ok := peer(t, script, "up", dir, port); !ok {
+	if _, complaint, ok := peer(t, script, "up", dir, freePort(t)); !ok {
 		t.Fatal(complaint)
 	}
 	t.Setenv("KUBECONFIG", filepath.Join(dir, "kubeconfig"))
@@ -38,60 +43,96 @@ func startControlPlane(t *testing.T) {
 
 func kubectlWith(t *testing.T, object any, args ...string) (complaint string, ok bool) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "object.json")
 	data, err := json.Marshal(object)
-	if err = cmp.Or(err, os.WriteFile(path, data, 0o644)); err != nil {
-		t.Fatal(err)
-	}
-	_, complaint, ok = peer(t, "kubectl", append(args, "--cache-dir", os.Getenv("KUBECONFIG")+".cache", "-f", path)...)
+	fixture.Must(t, err)
+	path := filepath.Join(t.TempDir(), "object.json")
+	fixture.WriteFile(t, path, string(data))
+
+	args = append(args, "--cache-dir", os.Getenv("KUBECONFIG")+".cache", "-f", path)
+	_, complaint, ok = peer(t, "kubectl", args...)
 	return complaint, ok
+}
+
+// publishedBundle is a bundle beside what we find in it.
+type publishedBundle struct {
+	*manifests.Bundle
+	findings []check.Finding
+}
+
+func readPublished(t *testing.T, manifestsDir string) publishedBundle {
+	t.Helper()
+	bundle, err := manifests.GetBundleFromDir(manifestsDir)
+	fixture.Must(t, err)
+	report := checker(t, "crd-accepted,example-valid").Bundle(".", os.DirFS(filepath.Dir(manifestsDir)))
+	return publishedBundle{Bundle: bundle, findings: report.Findings}
+}
+
+// submit gives an object to the server, and compares its verdict with ours. what is how a finding names the object.
+func (b publishedBundle) submit(t *testing.T, what string, object any, args ...string) (accepted bool) {
+	t.Helper()
+	weRefuse := slices.ContainsFunc(b.findings, func(f check.Finding) bool {
+		return strings.HasPrefix(f.Message, "the API server refuses "+what+":")
+	})
+
+	complaint, accepted := kubectlWith(t, object, args...)
+	if accepted == weRefuse {
+		t.Errorf("%s: of %s the server says %q, and we find %v", b.Name, what, complaint, b.findings)
+	}
+	return accepted
+}
+
+// applyCRDs returns the names of the CRDs whose resources the server can then take.
+func (b publishedBundle) applyCRDs(t *testing.T) map[schema.GroupKind]string {
+	t.Helper()
+	usable := map[schema.GroupKind]string{}
+	for _, crd := range b.V1CRDs {
+		accepted := b.submit(t, "CRD "+crd.Name, crd, "apply", "--server-side", "--force-conflicts", "--validate=false")
+		needsOperator := crd.Spec.Conversion != nil && crd.Spec.Conversion.Webhook != nil
+		if accepted && !needsOperator {
+			usable[schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd.Name
+		}
+	}
+
+	peer(t, "kubectl", "wait", "--for=condition=Established", "crd", "--all")
+	return usable
+}
+
+// createExamples returns, for each example of one of the CRDs, whether the server accepts it.
+func (b publishedBundle) createExamples(t *testing.T, crds map[schema.GroupKind]string) []bool {
+	t.Helper()
+	var examples []*unstructured.Unstructured
+	_ = json.Unmarshal([]byte(b.CSV.Annotations["alm-examples"]), &examples) // some bundles have none
+
+	var verdicts []bool
+	for _, example := range examples {
+		gvk := example.GroupVersionKind()
+		crd, usable := crds[gvk.GroupKind()]
+		if !usable {
+			continue
+		}
+
+		example.SetNamespace("")
+		what := strings.TrimSpace("example "+gvk.Kind+" "+example.GetName()) + " under " + crd + "/" + gvk.Version
+		verdicts = append(verdicts, b.submit(t, what, example, "create", "--dry-run=server", "--validate=false"))
+	}
+	return verdicts
 }
 
 // What we say of published CRDs and examples is what a real API server does with them.
 func TestTheAPIServerAgrees(t *testing.T) {
 	startControlPlane(t)
-	accepted, refused := 0, 0
+
+	count := map[bool]int{}
 	for _, dir := range shared(t, "public-bundles/*/manifests") {
-		bundle, err := manifests.GetBundleFromDir(dir)
-		if err != nil {
-			t.Fatal(err)
-		}
-		findings := checker(t, "crd-accepted,example-valid").Bundle(".", os.DirFS(filepath.Dir(dir))).Findings
-		weRefuse := func(what string) bool {
-			return slices.ContainsFunc(findings, func(f check.Finding) bool { return strings.HasPrefix(f.Message, "the API server refuses "+what+":") })
-		}
-		usable := map[string]string{}
-		for _, crd := range bundle.V1CRDs {
-			complaint, ok := kubectlWith(t, crd, "apply", "--server-side", "--force-conflicts", "--validate=false")
-			if ok == weRefuse("CRD "+crd.Name) {
-				t.Errorf("%s: of %s the server says %q, and we find %v", dir, crd.Name, complaint, findings)
-			}
-			// With a conversion webhook and no operator, the server can take no resource.
-			if ok && (crd.Spec.Conversion == nil || crd.Spec.Conversion.Webhook == nil) {
-				usable[crd.Spec.Group+"/"+crd.Spec.Names.Kind] = crd.Name
-			}
-		}
-		peer(t, "kubectl", "wait", "--for=condition=Established", "crd", "--all")
-		var examples []*unstructured.Unstructured
-		_ = json.Unmarshal([]byte(bundle.CSV.Annotations["alm-examples"]), &examples) // some bundles have none
-		for _, example := range examples {
-			crd := usable[example.GroupVersionKind().Group+"/"+example.GetKind()]
-			if crd == "" {
-				continue
-			}
-			example.SetNamespace("")
-			complaint, ok := kubectlWith(t, example, "create", "--dry-run=server", "--validate=false")
-			if ok == weRefuse(strings.TrimSpace("example "+example.GetKind()+" "+example.GetName())+" under "+crd+"/"+example.GroupVersionKind().Version) {
-				t.Errorf("%s: of the example %s the server says %q, and we find %v", dir, example.GetKind(), complaint, findings)
-			} else if ok {
-				accepted++
-			} else {
-				refused++
-			}
+		bundle := readPublished(t, dir)
+		for _, accepted := range bundle.createExamples(t, bundle.applyCRDs(t)) {
+			count[accepted]++
 		}
 		peer(t, "kubectl", "delete", "crd", "--all")
 	}
-	if t.Logf("the server accepted %d examples and refused %d", accepted, refused); accepted == 0 || refused == 0 {
+
+	t.Logf("the server accepted %d examples and refused %d", count[true], count[false])
+	if count[true] == 0 || count[false] == 0 {
 		t.Error("one side was not tested")
 	}
 }

@@ -16,11 +16,14 @@ import (
 	scorecard "github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
 
 	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
 const (
 	defaultVerdict   = "bundle-validate"
 	frameworkVerdict = "bundle-validate-operatorframework"
+	// crashed is the state of a scorecard test that ends without a result.
+	crashed = "crash"
 )
 
 var scorecardTests = []string{
@@ -45,9 +48,8 @@ func peer(t *testing.T, name string, args ...string) (stdout []byte, stderr stri
 	stdout, err := exec.CommandContext(t.Context(), name, args...).Output()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
 		return stdout, string(exit.Stderr), false
-	} else if err != nil {
-		t.Fatal(err)
 	}
+	fixture.Must(t, err)
 	return stdout, "", true
 }
 
@@ -61,9 +63,7 @@ func verdict(passed bool) string {
 func checker(t *testing.T, selection string) *check.Checker {
 	t.Helper()
 	c, err := check.New(check.Options{Select: []string{selection}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	fixture.Must(t, err)
 	return c
 }
 
@@ -75,34 +75,43 @@ func ourVerdicts(t *testing.T, dir string) map[string]string {
 		defaultVerdict:   verdict(!run("bundle").Failed(false)),
 		frameworkVerdict: verdict(!run("operatorframework").Failed(false)),
 	}
+
 	var out bytes.Buffer
+	fixture.Must(t, run("scorecard").Write(&out, "json"))
 	var list scorecard.TestList
-	if err := errors.Join(run("scorecard").Write(&out, "json"), json.Unmarshal(out.Bytes(), &list)); err != nil {
-		t.Fatal(err)
-	}
+	fixture.Must(t, json.Unmarshal(out.Bytes(), &list))
+
 	for _, test := range list.Items {
-		if result := test.Status.Results[0]; test.Spec.Labels["suite"] == "scorecard" {
+		if test.Spec.Labels["suite"] == "scorecard" {
+			result := test.Status.Results[0]
 			verdicts[result.Name] = string(result.State)
 		}
 	}
 	return verdicts
 }
 
-// theirVerdicts gives the state "crash" to a scorecard test that ends without a result.
 func theirVerdicts(t *testing.T, dir string) map[string]string {
 	t.Helper()
-	if _, err := exec.LookPath("scorecard-test"); err != nil {
-		t.Fatal(err)
-	}
 	_, _, byDefault := peer(t, "operator-sdk", "bundle", "validate", dir)
 	_, _, withSuite := peer(t, "operator-sdk", "bundle", "validate", dir, "--select-optional", "suite=operatorframework")
+
 	verdicts := map[string]string{defaultVerdict: verdict(byDefault), frameworkVerdict: verdict(withSuite)}
 	for _, name := range scorecardTests {
-		out, _, _ := peer(t, shared(t, "tools/scorecard-test-on")[0], dir, name)
-		var status scorecard.TestStatus
-		if verdicts[name] = "crash"; json.Unmarshal(out, &status) == nil {
-			verdicts[name] = string(status.Results[0].State)
-		}
+		verdicts[name] = scorecardState(t, dir, name)
 	}
 	return verdicts
+}
+
+func scorecardState(t *testing.T, dir, test string) string {
+	t.Helper()
+	// A missing program must not count as a crash.
+	_, err := exec.LookPath("scorecard-test")
+	fixture.Must(t, err)
+
+	out, _, _ := peer(t, shared(t, "tools/scorecard-test-on")[0], dir, test)
+	var status scorecard.TestStatus
+	if err := json.Unmarshal(out, &status); err != nil {
+		return crashed
+	}
+	return string(status.Results[0].State)
 }
