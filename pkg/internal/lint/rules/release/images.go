@@ -1,12 +1,12 @@
 package release
 
 import (
+	"maps"
 	"path"
 	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 )
 
@@ -40,25 +40,46 @@ func relatedImageFaults(v Version, running []string) []finding.Finding {
 }
 
 // unrenderedImages reports the images in the chart's values that no profile turns on.
-// Values often hold the registry apart from the name, so an image is known by the last part of its repository.
 func unrenderedImages(v Version, running []string) []finding.Finding {
-	rendered := map[string]bool{}
+	declared := declaredImages(v)
+	names := slices.Collect(maps.Values(declared))
+
+	var rendered []string
 	for _, image := range running {
-		rendered[path.Base(imageref.Repository(image))] = true
+		rendered = append(rendered, namesInChart(image, v.Config.Images, names)...)
 	}
 
-	parent := v.Config.Images.Values
-	value, _ := v.Analysis.Defaults.Get(parent)
-	children, _ := value.(map[string]any) // a chart may have no such values
 	at := finding.In(path.Join(v.Archive, "values.yaml"))
 
 	var found []finding.Finding
-	for key := range children {
-		value, _ := config.Values(children).Get(key + ".name")
-		name, _ := value.(string) // a child without a name is no image
-		if name != "" && !rendered[path.Base(name)] {
-			found = append(found, at.Errorf("no profile renders the image %s.%s", parent, key))
+	for key, name := range declared {
+		if slices.Contains(rendered, name) {
+			continue
+		}
+
+		if m, isLost := namelessMirror(name, v.Config.Images.Mirrors); isLost {
+			found = append(found, at.Errorf("the mirror of the image %s is the registry %s, with no repository", key, m.Mirror).
+				WithRemedy("Under `images.mirrors` in the config, name one, as in %s/%s.", m.Mirror, name))
+		} else {
+			found = append(found, at.Errorf("no profile renders the image %s", key))
 		}
 	}
 	return found
+}
+
+// declaredImages returns the name of each image in the chart's values, by the path of its value.
+// Values often hold the registry apart, so an image's name is the last part of its repository.
+func declaredImages(v Version) map[string]string {
+	parent := v.Config.Images.Values
+	value, _ := v.Analysis.Defaults.Get(parent)
+	children, _ := value.(map[string]any) // a chart may have no such values
+
+	declared := map[string]string{}
+	for key := range children {
+		value, _ := config.Values(children).Get(key + ".name")
+		if name, _ := value.(string); name != "" {
+			declared[parent+"."+key] = path.Base(name)
+		}
+	}
+	return declared
 }
