@@ -33,6 +33,8 @@ type release struct {
 	// operatorStuck keeps a change of the spec from reaching Helm's record.
 	operatorStuck bool
 	beingDeleted  bool
+	// lag is how often Helm's record is read before it catches up. Until then the operator may yet arm the hook.
+	lag int
 }
 
 // apiServer serves one release, in states that a real cluster passes through too quickly to be caught in.
@@ -79,6 +81,7 @@ func (s *apiServer) answer(r *http.Request) string {
 	case "GET " + resourcePath:
 		return s.resource()
 	case "GET " + revisionsPath:
+		s.release.lag = max(0, s.release.lag-1)
 		return listOf("Secret", s.revision())
 	case "PATCH " + resourcePath:
 		patch, _ := io.ReadAll(r.Body)
@@ -89,7 +92,8 @@ func (s *apiServer) answer(r *http.Request) string {
 		}
 		return s.resource()
 	case "DELETE " + resourcePath:
-		s.writes = append(s.writes, fmt.Sprintf("delete, armed: %t", s.release.specArms || s.release.revisionArmed))
+		armed := s.release.specArms || s.release.revisionArmed || s.release.lag > 0
+		s.writes = append(s.writes, fmt.Sprintf("delete, armed: %t", armed))
 		s.gone = true
 		return s.resource()
 	}
@@ -121,11 +125,14 @@ func (s *apiServer) revision() string {
 	if s.release.revisionArmed {
 		event = "pre-delete"
 	}
+	applied := values(s.release.revisionArmed)
+	if s.release.lag > 0 {
+		applied = `{"earlier": "values"}`
+	}
 
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
-	_, _ = fmt.Fprintf(packer, `{"info": {"status": "deployed"}, "config": %s, "hooks": [{"events": [%q]}]}`,
-		values(s.release.revisionArmed), event)
+	_, _ = fmt.Fprintf(packer, `{"info": {"status": "deployed"}, "config": %s, "hooks": [{"events": [%q]}]}`, applied, event)
 	_ = packer.Close()
 
 	secret, _ := json.Marshal(corev1.Secret{

@@ -61,6 +61,10 @@ func TestUninstallDeletesOnlyADisarmedRelease(t *testing.T) {
 			state: release{specArms: true},
 			want:  []string{turnOff, safeDelete},
 		},
+		"the operator is still applying the spec that arms it": {
+			state: release{specArms: true, lag: 3},
+			want:  []string{turnOff, safeDelete},
+		},
 		"the loss is confirmed": {
 			state:  release{specArms: true, revisionArmed: true},
 			adjust: confirmLoss,
