@@ -33,7 +33,8 @@ func TestExportTurnsToTheRegistryOnlyForWhatTheProjectLacks(t *testing.T) {
 	c := newConsumer(t, "")
 	// The registry is empty, so whatever succeeds has not asked it.
 	c.expect(0, "", "export", "kustomize-schema", "--version", "1.0.0")
-	c.expect(1, "The project has no sample 1.3.0 and no --registry is given, so reading "+c.registry, "export", "kustomize-schema", "--version", "1.3.0")
+	turned := "The project has no sample 1.3.0 and no --registry is given, so reading " + c.registry
+	c.expect(1, turned, "export", "kustomize-schema", "--version", "1.3.0")
 	c.expect(1, "publish there first", "export", "kustomize-schema", "--version", "1.0.0", "--registry", c.registry)
 }
 
@@ -86,14 +87,22 @@ func TestExportCommunity(t *testing.T) {
 
 	folder := filepath.Join(checkout, "operators", "sample-operator")
 	c.expect(0, "", "validate", folder, "--select", "community")
-	const want = "catalog_templates:\n- channels:\n  - stable\n  - stable-v1.1\n  replaces: sample-operator.v1.0.0\n  skipRange: '>=1.0.0 <1.1.1'\n  template_name: latest.yaml\n"
+	const want = `catalog_templates:
+- channels:
+  - stable
+  - stable-v1.1
+  replaces: sample-operator.v1.0.0
+  skipRange: '>=1.0.0 <1.1.1'
+  template_name: latest.yaml
+`
 	if got := fixture.ReadFile(t, filepath.Join(folder, "1.1.1", "release-config.yaml")); got != want {
 		t.Errorf("release-config.yaml is:\n%s", got)
 	}
 	fixture.Must(t, os.Remove(filepath.Join(folder, "1.1.1", "metadata", "annotations.yaml")))
 	submit(c, 1, "refuse a change to a bundle", "1.1.1")
 
-	first, err := tar.NewReader(strings.NewReader(c.expect(0, "", "export", "community", "--reviewer", "me", "--version", "1.2.0"))).Next()
+	archive := c.expect(0, "", "export", "community", "--reviewer", "me", "--version", "1.2.0")
+	first, err := tar.NewReader(strings.NewReader(archive)).Next()
 	if err != nil || !strings.HasPrefix(first.Name, "operators/sample-operator/1.2.0/manifests/") {
 		t.Errorf("the archive starts with %v: %v", first, err)
 	}

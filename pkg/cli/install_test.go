@@ -99,9 +99,13 @@ func TestInstallPrintsEachRoute(t *testing.T) {
 		}
 	}
 
-	olm := c.objects("install", "-o", "yaml", "--version", "1.1.0", "-n", "games", "--node-selector", "pool=a", "--resources", "limits.cpu=1", "--toleration", "spot")
+	olm := c.objects("install", "-o", "yaml", "--version", "1.1.0", "-n", "games",
+		"--node-selector", "pool=a", "--resources", "limits.cpu=1", "--toleration", "spot")
 	for path, want := range map[string]string{
-		"spec.channel": "stable", "spec.startingCSV": "sample-operator.v1.1.0", "spec.installPlanApproval": "Manual", "spec.sourceNamespace": "games",
+		"spec.channel":             "stable",
+		"spec.startingCSV":         "sample-operator.v1.1.0",
+		"spec.installPlanApproval": "Manual",
+		"spec.sourceNamespace":     "games",
 		"spec.config.nodeSelector": "{pool: a, kubernetes.io/os: linux}",
 		"spec.config.resources":    "{limits: {cpu: '1', memory: 256Mi}, requests: {cpu: 50m, memory: 128Mi}}",
 		"spec.config.tolerations":  "[{key: spot, operator: Exists}]",
@@ -110,9 +114,14 @@ func TestInstallPrintsEachRoute(t *testing.T) {
 	}
 	olm.expect(t, "CatalogSource", "spec.grpcPodConfig", "{extractContent: {catalogDir: /configs}, securityContextConfig: restricted}")
 	olm.expect(t, "OperatorGroup", "spec.targetNamespaces", "[games]")
-	c.objects("install", "-o", "yaml", "--global").expect(t, "OperatorGroup", "spec.targetNamespaces", "null")
-	c.objects("install", "-o", "yaml", "--via", "olmv1").expect(t, "ClusterExtension", "spec.source.catalog.version", "1.2.0")
-	c.objects("install", "-o", "yaml", "--via", "olmv1", "--approval", "Automatic").expect(t, "ClusterExtension", "spec.source.catalog.version", "null")
+
+	global := c.objects("install", "-o", "yaml", "--global")
+	global.expect(t, "OperatorGroup", "spec.targetNamespaces", "null")
+
+	manual := c.objects("install", "-o", "yaml", "--via", "olmv1")
+	manual.expect(t, "ClusterExtension", "spec.source.catalog.version", "1.2.0")
+	automatic := c.objects("install", "-o", "yaml", "--via", "olmv1", "--approval", "Automatic")
+	automatic.expect(t, "ClusterExtension", "spec.source.catalog.version", "null")
 }
 
 func TestInstallValues(t *testing.T) {
@@ -134,7 +143,11 @@ func TestInstallValues(t *testing.T) {
 		t.Errorf("a large integer was rounded:\n%s", out)
 	}
 	for text, want := range map[string]string{
-		"[a]": "not a mapping", "a: 1\n---\nb: 2": "2 documents", "a: [": "line 1", "{apiVersion: v1, kind: Sample}": "whole object", "replicas: two": "must be of type integer",
+		"[a]":                            "not a mapping",
+		"a: 1\n---\nb: 2":                "2 documents",
+		"a: [":                           "line 1",
+		"{apiVersion: v1, kind: Sample}": "whole object",
+		"replicas: two":                  "must be of type integer",
 	} {
 		c.expect(2, want, "install", "-o", "yaml", "-f", file(text))
 	}

@@ -35,9 +35,19 @@ func TestTheTwoOLMsChooseDifferently(t *testing.T) {
 		entries []graph.Entry
 		v0, v1  string
 	}{
-		"chained skips":    {[]graph.Entry{entry("1.4.0", "", ""), entry("1.4.1", "", "", "1.4.0"), entry("1.4.2", "", "", "1.4.1")}, "", "1.4.1 1.4.2"},
-		"nearest the head": {[]graph.Entry{entry("1.0.0", "", ""), entry("1.2.0", "1.0.0", ""), entry("1.1.0", "1.2.0", "<1.1.0")}, "1.1.0", "1.2.0"},
-		"deprecated hop":   {[]graph.Entry{entry("1.0.0", "", ""), deprecated, entry("1.2.0", "1.1.0", "")}, "1.1.0 1.2.0", ""},
+		"chained skips": {
+			entries: []graph.Entry{entry("1.4.0", "", ""), entry("1.4.1", "", "", "1.4.0"), entry("1.4.2", "", "", "1.4.1")},
+			v1:      "1.4.1 1.4.2",
+		},
+		"nearest the head": {
+			entries: []graph.Entry{entry("1.0.0", "", ""), entry("1.2.0", "1.0.0", ""), entry("1.1.0", "1.2.0", "<1.1.0")},
+			v0:      "1.1.0",
+			v1:      "1.2.0",
+		},
+		"deprecated hop": {
+			entries: []graph.Entry{entry("1.0.0", "", ""), deprecated, entry("1.2.0", "1.1.0", "")},
+			v0:      "1.1.0 1.2.0",
+		},
 	} {
 		for olm, want := range map[graph.OLM]string{graph.V0: c.v0, graph.V1: c.v1} {
 			var got []string
@@ -60,7 +70,8 @@ func TestVerifyNamesEachFault(t *testing.T) {
 			entry("1.4.0", "", ""), entry("1.4.1", "", "", "1.4.0"), entry("1.4.2", "", "", "1.4.1"),
 		},
 	} {
-		if err := (graph.Package{Channels: []graph.Channel{{Name: "c", Entries: entries}}}).Verify(); err == nil || !strings.Contains(err.Error(), want) {
+		p := graph.Package{Channels: []graph.Channel{{Name: "c", Entries: entries}}}
+		if err := p.Verify(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

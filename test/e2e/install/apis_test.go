@@ -35,11 +35,13 @@ func TestPublishedAPIs(t *testing.T) {
 
 	var running string
 	step(t, "bundle-yaml applies with kubectl", func(t *testing.T) {
-		run(t, c, 0, append([]string{"export", "bundle-yaml", "--registry", registry, "--version", "1.60.0", "--output", file}, portable...)...)
+		export := []string{"export", "bundle-yaml", "--registry", registry, "--version", "1.60.0", "--output", file}
+		run(t, c, 0, append(export, portable...)...)
 		c.Kubectl(t, "apply", "--server-side", "-f", file)
 		expectPortable(t, c)
 		expectEqual(t, "the account's secrets", field(t, c, "serviceaccount/"+harness.Package, ".imagePullSecrets[*].name"), "robot")
-		expectEqual(t, "a field of the schema", field(t, c, "crd/fleets.agones.dev", ".spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.replicas.type"), "integer")
+		const replicas = ".spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.replicas"
+		expectEqual(t, "a field of the schema", field(t, c, "crd/fleets.agones.dev", replicas+".type"), "integer")
 		running = startGames(t, c)
 	})
 
@@ -48,9 +50,10 @@ func TestPublishedAPIs(t *testing.T) {
 		run(t, c, 0, "install", "--monitoring", "--set", "gameservers.namespaces={default,games}")
 		expectUsers(t, c, "services", "agones-system:agones-controller", "agones-system:agones-allocator", "agones-system:default")
 		expectUsers(t, c, "game-servers", "default:agones-sdk", "games:agones-sdk")
+		grantedUID := field(t, c, "securitycontextconstraints/agones-operator-services", ".runAsUser.uid")
 		for name := range strings.FieldsSeq("agones-controller agones-extensions agones-allocator agones-ping") {
 			pod := deployment(t, c, name).Spec.Template.Spec
-			expectEqual(t, name+"'s UID", fmt.Sprint(*pod.Containers[0].SecurityContext.RunAsUser), field(t, c, "securitycontextconstraints/agones-operator-services", ".runAsUser.uid"))
+			expectEqual(t, name+"'s UID", fmt.Sprint(*pod.Containers[0].SecurityContext.RunAsUser), grantedUID)
 			if !slices.Contains([]string{"agones-controller", "agones-allocator", ""}, pod.ServiceAccountName) {
 				t.Errorf("%s runs as %s, which has no grant", name, pod.ServiceAccountName)
 			}
@@ -64,16 +67,20 @@ func TestPublishedAPIs(t *testing.T) {
 		const name = harness.Package + "-metrics"
 		secret := field(t, c, "servicemonitor/"+name, ".spec.endpoints[0].authorization.credentials.name")
 		metrics := scrape(t, c, secret)
-		used := regexp.MustCompile(`controller_runtime_\w+`).FindString(field(t, c, "prometheusrule/"+name, ".spec.groups[0].rules[*].expr"))
+		expressions := field(t, c, "prometheusrule/"+name, ".spec.groups[0].rules[*].expr")
+		used := regexp.MustCompile(`controller_runtime_\w+`).FindString(expressions)
 		if used == "" || !strings.Contains(metrics, "\n"+used+"{") {
 			t.Errorf("the alert needs %q, which the operator does not export", used)
 		}
 		run(t, c, 0, "install", "--monitoring=false")
-		expectEqual(t, "what is left", c.Kubectl(t, "get", "servicemonitors,prometheusrules,secrets", "-n", namespace, "-l", "app.kubernetes.io/component=monitoring", "-o", "name"), "")
+		left := c.Kubectl(t, "get", "servicemonitors,prometheusrules,secrets", "-n", namespace,
+			"-l", "app.kubernetes.io/component=monitoring", "-o", "name")
+		expectEqual(t, "what is left", left, "")
 	})
 
 	step(t, "monitoring that is forbidden is a warning", func(t *testing.T) {
-		c.Put(t, "", `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: installer}, rules: [{resources: ["*"], verbs: ["*"],
+		c.Put(t, "", `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: installer},
+			rules: [{resources: ["*"], verbs: ["*"],
 			apiGroups: ["", apps, apiextensions.k8s.io, rbac.authorization.k8s.io, security.openshift.io, charts.agones.dev]}]}`)
 		c.Kubectl(t, "create", "clusterrolebinding", "installer", "--clusterrole=installer", "--user=installer")
 		expectInOrder(t, run(t, c, 0, "install", "--monitoring", "--as", "installer"), "Warning: --monitoring", "forbidden", "is running")
@@ -105,8 +112,9 @@ func TestPublishedAPIs(t *testing.T) {
 		// The kubelet's stand-in runs no image from elsewhere, so no release can follow.
 		const image = "registry.example.com/debug/agones:v1.60.0"
 		harness.Eventually(t, "the operator's pod", func() error {
-			return outputLacks(run(t, c, 1, "install", "--via", "manifests", "--registry", registry, "--debug", "--operator-image", image, "--global", "--timeout", "3s"),
-				"the operator has not deployed it")
+			printed := run(t, c, 1, "install", "--via", "manifests", "--registry", registry,
+				"--debug", "--operator-image", image, "--global", "--timeout", "3s")
+			return outputLacks(printed, "the operator has not deployed it")
 		})
 		container := deployment(t, c, harness.Package).Spec.Template.Spec.Containers[0]
 		expectEqual(t, "image and program", []string{container.Image, container.Command[0]}, []string{image, "dlv"})
@@ -119,13 +127,20 @@ func TestPublishedAPIs(t *testing.T) {
 
 	step(t, "OLM v1", func(t *testing.T) {
 		expectInOrder(t, run(t, c, 2, "install", "--registry", registry, "--env", "A=b"), "--via olmv1 cannot carry --env")
-		expectInOrder(t, run(t, c, 1, "install", "--registry", registry, "--timeout", "1s"), "via olmv1", "OLM v1 has not picked up the ClusterCatalog")
-		for _, more := range [][]string{{"--approval", "Automatic", "--service-account", "installer"}, {"--version", "1.59.0", "--monitoring", "--cluster-type", "openshift"}} {
-			objects := harness.Output(t, c.Command(harness.Binary(), append([]string{"install", "--via", "olmv1", "--registry", registry, "-o", "yaml"}, more...)...))
+		unanswered := run(t, c, 1, "install", "--registry", registry, "--timeout", "1s")
+		expectInOrder(t, unanswered, "via olmv1", "OLM v1 has not picked up the ClusterCatalog")
+
+		for _, more := range [][]string{
+			{"--approval", "Automatic", "--service-account", "installer"},
+			{"--version", "1.59.0", "--monitoring", "--cluster-type", "openshift"},
+		} {
+			args := append([]string{"install", "--via", "olmv1", "--registry", registry, "-o", "yaml"}, more...)
+			objects := harness.Output(t, c.Command(harness.Binary(), args...))
 			harness.Check(t, os.WriteFile(file, []byte(objects), 0o600))
 			c.Kubectl(t, "apply", "--server-side", "--field-manager=agones-olm", "--validate=strict", "-f", file)
 		}
-		expectEqual(t, "the extension", field(t, c, "clusterextension/"+harness.Package, ".spec.source.catalog['version','channels']"), `1.59.0 ["stable"]`)
+		wanted := field(t, c, "clusterextension/"+harness.Package, ".spec.source.catalog['version','channels']")
+		expectEqual(t, "the extension", wanted, `1.59.0 ["stable"]`)
 
 		expectInOrder(t, run(t, c, 1, "uninstall"), "OLM v1 deletes the CRDs", "fleets (1), gameservers (1)")
 		expectEqual(t, "the extension after a refusal", field(t, c, "clusterextensions", ".items[*].metadata.name"), harness.Package)
@@ -142,20 +157,36 @@ func expectUsers(t *testing.T, c *harness.Cluster, scc string, want ...string) {
 		var errs []error
 		for _, in := range []string{namespace, "default", "games"} {
 			for _, account := range []string{harness.Package, "agones-controller", "agones-allocator", "agones-sdk", "default"} {
-				review, err := c.Kube.AuthorizationV1().SubjectAccessReviews().Create(t.Context(), &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-					User: "system:serviceaccount:" + in + ":" + account,
-					ResourceAttributes: &authorizationv1.ResourceAttributes{
-						Namespace: in, Verb: "use", Group: "security.openshift.io", Resource: "securitycontextconstraints", Name: harness.Package + "-" + scc,
-					},
-				}}, metav1.CreateOptions{})
-				if err == nil && review.Status.Allowed != slices.Contains(want, in+":"+account) {
-					err = fmt.Errorf("%s:%s is allowed: %t", in, account, review.Status.Allowed)
+				allowed, err := mayUse(t, c, in, account, harness.Package+"-"+scc)
+				if err != nil {
+					return err
 				}
-				errs = append(errs, err)
+				if allowed != slices.Contains(want, in+":"+account) {
+					errs = append(errs, fmt.Errorf("%s:%s is allowed: %t", in, account, allowed))
+				}
 			}
 		}
 		return errors.Join(errs...)
 	})
+}
+
+func mayUse(t *testing.T, c *harness.Cluster, in, account, scc string) (bool, error) {
+	question := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+		User: "system:serviceaccount:" + in + ":" + account,
+		ResourceAttributes: &authorizationv1.ResourceAttributes{
+			Namespace: in,
+			Verb:      "use",
+			Group:     "security.openshift.io",
+			Resource:  "securitycontextconstraints",
+			Name:      scc,
+		},
+	}}
+
+	answer, err := c.Kube.AuthorizationV1().SubjectAccessReviews().Create(t.Context(), question, metav1.CreateOptions{})
+	if err != nil {
+		return false, err
+	}
+	return answer.Status.Allowed, nil
 }
 
 func scrape(t *testing.T, c *harness.Cluster, secretName string) (metrics string) {

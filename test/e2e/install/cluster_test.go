@@ -49,7 +49,9 @@ func expectPortable(t *testing.T, c *harness.Cluster) {
 	t.Helper()
 	pod := deployment(t, c, harness.Package).Spec.Template.Spec
 	container := pod.Containers[0]
-	expectEqual(t, "tolerations", pod.Tolerations, []corev1.Toleration{{Key: "agones.dev/agones-system", Operator: "Equal", Value: "true", Effect: "NoExecute"}})
+	expectEqual(t, "tolerations", pod.Tolerations, []corev1.Toleration{
+		{Key: "agones.dev/agones-system", Operator: "Equal", Value: "true", Effect: "NoExecute"},
+	})
 	expectEqual(t, "nodeSelector", pod.NodeSelector, map[string]string{"pool": "system", "kubernetes.io/os": "linux"})
 	expectEqual(t, "memory limit", container.Resources.Limits.Memory().String(), "700Mi")
 	expectEqual(t, "memory request", container.Resources.Requests.Memory().String(), "128Mi")

@@ -45,7 +45,9 @@ func expectProxied(t *testing.T, c *harness.Cluster) {
 		expectEqual(t, name, variable(containers[0], name), &corev1.EnvVar{Name: name, Value: want})
 	}
 	proxy := containers[1]
-	expectEqual(t, "the proxy", fmt.Sprint(proxy.Name, " ", proxy.Image, " ", proxy.Ports[0].ContainerPort), "esp gcr.io/endpoints-release/endpoints-runtime:2 9443")
+	expectEqual(t, "the proxy's name", proxy.Name, "esp")
+	expectEqual(t, "the proxy's image", proxy.Image, "gcr.io/endpoints-release/endpoints-runtime:2")
+	expectEqual(t, "the proxy's port", proxy.Ports[0].ContainerPort, 9443)
 	expectEqual(t, "the proxy's arguments", proxy.Args, []string{
 		"--listener_port=9443", "--generate_self_signed_cert", "--backend=grpc://127.0.0.1:8443",
 		"--service=agones-allocation.endpoints.my-games.cloud.goog", "--rollout_strategy=managed",
@@ -65,7 +67,10 @@ func testEndpoint(t *testing.T, c *harness.Cluster) {
 }
 
 func testEndpointVariables(t *testing.T, c *harness.Cluster) {
-	args := []string{"export", "allocation-endpoint-vars", "--context", "test=40", "--authorized-member", "serviceAccount:match@my-games.iam.gserviceaccount.com"}
+	args := []string{
+		"export", "allocation-endpoint-vars", "--context", "test=40",
+		"--authorized-member", "serviceAccount:match@my-games.iam.gserviceaccount.com",
+	}
 	expectInOrder(t, run(t, c, 1, args...), "context test", "no external address")
 	_, err := c.Kube.CoreV1().Services(namespace).Patch(t.Context(), allocator, types.MergePatchType,
 		[]byte(`{"status":{"loadBalancer":{"ingress":[{"ip":"192.0.2.7"}]}}}`), metav1.PatchOptions{}, "status")
@@ -102,5 +107,6 @@ func testEndpointOff(t *testing.T, c *harness.Cluster) {
 		}
 		return nil
 	})
-	expectInOrder(t, run(t, c, 1, "export", "allocation-endpoint-vars", "--context", "test", "--authorized-member", "user:a@example.com"), "it has no proxy")
+	printed := run(t, c, 1, "export", "allocation-endpoint-vars", "--context", "test", "--authorized-member", "user:a@example.com")
+	expectInOrder(t, printed, "it has no proxy")
 }

@@ -23,7 +23,8 @@ func TestManifests(t *testing.T) {
 
 	step(t, "a refusal changes nothing", func(t *testing.T) {
 		demanding := filepath.Join(t.TempDir(), "config.yaml")
-		harness.Check(t, os.WriteFile(demanding, []byte(`{formatVersion: 1, extends: agones, kubernetes: [{from: "1.11", min: "1.99", max: "1.99"}]}`), 0o600))
+		const config = `{formatVersion: 1, extends: agones, kubernetes: [{from: "1.11", min: "1.99", max: "1.99"}]}`
+		harness.Check(t, os.WriteFile(demanding, []byte(config), 0o600))
 		expectInOrder(t, run(t, c, 1, "-C", published(t).Dir, "--config", demanding, "install"), "1.60.0 needs Kubernetes 1.99.0 or later")
 		for want, args := range map[string][]string{
 			"lacks the OLM":          {"--via", "olm"},
@@ -54,10 +55,12 @@ func TestManifests(t *testing.T) {
 	step(t, "a timeout says what is stuck", func(t *testing.T) {
 		// Under load, an earlier phase may be the one to run out of time. Each run goes on from the last.
 		harness.Eventually(t, "the chart's own refusal", func() error {
-			return outputLacks(run(t, c, 1, slices.Concat([]string{
+			args := []string{
 				"install", "--registry", registry, "--version", "1.58.0", "--timeout", "8s", "--set", "gameservers.namespaces={absent}",
 				"--image-pull-policy", "Always", "--metrics-port", "9443", "--health-port", "9081",
-			}, portable)...), `namespace "absent" does not exist`)
+			}
+			printed := run(t, c, 1, append(args, portable...)...)
+			return outputLacks(printed, `namespace "absent" does not exist`)
 		})
 		running = startGames(t, c)
 	})
@@ -74,8 +77,10 @@ func TestManifests(t *testing.T) {
 		}
 	}
 	step(t, "the next run finishes, with the first one's options", func(t *testing.T) {
-		printed := runWithInput(t, c, "allocationEndpoint: {projectID: my-games}\nagones: {ping: {replicas: 1}}", 0, "install", "--values", "-", "--monitoring")
-		expectInOrder(t, printed, "via manifests", "Warning: --monitoring is left out", "Deployed agones 1.58.0", "Rolled out", "Agones 1.58.0 is running")
+		const values = "allocationEndpoint: {projectID: my-games}\nagones: {ping: {replicas: 1}}"
+		printed := runWithInput(t, c, values, 0, "install", "--values", "-", "--monitoring")
+		expectInOrder(t, printed, "via manifests", "Warning: --monitoring is left out",
+			"Deployed agones 1.58.0", "Rolled out", "Agones 1.58.0 is running")
 		expectOptions(t)
 		expectEqual(t, "ping replicas", deployment(t, c, "agones-ping").Status.AvailableReplicas, 1)
 	})

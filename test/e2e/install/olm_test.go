@@ -41,9 +41,11 @@ func TestOLM(t *testing.T) {
 	// This release grows during the test, so it is not the shared one.
 	project, registry := t.TempDir(), harness.Registry(t)+"/growing"
 	release := func(t *testing.T, versions string, more ...string) {
-		harness.Output(t, exec.Command(harness.Binary(), append([]string{
-			"-C", project, "release", "--repo", harness.Shared("agones-charts"), "--versions", versions, "--registry", registry, "--platform", "linux/" + runtime.GOARCH,
-		}, more...)...))
+		args := []string{
+			"-C", project, "release", "--repo", harness.Shared("agones-charts"), "--versions", versions,
+			"--registry", registry, "--platform", "linux/" + runtime.GOARCH,
+		}
+		harness.Output(t, exec.Command(harness.Binary(), append(args, more...)...))
 	}
 	release(t, "1.51.0 || 1.52.0")
 	c := harness.NewCluster(t)
@@ -57,7 +59,8 @@ func TestOLM(t *testing.T) {
 	})
 
 	step(t, "install", func(t *testing.T) {
-		printed := run(t, c, 0, append([]string{"install", "--registry", registry, "--version", "1.51.0", "--set", "agones.ping.install=false"}, portable...)...)
+		args := []string{"install", "--registry", registry, "--version", "1.51.0", "--set", "agones.ping.install=false"}
+		printed := run(t, c, 0, append(args, portable...)...)
 		expectInOrder(t, printed, "via olm", "OLM serves the catalog", "channel stable", "Approved", "Rolled out agones 1.51.0")
 		expectPortable(t, c)
 		expectEqual(t, "approval", field(t, c, subscription, ".spec.installPlanApproval"), "Manual")
@@ -92,14 +95,16 @@ func TestOLM(t *testing.T) {
 
 	step(t, "an upgrade waits for each hop's release", func(t *testing.T) {
 		expectInOrder(t, run(t, c, 0, "install", "--version", "1.53.0"),
-			"InstallPlan for "+harness.CSVName("1.52.2"), "Rolled out agones 1.52.2", "InstallPlan for "+harness.CSVName("1.53.0"), "Rolled out agones 1.53.0")
+			"InstallPlan for "+harness.CSVName("1.52.2"), "Rolled out agones 1.52.2",
+			"InstallPlan for "+harness.CSVName("1.53.0"), "Rolled out agones 1.53.0")
 		expectPortable(t, c)
 		expectEqual(t, "an earlier value", field(t, c, "agones/"+harness.Name, ".spec.agones.ping.install"), "false")
 		awaitOffer(t, c)
 	})
 
 	step(t, "options change in place", func(t *testing.T) {
-		expectInOrder(t, run(t, c, 0, "install", "--reset-options", "--global", "--approval", "Automatic", "--channel", "stable-v1.53"), "Warning: with --global")
+		printed := run(t, c, 0, "install", "--reset-options", "--global", "--approval", "Automatic", "--channel", "stable-v1.53")
+		expectInOrder(t, printed, "Warning: with --global")
 		pod := deployment(t, c, harness.Package).Spec.Template.Spec
 		expectEqual(t, "WATCH_NAMESPACE", variable(pod.Containers[0], "WATCH_NAMESPACE"), &corev1.EnvVar{Name: "WATCH_NAMESPACE"})
 		expectEqual(t, "nodeSelector", pod.NodeSelector, map[string]string{"kubernetes.io/os": "linux"})
@@ -128,7 +133,8 @@ func TestOLM(t *testing.T) {
 	step(t, "a catalog with an entrypoint serves itself", func(t *testing.T) {
 		// Any base will do, since this catalog is never run.
 		release(t, "1.53.0", "--catalog-base", registry+"/agones:v1.53.0")
-		if printed := run(t, c, 0, "install", "--registry", registry, "-o", "yaml"); strings.Contains(printed, "extractContent") || !strings.Contains(printed, "kind: CatalogSource") {
+		printed := run(t, c, 0, "install", "--registry", registry, "-o", "yaml")
+		if strings.Contains(printed, "extractContent") || !strings.Contains(printed, "kind: CatalogSource") {
 			t.Errorf("want a CatalogSource without extractContent:\n%s", printed)
 		}
 	})
