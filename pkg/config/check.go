@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,87 +14,146 @@ import (
 
 var fieldTypes = []string{"object", "string", "integer", "boolean", "strings"}
 
-// problems collects what is wrong with a config, so that one run shows all of it.
-type problems []error
+// check finds what the types cannot express, and normalises the names of registries and images.
+func (c *Config) check(p *problems) {
+	checkLabel(p, "package", c.Package)
+	normalise(p, "registry", &c.Registry, ParseRegistry)
+	c.checkChart(p)
+	c.Adapt.check(p)
+	c.Images.check(p)
+	c.API.check(p)
+	c.Operator.check(p)
+	checkKubernetes(p, c.Kubernetes)
+	c.CSV.check(p)
+	c.Catalog.check(p)
 
-func (p *problems) unless(ok bool, format string, args ...any) {
-	if !ok {
-		*p = append(*p, fmt.Errorf(format, args...))
+	for i, waiver := range c.Waivers {
+		key := fmt.Sprintf("waivers[%d]", i)
+		p.require(key+".rule", waiver.Rule)
+		p.require(key+".reason", waiver.Reason)
 	}
 }
 
-func (p *problems) from(err error, key string) { p.unless(err == nil, "%s: %w", key, err) }
-
-// check finds what the types cannot express, and normalises registry names.
-func (c *Config) check() error {
-	var p problems
-	for _, name := range [][2]string{
-		{"package", c.Package}, {"chart.name", c.Chart.Name}, {"api.version", c.API.Version},
-		{"api.plural", c.API.Plural}, {"api.namespace", c.API.Namespace}, {"api.kind", strings.ToLower(c.API.Kind)},
-	} {
-		p.unless(len(validation.IsDNS1123Label(name[1])) == 0, "%s: %q must be letters, digits and '-', in lower case unless it is a kind", name[0], name[1])
+func (c *Config) checkChart(p *problems) {
+	checkLabel(p, "chart.name", c.Chart.Name)
+	if c.Package != "" && c.Package == c.Chart.Name {
+		p.addf("package", "it must differ from chart.name, since each names an image repository")
 	}
-	p.unless(c.Package != c.Chart.Name, "package and chart.name must differ: each names an image repository")
-	p.unless(strings.Contains(c.API.Group, "."), "api.group: %q must be a domain name", c.API.Group)
-	p.unless(len(c.CSV.Icon.Data) > 0 && c.CSV.Icon.ImageType() != "", "csv.icon must name an SVG or PNG file")
-	p.unless(len(c.Kubernetes) > 0 && slices.IsSortedFunc(c.Kubernetes, func(a, b Kubernetes) int { return a.From.Compare(b.From) }),
-		"kubernetes must have at least one row, oldest first")
-	_, err := resource.ParseQuantity(c.Operator.MemoryLimit)
-	p.from(err, "operator.memoryLimit")
-	for i, f := range c.API.Fields {
-		p.unless(slices.Contains(fieldTypes, f.Type), "api.fields[%d].type: %q is not one of %s", i, f.Type, strings.Join(fieldTypes, ", "))
-	}
-	for i, w := range c.Waivers {
-		p.unless(w.Rule != "" && strings.TrimSpace(w.Reason) != "", "waivers[%d] needs a rule and a reason", i)
-	}
-	p.from(text.CheckLogin(c.Chart.Repository), "chart.repository")
-	c.checkImages(&p)
-	c.checkAdapt(&p)
-	c.checkCatalog(&p)
-	return errors.Join(p...)
+	p.add("chart.repository", text.CheckLogin(c.Chart.Repository))
 }
 
-func (c *Config) checkImages(p *problems) {
-	var err error
-	c.Registry, err = ParseRegistry(c.Registry)
-	p.from(err, "registry")
-	if c.Operator.BaseImage != "" {
-		c.Operator.BaseImage, err = ParseImage(c.Operator.BaseImage)
-		p.from(err, "operator.baseImage")
+func (a *Adapt) check(p *problems) {
+	for i, drop := range a.Drop {
+		p.require(fmt.Sprintf("adapt.drop[%d].path", i), drop.Path)
 	}
-	for i, r := range c.Images.Replace {
-		c.Images.Replace[i].With, err = ParseImage(r.With)
-		p.from(err, fmt.Sprintf("images.replace[%d].with", i))
+
+	for i, edit := range a.Edits {
+		key := fmt.Sprintf("adapt.edits[%d].find", i)
+		if edit.Find == "" {
+			p.missing(key)
+		}
+		_, err := regexp.Compile(edit.Find)
+		p.add(key, err)
 	}
-	for i := range c.Images.Mirrors {
-		m := &c.Images.Mirrors[i]
-		m.Source, err = ParseRegistry(m.Source)
-		p.from(err, fmt.Sprintf("images.mirrors[%d].source", i))
-		m.Mirror, err = ParseRegistry(m.Mirror)
-		p.from(err, fmt.Sprintf("images.mirrors[%d].mirror", i))
+
+	for i, certificate := range a.Certificates {
+		key := fmt.Sprintf("adapt.certificates[%d]", i)
+		checkLabel(p, key+".name", certificate.Name)
+		p.require(key+".template", certificate.Template)
+		p.require(key+".variable", certificate.Variable)
 	}
 }
 
-func (c *Config) checkAdapt(p *problems) {
-	for i, e := range c.Adapt.Edits {
-		_, err := regexp.Compile(e.Find)
-		p.from(err, fmt.Sprintf("adapt.edits[%d].find", i))
-		p.unless(e.Find != "", "adapt.edits[%d].find is empty", i)
+func (images *Images) check(p *problems) {
+	for i := range images.Replace {
+		normalise(p, fmt.Sprintf("images.replace[%d].with", i), &images.Replace[i].With, ParseImage)
 	}
-	for i, d := range c.Adapt.Drop {
-		p.unless(d.Path != "", "adapt.drop[%d].path is empty", i)
-	}
-	for i, cert := range c.Adapt.Certificates {
-		p.unless(len(validation.IsDNS1123Label(cert.Name)) == 0, "adapt.certificates[%d].name: %q must be lower-case letters, digits and '-'", i, cert.Name)
+	for i := range images.Mirrors {
+		key, mirror := fmt.Sprintf("images.mirrors[%d]", i), &images.Mirrors[i]
+		normalise(p, key+".source", &mirror.Source, ParseRegistry)
+		normalise(p, key+".mirror", &mirror.Mirror, ParseRegistry)
 	}
 }
 
-func (c *Config) checkCatalog(p *problems) {
-	for i, v := range c.Catalog.Rebuilds {
-		p.unless(v.Release > 0, "catalog.rebuilds[%d]: %s has no rebuild number; write %s-1", i, v, v)
+func (a *API) check(p *problems) {
+	if p.require("api.group", a.Group) && !strings.Contains(a.Group, ".") {
+		p.addf("api.group", "%q must be a domain name", a.Group)
 	}
-	for i, d := range c.Catalog.Deprecations {
-		p.unless((d.Version == nil) != (d.Channel == ""), "catalog.deprecations[%d] needs either a version or a channel", i)
-		p.unless(strings.TrimSpace(d.Message) != "", "catalog.deprecations[%d] needs a message", i)
+	checkLabel(p, "api.version", a.Version)
+	if p.require("api.kind", a.Kind) && !isLabel(strings.ToLower(a.Kind)) {
+		p.addf("api.kind", "%q must be letters, digits and '-'", a.Kind)
 	}
+	checkLabel(p, "api.plural", a.Plural)
+	checkLabel(p, "api.namespace", a.Namespace)
+
+	for i, field := range a.Fields {
+		key := fmt.Sprintf("api.fields[%d].type", i)
+		if p.require(key, field.Type) && !slices.Contains(fieldTypes, field.Type) {
+			p.addf(key, "%q is not one of %s", field.Type, strings.Join(fieldTypes, ", "))
+		}
+	}
+}
+
+func (o *Operator) check(p *problems) {
+	if o.BaseImage != "" {
+		normalise(p, "operator.baseImage", &o.BaseImage, ParseImage)
+	}
+
+	_, err := resource.ParseQuantity(o.MemoryLimit)
+	if p.require("operator.memoryLimit", o.MemoryLimit) && err != nil {
+		p.addf("operator.memoryLimit", "%q is not an amount such as 512Mi", o.MemoryLimit)
+	}
+}
+
+func checkKubernetes(p *problems, rows []Kubernetes) {
+	if len(rows) == 0 {
+		p.missing("kubernetes")
+	}
+	if !slices.IsSortedFunc(rows, func(a, b Kubernetes) int { return a.From.Compare(b.From) }) {
+		p.addf("kubernetes", "the rows must be in order of from, oldest first")
+	}
+}
+
+func (c *CSV) check(p *problems) {
+	// An icon that could not be read has been reported, and has no data at all.
+	isEmpty := c.Icon.Data != nil && len(c.Icon.Data) == 0
+	isNoImage := isEmpty || c.Icon.ImageType() == ""
+	if p.require("csv.icon", c.Icon.Path) && isNoImage {
+		p.addf("csv.icon", "%q is not an SVG or PNG file", c.Icon.Path)
+	}
+}
+
+func (c *Catalog) check(p *problems) {
+	for i, rebuild := range c.Rebuilds {
+		if rebuild.Release == 0 {
+			p.addf(fmt.Sprintf("catalog.rebuilds[%d]", i), "%s has no rebuild number; write %[1]s-1", rebuild)
+		}
+	}
+
+	for i, deprecation := range c.Deprecations {
+		key := fmt.Sprintf("catalog.deprecations[%d]", i)
+		hasVersion, hasChannel := deprecation.Version != nil, deprecation.Channel != ""
+		if hasVersion == hasChannel {
+			p.addf(key, "it needs either a version or a channel")
+		}
+		p.require(key+".message", deprecation.Message)
+	}
+}
+
+func checkLabel(p *problems, key, value string) {
+	if p.require(key, value) && !isLabel(value) {
+		p.addf(key, "%q must be lower-case letters, digits and '-'", value)
+	}
+}
+
+func isLabel(value string) bool { return len(validation.IsDNS1123Label(value)) == 0 }
+
+// normalise replaces a required value with what parse makes of it.
+func normalise(p *problems, key string, value *string, parse func(string) (string, error)) {
+	if !p.require(key, *value) {
+		return
+	}
+	parsed, err := parse(*value)
+	p.add(key, err)
+	*value = parsed
 }

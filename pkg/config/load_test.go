@@ -58,7 +58,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		base + "catalog: {rebuilds: [1.2.0]}\n":          "write 1.2.0-1",
 		base + "catalog: {bundleObjects: maybe}\n":       "must be true or false",
 		base + "catalog: {deprecations: [{message: x}]}": "needs either a version or a channel",
-		base + "waivers: [{rule: rbac-narrow}]\n":        "needs a rule and a reason",
+		base + "waivers: [{rule: rbac-narrow}]\n":        "waivers[0].reason is missing",
 		base + "package: ../../x\n":                      `package: "../../x" must be`,
 		base + "registry: quay.io/Me\n":                  "lower-case namespace",
 		base + "registry: me:hunter2@quay.io/me\n":       "credentials do not belong",
@@ -74,6 +74,38 @@ func TestMistakesAreNamed(t *testing.T) {
 		"# nothing\n":                                    "the file is empty",
 	} {
 		if _, err := load(t, "mine.yaml", text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "mine.yaml") {
+			t.Errorf("%q gives %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestErrorsNameThePlaceOfAKey(t *testing.T) {
+	const base = "extends: sample\n# two\n"
+	whole := func(without string) string {
+		return "formatVersion: 1\n" + strings.Replace("package: a\napi:\n  kind: A\n  group: a.io\n", without, "", 1)
+	}
+	for text, want := range map[string]string{
+		whole("package: a\n"):    `package is missing: add "package" at the top level (OLM package name`,
+		whole("  group: a.io\n"): `line 3: api.group is missing: add "group" under api`,
+		whole("  kind: A\n"):     `line 3: api.kind is missing: add "kind" under api`,
+		whole("a.io"):            "line 5: api.group is empty",
+		whole(""):                `operator.memoryLimit is missing: add "memoryLimit" under operator (Memory limit`,
+		whole("") + "csv: {}\n":  `line 6: csv.icon is missing`,
+		whole("") + "# rows\n":   `kubernetes is missing: add "kubernetes" at the top level`,
+
+		base + "waivers:\n- {rule: a, reason: b}\n- {rule: a}\n": `line 5: waivers[1].reason is missing: add "reason" under waivers[1]`,
+		base + "api:\n  fields:\n  - path: a\n":                  "line 5: api.fields[0].type is missing",
+		base + "images: {mirrors: [{source: a.io}]}":             "line 3: images.mirrors[0].mirror is missing",
+		base + "images: {replace: [{repository: a}]}":            "line 3: images.replace[0].with is missing",
+		base + "adapt: {certificates: [{name: a, variable: b}]}": "line 3: adapt.certificates[0].template is missing",
+		base + "adapt: {certificates: [{name: a, template: b}]}": "line 3: adapt.certificates[0].variable is missing",
+		base + "catalog: {deprecations: [{channel: a}]}":         "line 3: catalog.deprecations[0].message is missing",
+		base + "api:\n  kind: A\n  group: local\n":               `line 5: api.group: "local" must be a domain name`,
+		base + "adapt:\n  overlay: gone.tpl\n":                   "line 4: adapt.overlay: open ",
+		base + "operator:\n  memoryLimit: 1 GB\n":                `line 4: operator.memoryLimit: "1 GB" is not an amount such as 512Mi`,
+	} {
+		_, err := load(t, "mine.yaml", text)
+		if got := fmt.Sprint(err); !strings.Contains(got, want) || strings.Contains(got, `""`) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
 		}
 	}

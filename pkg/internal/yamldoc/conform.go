@@ -75,6 +75,16 @@ func Keys(t reflect.Type) []reflect.StructField {
 	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return !f.IsExported() })
 }
 
+// Key returns the field of a struct that a key sets.
+func Key(t reflect.Type, key string) (field reflect.StructField, known bool) {
+	for field := range t.Fields() {
+		if field.IsExported() && field.Tag.Get("yaml") == key {
+			return field, true
+		}
+	}
+	return reflect.StructField{}, false
+}
+
 type conformer struct {
 	name     string
 	problems []error
@@ -198,15 +208,12 @@ func (c *conformer) mapping(node *yaml.Node, t reflect.Type, path string) {
 }
 
 func (c *conformer) field(key, value *yaml.Node, t reflect.Type, path string) {
-	fields := Keys(t)
-	for _, field := range fields {
-		if field.Tag.Get("yaml") == key.Value {
-			c.value(value, field.Type, under(path, key.Value))
-			return
-		}
+	if field, known := Key(t, key.Value); known {
+		c.value(value, field.Type, under(path, key.Value))
+		return
 	}
 
-	nearest := slices.MinFunc(fields, func(a, b reflect.StructField) int {
+	nearest := slices.MinFunc(Keys(t), func(a, b reflect.StructField) int {
 		return text.Distance(key.Value, a.Tag.Get("yaml")) - text.Distance(key.Value, b.Tag.Get("yaml"))
 	})
 	c.report(key, "unknown key %q; the nearest is %q", under(path, key.Value), under(path, nearest.Tag.Get("yaml")))

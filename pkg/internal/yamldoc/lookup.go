@@ -16,18 +16,22 @@ func Get(node *yaml.Node, keys ...string) *yaml.Node {
 	return node
 }
 
-// Line finds a field path such as "spec.versions[0].schema.properties[size]" under node.
-// For a path that does not exist, it gives the line of the last part that does.
+// Find is Get for a field path such as "spec.versions[0].schema.properties[size]".
+func Find(node *yaml.Node, path string) *yaml.Node {
+	for _, step := range Steps(path) {
+		_, node = child(node, step)
+	}
+	return node
+}
+
+// Line gives the line of a field path under node, or of the last part of it that exists.
 func Line(node *yaml.Node, path string) int {
 	if node == nil {
 		return 0
 	}
 	line := node.Line
 	for _, step := range Steps(path) {
-		key, value := member(node, step)
-		if i, err := strconv.Atoi(step); err == nil && node.Kind == yaml.SequenceNode && i >= 0 && i < len(node.Content) {
-			key, value = node.Content[i], resolved(node.Content[i])
-		}
+		key, value := child(node, step)
 		if value == nil {
 			break
 		}
@@ -40,23 +44,43 @@ func Line(node *yaml.Node, path string) int {
 func Steps(path string) []string {
 	var steps []string
 	var step strings.Builder
-	bracketed := false
-	for i := 0; i <= len(path); i++ {
-		switch {
-		case i == len(path), bracketed && path[i] == ']', !bracketed && (path[i] == '.' || path[i] == '['):
-			if step.Len() > 0 {
-				steps = append(steps, strings.Trim(step.String(), `"'`))
-			}
-			step.Reset()
-			bracketed = i < len(path) && path[i] == '['
-		case path[i] == '\\' && i+1 < len(path):
+	endStep := func() {
+		if step.Len() > 0 {
+			steps = append(steps, strings.Trim(step.String(), `"'`))
+		}
+		step.Reset()
+	}
+
+	ends := ".["
+	for i := 0; i < len(path); i++ {
+		switch c := path[i]; {
+		case c == '\\' && i+1 < len(path):
 			i++
 			step.WriteByte(path[i])
+		case strings.IndexByte(ends, c) < 0:
+			step.WriteByte(c)
+		case c == '[':
+			endStep()
+			ends = "]"
 		default:
-			step.WriteByte(path[i])
+			endStep()
+			ends = ".["
 		}
 	}
+	endStep()
 	return steps
+}
+
+// child takes one step into a mapping or a list. A list's item stands for its own key.
+func child(node *yaml.Node, step string) (key, value *yaml.Node) {
+	if node == nil || node.Kind != yaml.SequenceNode {
+		return member(node, step)
+	}
+	i, err := strconv.Atoi(step)
+	if err != nil || i < 0 || i >= len(node.Content) {
+		return nil, nil
+	}
+	return node.Content[i], resolved(node.Content[i])
 }
 
 func member(mapping *yaml.Node, name string) (key, value *yaml.Node) {
