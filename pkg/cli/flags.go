@@ -48,33 +48,58 @@ func (f *stageFlags) forPush(cmd *cobra.Command) {
 }
 
 // parse turns the typed text into options.
-func (f *stageFlags) parse(cmd *cobra.Command) (err error) {
+func (f *stageFlags) parse(cmd *cobra.Command) error {
 	if !slices.Contains(check.Formats(), f.output) {
 		return usagef("there is no output format %q; choose from %s", f.output, strings.Join(check.Formats(), ", "))
 	}
 	if _, err := check.New(check.Options{Select: f.Select}); err != nil {
 		return usagef("--select: %w", err)
 	}
-	if f.Versions, err = version.ParseRange(f.versions); err != nil {
+
+	versions, err := version.ParseRange(f.versions)
+	if err != nil {
 		return usagef("--versions: %w", err)
 	}
-	if f.Platforms, err = image.ParsePlatforms(f.platforms); err != nil {
+	f.Versions = versions
+
+	if err := f.parseBuild(); err != nil {
+		return err
+	}
+	return f.parsePush(cmd)
+}
+
+func (f *stageFlags) parseBuild() error {
+	platforms, err := image.ParsePlatforms(f.platforms)
+	if err != nil {
 		return usagef("--platform: %w", err)
 	}
-	if f.CatalogBase != "" && f.CatalogBase != pipeline.NoBase {
-		if f.CatalogBase, err = config.ParseImage(f.CatalogBase); err != nil {
-			return usagef("--catalog-base: %w", err)
-		}
-	}
+	f.Platforms = platforms
 	f.DefaultPlatforms = []image.Platform{image.Platform("linux/" + runtime.GOARCH)}
-	// An empty --registry is an unset variable in a script, not a wish to build.
-	if cmd.Flags().Changed("registry") {
-		if f.Registry, err = config.ParseRegistry(f.Registry); err != nil {
-			return usagef("--registry: %w", err)
-		}
-		f.DefaultPlatforms = []image.Platform{"linux/amd64", "linux/arm64"}
-	} else if f.RequirePublic {
-		return usagef("--require-public needs --registry")
+
+	if f.CatalogBase == "" || f.CatalogBase == pipeline.NoBase {
+		return nil
 	}
+	f.CatalogBase, err = config.ParseImage(f.CatalogBase)
+	if err != nil {
+		return usagef("--catalog-base: %w", err)
+	}
+	return nil
+}
+
+func (f *stageFlags) parsePush(cmd *cobra.Command) error {
+	// An empty --registry is an unset variable in a script, not a wish to build.
+	if !cmd.Flags().Changed("registry") {
+		if f.RequirePublic {
+			return usagef("--require-public needs --registry")
+		}
+		return nil
+	}
+
+	registry, err := config.ParseRegistry(f.Registry)
+	if err != nil {
+		return usagef("--registry: %w", err)
+	}
+	f.Registry = registry
+	f.DefaultPlatforms = []image.Platform{"linux/amd64", "linux/arm64"}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -30,8 +31,14 @@ func (a *app) project(loginFor string) (*pipeline.Project, error) {
 		return nil, err
 	}
 	return &pipeline.Project{
-		Dir: a.dir, Config: cfg, ToolVersion: toolVersion(), ToolBuild: sync.OnceValue(toolBuild), CacheDir: cacheDir(),
-		Transport: transport(), Registry: client, Progress: a.progress,
+		Dir:         a.dir,
+		Config:      cfg,
+		ToolVersion: toolVersion(),
+		ToolBuild:   sync.OnceValue(toolBuild),
+		CacheDir:    cacheDir(),
+		Transport:   transport(),
+		Registry:    client,
+		Progress:    a.progress,
 	}, nil
 }
 
@@ -60,31 +67,51 @@ func transport() http.RoundTripper {
 // registryClient finds logins in the environment, then in Podman's and Docker's files.
 func registryClient(loginFor string) (*registry.Client, error) {
 	host, _, _ := strings.Cut(loginFor, "/")
-	credentials := registry.Credentials{Host: host, Username: os.Getenv("REGISTRY_USERNAME"), Password: os.Getenv("REGISTRY_PASSWORD")}
-	if host != "" && (credentials.Username == "") != (credentials.Password == "") {
-		return nil, errors.New("only one of REGISTRY_USERNAME and REGISTRY_PASSWORD is set")
+	credentials := registry.Credentials{
+		Host:      host,
+		Username:  os.Getenv("REGISTRY_USERNAME"),
+		Password:  os.Getenv("REGISTRY_PASSWORD"),
+		AuthFiles: authFiles(),
 	}
-	home, _ := os.UserHomeDir() // with none, only the variables count
-	under := func(dir, name string) string {
-		if dir == "" {
-			return ""
-		}
-		return filepath.Join(dir, name)
-	}
-	if file := os.Getenv("REGISTRY_AUTH_FILE"); file != "" {
-		if _, err := os.Stat(file); err != nil && host != "" {
-			return nil, fmt.Errorf("REGISTRY_AUTH_FILE: %w", err)
-		}
-	}
-	for _, file := range []string{
-		os.Getenv("REGISTRY_AUTH_FILE"),
-		under(cmp.Or(os.Getenv("DOCKER_CONFIG"), under(home, ".docker")), "config.json"),
-		under(os.Getenv("XDG_RUNTIME_DIR"), "containers/auth.json"),
-		under(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), under(home, ".config")), "containers/auth.json"),
-	} {
-		if file != "" {
-			credentials.AuthFiles = append(credentials.AuthFiles, file)
+	if host != "" {
+		if err := checkLoginVariables(credentials); err != nil {
+			return nil, err
 		}
 	}
 	return registry.New(credentials, transport()), nil
+}
+
+// checkLoginVariables finds the slips that would otherwise show only as a registry's refusal.
+func checkLoginVariables(credentials registry.Credentials) error {
+	hasUsername, hasPassword := credentials.Username != "", credentials.Password != ""
+	if hasUsername != hasPassword {
+		return errors.New("only one of REGISTRY_USERNAME and REGISTRY_PASSWORD is set")
+	}
+
+	if file := os.Getenv("REGISTRY_AUTH_FILE"); file != "" {
+		if _, err := os.Stat(file); err != nil {
+			return fmt.Errorf("REGISTRY_AUTH_FILE: %w", err)
+		}
+	}
+	return nil
+}
+
+func authFiles() []string {
+	home, _ := os.UserHomeDir() // with none, only the variables count
+	dockerDir := cmp.Or(os.Getenv("DOCKER_CONFIG"), joinIfSet(home, ".docker"))
+	configDir := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), joinIfSet(home, ".config"))
+	files := []string{
+		os.Getenv("REGISTRY_AUTH_FILE"),
+		joinIfSet(dockerDir, "config.json"),
+		joinIfSet(os.Getenv("XDG_RUNTIME_DIR"), "containers/auth.json"),
+		joinIfSet(configDir, "containers/auth.json"),
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
+}
+
+func joinIfSet(dir, name string) string {
+	if dir == "" {
+		return ""
+	}
+	return filepath.Join(dir, name)
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 )
 
+// schemaFile is shared by every config, and nobody edits it.
+const schemaFile = "schema.json"
+
 // Init writes a built-in config and its files into the project for editing, and returns their paths.
 // Unless overwrite is set, it writes nothing if any of them exists.
 func Init(project, name string, overwrite bool) ([]string, error) {
@@ -22,21 +25,26 @@ func Init(project, name string, overwrite bool) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var names, paths []string
-	for _, file := range files.Names() {
-		if file != name+".yaml" && file != "schema.json" && !strings.HasPrefix(file, name+"/") {
-			continue
-		}
+	names := slices.DeleteFunc(files.Names(), func(file string) bool { return !belongsTo(name, file) })
+
+	var paths []string
+	for _, file := range names {
 		target := filepath.Join(project, "config", file)
-		if _, err := os.Lstat(target); err == nil && !overwrite && file != "schema.json" {
+		mayReplace := overwrite || file == schemaFile
+		if _, err := os.Lstat(target); err == nil && !mayReplace {
 			return nil, fmt.Errorf("%s: %w; --force overwrites it", target, fs.ErrExist)
 		}
-		names, paths = append(names, file), append(paths, target)
+		paths = append(paths, target)
 	}
+
 	for i, file := range names {
 		if err := fileset.WriteFile(paths[i], files[file]); err != nil {
 			return nil, err
 		}
 	}
 	return paths, nil
+}
+
+func belongsTo(config, file string) bool {
+	return file == config+".yaml" || file == schemaFile || strings.HasPrefix(file, config+"/")
 }

@@ -161,8 +161,17 @@ func TestInitWritesWhatIsBuiltIn(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	f.Add(fixture.ReadFile(f, "../../config/sample.yaml"))
 	f.Add("extends: sample\ncatalog: &c {<<: [{rebuilds: [1.2.0-1]}], deprecations: [{version: 1.0.0, message: x}]}")
+	f.Add("extends: sample\nadapt: {defaults: &d {a: [{b: 1}], 2: ~}, edits: [{find: a}]}\nprofiles: [{values: *d}]\nimages: {mirrors: [{source: a.io}]}")
+	f.Add(`{"extends": "sample", "csv": {"links": [{"url": "https://a:b@c.io"}]}, "install": {"openShift": [{"runAsUser": "1"}]}}`)
+
+	file := filepath.Join(f.TempDir(), "mine.yaml")
 	f.Fuzz(func(t *testing.T, text string) {
-		if c, err := load(t, "mine.yaml", text); err == nil && (c.Package == "" || strings.ContainsAny(c.Package+c.Chart.Name, "/.")) {
+		fixture.WriteFile(t, file, text)
+		c, err := config.Load("", file)
+		if err != nil {
+			return
+		}
+		if c.Package == "" || strings.ContainsAny(c.Package+c.Chart.Name, "/.") {
 			t.Errorf("accepted the names %q and %q", c.Package, c.Chart.Name)
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"path"
 
 	dockerconfig "github.com/docker/cli/cli/config"
+	"github.com/docker/cli/cli/config/configfile"
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 
@@ -28,7 +29,7 @@ func (c Credentials) keychain() authn.Keychain { return keychain(c) }
 type keychain Credentials
 
 func (k keychain) Resolve(target authn.Resource) (authn.Authenticator, error) {
-	if host, err := name.NewRegistry(k.Host); err == nil && k.Host != "" && k.Password != "" && target.RegistryStr() == host.RegistryStr() {
+	if k.hasPasswordFor(target) {
 		return &authn.Basic{Username: k.Username, Password: k.Password}, nil
 	}
 	for _, file := range k.AuthFiles {
@@ -43,30 +44,44 @@ func (k keychain) Resolve(target authn.Resource) (authn.Authenticator, error) {
 	return authn.Anonymous, nil
 }
 
+func (k keychain) hasPasswordFor(target authn.Resource) bool {
+	if k.Host == "" || k.Password == "" {
+		return false
+	}
+	host, err := name.NewRegistry(k.Host)
+	return err == nil && host.RegistryStr() == target.RegistryStr()
+}
+
 func lookUp(file string, target authn.Resource) (authn.AuthConfig, error) {
 	data, err := bounded.ReadFile(file, bounded.Settings)
 	if errors.Is(err, fs.ErrNotExist) {
 		return authn.AuthConfig{}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return authn.AuthConfig{}, err
 	}
 	logins, err := dockerconfig.LoadFromReader(bytes.NewReader(data))
 	if err != nil {
 		return authn.AuthConfig{}, err
 	}
-	// Podman may hold a login for a repository or a namespace, besides one for the host.
-	key := target.String()
-	for ; key != target.RegistryStr() && key != "."; key = path.Dir(key) {
-		if _, found := logins.AuthConfigs[key]; found {
-			break
-		}
-	}
-	if key == name.DefaultRegistry {
-		key = authn.DefaultAuthKey
-	}
-	login, err := logins.GetAuthConfig(key)
+
+	login, err := logins.GetAuthConfig(keyFor(target, logins))
 	return authn.AuthConfig{
 		Username: login.Username, Password: login.Password, Auth: login.Auth,
 		IdentityToken: login.IdentityToken, RegistryToken: login.RegistryToken,
 	}, err
+}
+
+// keyFor prefers the longest match: Podman may hold a login for a repository or a namespace, besides one for the host.
+func keyFor(target authn.Resource, logins *configfile.ConfigFile) string {
+	host := target.RegistryStr()
+	for key := target.String(); key != host && key != "."; key = path.Dir(key) {
+		if _, found := logins.AuthConfigs[key]; found {
+			return key
+		}
+	}
+	if host == name.DefaultRegistry {
+		return authn.DefaultAuthKey
+	}
+	return host
 }

@@ -37,24 +37,33 @@ func (c *Client) explain(err error) error {
 	if !answered {
 		return explained{c.transport.redact(err.Error()), err}
 	}
+
 	// The body is left out unless it is the registry's own JSON: proxies answer with whole web pages.
 	text := strings.TrimSpace(fmt.Sprint("the registry answered ", refusal.StatusCode, " ", http.StatusText(refusal.StatusCode)))
 	for _, d := range refusal.Errors {
 		text += fmt.Sprintf(" (%s: %.200q)", d.Code, c.transport.redact(d.Message))
 	}
-	path := ""
-	if refusal.Request != nil {
-		path = refusal.Request.URL.Path
-	}
 	_, partly := errors.AsType[incomplete](err)
-	var kind error
-	switch {
-	case refusal.StatusCode == http.StatusNotFound && !partly && (strings.Contains(path, "/manifests/") || strings.HasSuffix(path, "/tags/list")):
-		kind = ErrNotFound
-	case refusal.StatusCode == http.StatusUnauthorized || refusal.StatusCode == http.StatusForbidden:
-		kind = ErrDenied
-	case slices.ContainsFunc(refusal.Errors, func(d transport.Diagnostic) bool { return d.Code == "TAG_IMMUTABLE" }):
-		kind = ErrTaken
+	return explained{c.transport.redact(text), kindOf(refusal, partly)}
+}
+
+// kindOf returns the failure on which a caller may branch, or nil.
+func kindOf(refusal *transport.Error, partly bool) error {
+	isImmutable := func(d transport.Diagnostic) bool { return d.Code == "TAG_IMMUTABLE" }
+	switch status := refusal.StatusCode; {
+	case status == http.StatusNotFound && !partly && asksForManifestOrTags(refusal.Request):
+		return ErrNotFound
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return ErrDenied
+	case slices.ContainsFunc(refusal.Errors, isImmutable):
+		return ErrTaken
 	}
-	return explained{c.transport.redact(text), kind}
+	return nil
+}
+
+func asksForManifestOrTags(request *http.Request) bool {
+	if request == nil {
+		return false
+	}
+	return strings.Contains(request.URL.Path, "/manifests/") || strings.HasSuffix(request.URL.Path, "/tags/list")
 }

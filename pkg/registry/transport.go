@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/retry"
 )
 
 // guard keeps credentials off plain HTTP, and notes each one that is sent so that errors can be cleaned of it.
@@ -24,25 +26,31 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme == "http" && !isLoopback(request.URL.Host) {
 		return nil, fmt.Errorf("%s does not speak HTTPS, and only loopback registries may use plain HTTP", request.URL.Host)
 	}
+	g.noteSecrets(request)
+	if request.Body == nil || request.GetBody == nil {
+		return g.next.RoundTrip(request)
+	}
+
+	// After it renews an expired token, go-containerregistry sends the request again with a body that is used up.
+	_ = request.Body.Close() // it may be closed already
+	rewound, err := retry.Rewound(request)
+	if err != nil {
+		return nil, err
+	}
+	return g.next.RoundTrip(rewound)
+}
+
+func (g *guard) noteSecrets(request *http.Request) {
 	_, token, _ := strings.Cut(request.Header.Get("Authorization"), " ")
 	_, password, _ := request.BasicAuth()
+
 	g.mu.Lock()
+	defer g.mu.Unlock()
 	for _, secret := range []string{token, password} {
 		if !slices.Contains(g.secrets, secret) {
 			g.secrets = append(g.secrets, secret)
 		}
 	}
-	g.mu.Unlock()
-	// After it renews an expired token, go-containerregistry sends the request again with a body that is used up.
-	if request.Body != nil && request.GetBody != nil {
-		_ = request.Body.Close() // it may be closed already
-		request = request.Clone(request.Context())
-		var err error
-		if request.Body, err = request.GetBody(); err != nil {
-			return nil, err
-		}
-	}
-	return g.next.RoundTrip(request)
 }
 
 // Upload and storage URLs carry signatures in their query, and a token server's odd answer may hold the token.
@@ -59,7 +67,8 @@ func (g *guard) redact(text string) string {
 			text = strings.ReplaceAll(text, secret, "REDACTED")
 		}
 	}
-	return tokenAnswer.ReplaceAllString(urlQuery.ReplaceAllString(text, "$1"), "$1")
+	text = urlQuery.ReplaceAllString(text, "$1")
+	return tokenAnswer.ReplaceAllString(text, "$1")
 }
 
 func isLoopback(hostPort string) bool {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -24,23 +25,32 @@ func jsonSyntaxError(text []byte) error {
 	if !jsonStart.Match(text) {
 		return nil
 	}
-	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
-		var skipped struct{}
-		var syntax *json.SyntaxError
-		switch err := decoder.Decode(&skipped); {
+
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for {
+		err := decoder.Decode(&struct{}{})
+		_, isSyntax := errors.AsType[*json.SyntaxError](err)
+		switch {
 		case errors.Is(err, io.EOF):
 			return nil
-		case errors.As(err, &syntax) && strings.Contains(err.Error(), "exceeded max depth"):
+		case isSyntax && strings.Contains(err.Error(), "exceeded max depth"):
 			return tooDeep(0)
-		case syntax != nil:
-			// A stream's offsets leave out the space between objects, so look again from the faulty one.
-			start := decoder.InputOffset()
-			errors.As(json.Unmarshal(text[start:], &skipped), &syntax)
-			return errorAt(linesIn(text[:min(start+syntax.Offset, int64(len(text)))])+1, "%v", err)
+		case isSyntax:
+			return errorAt(lineOfJSONError(text, decoder.InputOffset()), "%v", err)
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			return errorAt(linesIn(bytes.TrimSpace(text))+1, "the JSON ends in the middle of an object")
 		}
 	}
+}
+
+// lineOfJSONError looks again from the start of the faulty object: a stream's offsets leave out the space between objects.
+func lineOfJSONError(text []byte, start int64) int {
+	offset := start
+	err := json.Unmarshal(text[start:], &struct{}{})
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset += syntax.Offset
+	}
+	return linesIn(text[:min(offset, int64(len(text)))]) + 1
 }
 
 func linesIn(text []byte) int { return bytes.Count(text, []byte("\n")) }
@@ -79,7 +89,8 @@ func valuesInFirst(text []byte) int {
 		case c == ',' || c == ':':
 			values++
 		case c == '{' || c == '[':
-			values, depth = values+1, depth+1
+			values++
+			depth++
 		case c == '}' || c == ']':
 			depth--
 		}
@@ -96,7 +107,8 @@ func (p *jsonParser) value(depth int) (*yaml.Node, error) {
 		return nil, err
 	}
 	end := p.tokens.InputOffset()
-	p.line, p.offset = p.line+linesIn(p.text[p.offset:end]), end
+	p.line += linesIn(p.text[p.offset:end])
+	p.offset = end
 	if depth > MaxDepth {
 		return nil, tooDeep(p.line)
 	}
@@ -110,10 +122,7 @@ func (p *jsonParser) value(depth int) (*yaml.Node, error) {
 			node.Tag = "!!float"
 		}
 	case bool:
-		node.Tag, node.Value = "!!bool", "false"
-		if token {
-			node.Value = "true"
-		}
+		node.Tag, node.Value = "!!bool", strconv.FormatBool(token)
 	case json.Delim:
 		node.Kind, node.Tag = yaml.SequenceNode, "!!seq"
 		if token == '{' {

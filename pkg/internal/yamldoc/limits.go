@@ -37,7 +37,8 @@ func (b *Budget) Spent() bool { return b.nodes.Load() > b.maxNodes || b.bytes.Lo
 func (b *Budget) charge(root *yaml.Node) error {
 	size := extent{maxNodes: b.documentNodes}
 	err := size.add(root, 0)
-	nodes, text := b.nodes.Add(size.nodes), b.bytes.Add(size.bytes)
+	nodes := b.nodes.Add(size.nodes)
+	text := b.bytes.Add(size.bytes)
 	switch {
 	case err != nil:
 		return err
@@ -82,7 +83,8 @@ func checkDensity(text []byte, maxNodes int64) error {
 	for i, c := range text {
 		switch c {
 		case '\n':
-			if line++; startsDocument(text[i+1:]) {
+			line++
+			if startsDocument(text[i+1:]) {
 				nodes = 0
 			}
 		case ',', ':', '?', '{':
@@ -90,7 +92,7 @@ func checkDensity(text []byte, maxNodes int64) error {
 		case '[':
 			nodes++
 		case '-':
-			if i+1 < len(text) && (text[i+1] <= ' ' || text[i+1] >= 0x80) {
+			if i+1 < len(text) && mayBeSpace(text[i+1]) {
 				nodes++
 			}
 		}
@@ -100,6 +102,9 @@ func checkDensity(text []byte, maxNodes int64) error {
 	}
 	return nil
 }
+
+// mayBeSpace allows for the line breaks beyond ASCII that YAML knows.
+func mayBeSpace(c byte) bool { return c <= ' ' || c >= 0x80 }
 
 func startsDocument(line []byte) bool {
 	return len(line) > 3 && line[3] <= ' ' && bytes.HasPrefix(line, []byte("---"))

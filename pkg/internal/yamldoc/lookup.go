@@ -84,7 +84,8 @@ func child(node *yaml.Node, step string) (key, value *yaml.Node) {
 }
 
 func member(mapping *yaml.Node, name string) (key, value *yaml.Node) {
-	if mapping = resolved(mapping); mapping == nil || mapping.Kind != yaml.MappingNode {
+	mapping = resolved(mapping)
+	if mapping == nil || mapping.Kind != yaml.MappingNode {
 		return nil, nil
 	}
 	pairs := merged(mapping)
@@ -112,7 +113,8 @@ func merged(mapping *yaml.Node) []*yaml.Node {
 			sources = list.Content
 		}
 		for _, source := range slices.Backward(sources) {
-			if source = resolved(source); source.Kind == yaml.MappingNode {
+			source = resolved(source)
+			if source.Kind == yaml.MappingNode {
 				pairs = append(pairs, merged(source)...)
 			}
 		}

@@ -45,11 +45,13 @@ func appendString(out []byte, text string) []byte {
 			continue
 		}
 		out = append(out, text[start:i]...)
-		if start = i + 1; c >= ' ' {
+		start = i + 1
+		if c >= ' ' {
 			out = append(out, '\\', c)
 		} else {
 			out = append(out, '\\', 'u', '0', '0', hex[c>>4], hex[c&0xf])
 		}
 	}
-	return append(append(out, text[start:]...), '"')
+	out = append(out, text[start:]...)
+	return append(out, '"')
 }

@@ -57,6 +57,7 @@ func shapeOf(t reflect.Type) *shape {
 	s := anything
 	switch kind := t.Kind(); {
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()):
+		// It decodes itself, from any form.
 	case kind == reflect.String:
 		s = &shape{kind: yaml.ScalarNode, scalar: textScalar}
 	case kind == reflect.Bool:
@@ -95,8 +96,8 @@ func (s *shape) member(key string) (target reflect.Type, known bool) {
 	if s.fields == nil {
 		return s.elem, true
 	}
-	if target, known = s.fields[key]; known {
-		return target, true
+	if exact, found := s.fields[key]; found {
+		return exact, true
 	}
 	for _, name := range s.names {
 		if strings.EqualFold(name, key) {

@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding"
@@ -74,25 +71,37 @@ func ParseOneWithin(data []byte, maxNodes int64) (*yaml.Node, error) {
 // Documents is Parse for one document at a time, charged to b. It ends after the first error.
 func (b *Budget) Documents(data []byte) iter.Seq2[*yaml.Node, error] {
 	return func(yield func(*yaml.Node, error) bool) {
-		if len(data) > MaxBytes {
-			yield(nil, pastLimit(0, "larger than the limit of %d MiB", MaxBytes>>20))
-			return
-		}
-		next, err := decoderFor(UTF8(data), b.documentNodes)
-		for n := 1; err == nil; n++ {
-			var root *yaml.Node
-			if root, err = next(); err == nil && n > MaxDocuments {
-				err = pastLimit(root.Line, "more than the limit of %d documents", MaxDocuments)
-			}
-			if err != nil {
-				break
-			}
-			if err = b.charge(root); err == nil && root.Tag != "!!null" && !yield(root, nil) {
-				return
-			}
-		}
-		if !errors.Is(err, io.EOF) {
+		if err := b.yieldDocuments(data, yield); err != nil {
 			yield(nil, err)
+		}
+	}
+}
+
+func (b *Budget) yieldDocuments(data []byte, yield func(*yaml.Node, error) bool) error {
+	if len(data) > MaxBytes {
+		return pastLimit(0, "larger than the limit of %d MiB", MaxBytes>>20)
+	}
+	next, err := decoderFor(UTF8(data), b.documentNodes)
+	if err != nil {
+		return err
+	}
+
+	for count := 1; ; count++ {
+		root, err := next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case count > MaxDocuments:
+			return pastLimit(root.Line, "more than the limit of %d documents", MaxDocuments)
+		}
+
+		if err := b.charge(root); err != nil {
+			return err
+		}
+		if root.Tag != "!!null" && !yield(root, nil) {
+			return nil
 		}
 	}
 }
@@ -128,49 +137,4 @@ func decoderFor(text []byte, maxNodes int64) (next func() (*yaml.Node, error), e
 		}
 		return doc.Content[0], nil
 	}, nil
-}
-
-var parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-
-func syntaxError(err error, text []byte) error {
-	m := parserMessage.FindStringSubmatch(err.Error())
-	if m == nil {
-		return err
-	}
-	line, _ := strconv.Atoi(m[1]) // 0 where the message has none
-	if strings.Contains(m[2], "exceeded max depth") {
-		return tooDeep(line)
-	}
-	if err := jsonSyntaxError(text); err != nil {
-		return err
-	}
-	return errorAt(line, "%s%s", m[2], likelyCause(text, line))
-}
-
-// slips are what is hard to see in an editor, or comes along when text is pasted, and the parser does not name.
-var slips = []struct {
-	pattern *regexp.Regexp
-	cause   string
-}{
-	{regexp.MustCompile(`^ *\t`), "is indented with a tab"},
-	{regexp.MustCompile(`(?:^ *|:|-)\x{a0}`), "has a no-break space"},
-	{regexp.MustCompile("^```"), "is a Markdown fence"},
-	{regexp.MustCompile(`^<{7} `), "starts a merge conflict"},
-	{regexp.MustCompile(`^ *\{\{`), "is a template that has not been rendered"},
-}
-
-// likelyCause looks around the line, since the parser may notice a slip a line late, or count from 0.
-func likelyCause(text []byte, near int) string {
-	number := 0
-	for line := range bytes.Lines(text) {
-		if number++; number > near+1 {
-			break
-		}
-		for _, slip := range slips {
-			if number >= near-1 && slip.pattern.Match(line) {
-				return fmt.Sprintf("; line %d %s", number, slip.cause)
-			}
-		}
-	}
-	return ""
 }
