@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
@@ -65,6 +67,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		base + "operator: {memoryLimit: lots}\n":         "operator.memoryLimit",
 		base + "adapt: {overlay: gone.tpl}\n":            "gone.tpl: no such file",
 		base + "adapt: {edits: [{find: '('}]}\n":         "adapt.edits[0].find",
+		base + "crds: {values: {a: .inf}}\n":             "line 2: crds.values.a: .inf has no form in JSON",
 		base + "package: a\npackage: b\n":                `"package" already defined`,
 		base + "---\npackage: b\n":                       "second document",
 		"extends: other\n":                               "built-in configs are agones and sample",
@@ -129,6 +132,23 @@ func TestAbsurdConfigsGetAShortError(t *testing.T) {
 	}
 }
 
+// As text, a "no" is true to a template, and would arm the hook that deletes every Fleet.
+func TestValuesAreReadAsHelmReadsThem(t *testing.T) {
+	const values = `{hook: no, a: [On, "no", !!str y, ~], day: 2026-01-02, ports: {7000: a, true: b}, size: 1.50, mode: 0644}`
+	c, err := load(t, "mine.yaml", "extends: sample\napi: {example: &v "+values+"}\nprofiles: [{values: {<<: *v}}]")
+	fixture.Must(t, err)
+
+	want, err := yaml.YAMLToJSON([]byte(values))
+	fixture.Must(t, err)
+	delete(c.API.Example, "replicas")
+	for _, read := range []config.Values{c.API.Example, c.Profiles[0].Values} {
+		got, err := json.Marshal(read)
+		if err != nil || string(got) != string(want) {
+			t.Errorf("got %s, %v, want %s", got, err, want)
+		}
+	}
+}
+
 // Replacing the tree whole would arm the hook that deletes every Fleet.
 func TestExtendingKeepsTheSafeDefaults(t *testing.T) {
 	c, err := load(t, "mine.yaml", "extends: agones\nadapt: {defaults: {agones: {ping: {install: false}}}}")
@@ -173,6 +193,9 @@ func FuzzLoad(f *testing.F) {
 		}
 		if c.Package == "" || strings.ContainsAny(c.Package+c.Chart.Name, "/.") {
 			t.Errorf("accepted the names %q and %q", c.Package, c.Chart.Name)
+		}
+		if _, err := json.Marshal(c); err != nil {
+			t.Errorf("accepted values that a chart cannot take: %v", err)
 		}
 	})
 }

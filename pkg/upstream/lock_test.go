@@ -59,6 +59,8 @@ func TestLocksThatStillOpen(t *testing.T) {
 		editedLock("https://example.com/a.tgz", "builtin:/sample/repository/a.tgz"): 1,
 		editedLock("https://example.com/a.tgz", "file:///d%C3%A9p%C3%B4t/a.tgz"):    1,
 		editedLock("1.0.0", "1.29.0-rc"):                                            1,
+		// Python's YAML writer has been over it.
+		editedLock("T12:00:00Z", " 12:00:00+00:00"): 1,
 		// An index gives these two dates by having none, and by having Go's zero time.
 		editedLock("2026-01-15T12", "1970-01-01T00"): 1,
 		editedLock("2026-01-15T12", "0001-01-01T00"): 1,

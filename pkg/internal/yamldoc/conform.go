@@ -2,12 +2,10 @@ package yamldoc
 
 import (
 	"cmp"
-	"encoding"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -22,69 +20,7 @@ const (
 	maxProblems = 30
 )
 
-// Format describes one of this tool's own files, whose type has yaml tags.
-type Format struct {
-	// Name is what errors call the whole file.
-	Name string
-	// Version is the one formatVersion that is read.
-	Version int
-	Type    reflect.Type
-}
-
-// RequireVersion refuses a mapping that has no formatVersion.
-func (f Format) RequireVersion(root *yaml.Node) error {
-	if root.Kind == yaml.MappingNode && Get(root, "formatVersion") == nil {
-		return fmt.Errorf("formatVersion is missing: add \"formatVersion: %d\"", f.Version)
-	}
-	return nil
-}
-
-// Conform reports, with its line, every place where root does not fit the format.
-// It also unquotes booleans and numbers, which the decoder would refuse.
-func (f Format) Conform(root *yaml.Node) error {
-	// A newer format's keys would all look misspelt, so this comes first.
-	if err := f.checkVersion(Get(root, "formatVersion")); err != nil {
-		return err
-	}
-
-	c := conformer{name: f.Name}
-	c.value(root, f.Type, "")
-	if len(c.problems) == maxProblems {
-		c.problems = append(c.problems, errors.New("there may be more problems after these"))
-	}
-	return errors.Join(c.problems...)
-}
-
-func (f Format) checkVersion(node *yaml.Node) error {
-	if node == nil || node.Value == strconv.Itoa(f.Version) {
-		return nil
-	}
-	if number, err := strconv.Atoi(node.Value); err == nil && number > f.Version {
-		return errorAt(node.Line, "formatVersion is %d, and this tool reads %d: upgrade agones-olm", number, f.Version)
-	}
-	return errorAt(node.Line, "formatVersion must be %d", f.Version)
-}
-
-// IsText reports whether a value of the type is written as one scalar, which the type itself reads.
-func IsText(t reflect.Type) bool {
-	return reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
-}
-
-// Keys returns the fields of a struct that a file can set.
-func Keys(t reflect.Type) []reflect.StructField {
-	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return !f.IsExported() })
-}
-
-// Key returns the field of a struct that a key sets.
-func Key(t reflect.Type, key string) (field reflect.StructField, known bool) {
-	for field := range t.Fields() {
-		if field.IsExported() && field.Tag.Get("yaml") == key {
-			return field, true
-		}
-	}
-	return reflect.StructField{}, false
-}
-
+// conformer walks a document beside its Go type.
 type conformer struct {
 	name     string
 	problems []error
@@ -121,7 +57,7 @@ func (c *conformer) value(node *yaml.Node, t reflect.Type, path string) {
 	}
 }
 
-// untyped checks the mappings in a tree that may have any shape.
+// untyped checks a tree that may have any shape, such as chart values.
 func (c *conformer) untyped(node *yaml.Node, path string) {
 	switch node.Kind {
 	case yaml.MappingNode:
@@ -129,6 +65,10 @@ func (c *conformer) untyped(node *yaml.Node, path string) {
 	case yaml.SequenceNode:
 		for i, item := range node.Content {
 			c.untyped(resolved(item), fmt.Sprintf("%s[%d]", path, i))
+		}
+	default:
+		if err := retagForHelm(node); err != nil {
+			c.report(node, "%s: %v", path, err)
 		}
 	}
 }
@@ -139,23 +79,31 @@ func (c *conformer) scalar(node *yaml.Node, t reflect.Type, path string) {
 		return
 	}
 
-	isBool, isInteger := t.Kind() == reflect.Bool, t.Kind() == reflect.Int || t.Kind() == reflect.Int64
-	if isBool || isInteger {
-		node.Tag, node.Style = "", 0
+	// want stays empty for a type whose own error says enough.
+	want := ""
+	switch {
+	case t.Kind() == reflect.Bool:
+		want = "true or false"
+		unquote(node)
+	case t.Kind() == reflect.Int, t.Kind() == reflect.Int64:
+		want = "a whole number"
+		unquote(node)
+	case t == reflect.TypeFor[time.Time]():
+		want = "a time such as 2026-08-12T19:24:46Z"
+		node.Value = strings.Replace(node.Value, " ", "T", 1) // Python's YAML writer puts a space there
+		unquote(node)
 	}
 
 	switch err := node.Decode(reflect.New(t).Interface()); {
 	case err == nil:
-	case isBool:
-		c.misfit(node, path, "true or false")
-	case isInteger:
-		c.misfit(node, path, "a whole number")
-	case t == reflect.TypeFor[time.Time]():
-		c.misfit(node, path, "a time such as 2026-08-12T19:24:46Z")
+	case want != "":
+		c.misfit(node, path, want)
 	default:
 		c.report(node, "%s: %v", path, err)
 	}
 }
+
+func unquote(node *yaml.Node) { node.Tag, node.Style = "", 0 }
 
 func (c *conformer) list(node *yaml.Node, itemType reflect.Type, path string) {
 	if node.Kind != yaml.SequenceNode {
@@ -200,6 +148,8 @@ func (c *conformer) mapping(node *yaml.Node, t reflect.Type, path string) {
 		case isMerge(key):
 			c.value(value, t, path)
 		case t.Kind() == reflect.Map:
+			// JSON has only text for keys. The node is replaced because an alias may share it.
+			pair[0] = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: key.Value, Line: key.Line}
 			c.value(value, t.Elem(), under(path, key.Value))
 		default:
 			c.field(key, value, t, path)

@@ -1,7 +1,9 @@
 package yamldoc
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
@@ -25,6 +27,28 @@ func scalarValue(node *yaml.Node) (value any, bare bool, err error) {
 		return nil, false, errorAt(node.Line, "%q is not a valid %s", node.Value, node.Tag)
 	}
 	return decoded, node.Tag != "!!binary", nil
+}
+
+// retagForHelm makes a scalar decode as it does in Helm, where "no" is false and a date is text.
+func retagForHelm(node *yaml.Node) error {
+	value, _, err := scalarValue(node)
+	if err != nil {
+		return errors.New("the value does not fit its tag")
+	}
+
+	switch value := value.(type) {
+	case bool:
+		node.Tag, node.Value = "!!bool", strconv.FormatBool(value)
+	case float64:
+		if math.IsInf(value, 0) || math.IsNaN(value) {
+			return fmt.Errorf("%s has no form in JSON; quote it", node.Value)
+		}
+	case nil:
+		if node.Tag == "!!timestamp" {
+			node.Tag = "!!str"
+		}
+	}
+	return nil
 }
 
 func asText(value any) string {
