@@ -11,12 +11,12 @@ type Adapt struct {
 	SharedSecrets []string      `yaml:"sharedSecrets" doc:"Secrets of the chart to which users add keys of their own. The release keeps those keys."`
 	Hooks         []Hook        `yaml:"hooks" doc:"Helm hooks that have been reviewed. Any other stops the release."`
 	Defaults      Values        `yaml:"defaults" doc:"Values that replace or add to the chart's defaults."`
-	Overlay       File          `yaml:"overlay" doc:"File, relative to this one, of Helm templates that check values and patch objects."`
+	Overlay       File          `yaml:"overlay" doc:"File of Helm templates that check values and patch objects."`
 }
 
 // Drop removes files from the chart.
 type Drop struct {
-	Path     string        `yaml:"path" doc:"File, or folder with a trailing slash. The first entry that matches a file counts."`
+	Path     string        `yaml:"path" doc:"File or folder. The first entry that matches counts."`
 	Versions version.Range `yaml:"versions" doc:"Chart versions that have it. Default: all."`
 	Instead  string        `yaml:"instead" doc:"What users are told when their values would have used the file."`
 }
@@ -35,7 +35,7 @@ type Certificate struct {
 	Versions version.Range `yaml:"versions" doc:"Chart versions that make this call. Default: all."`
 	Template string        `yaml:"template" doc:"Path under templates/ of the call."`
 	Variable string        `yaml:"variable" doc:"Template variable that takes the result, without the $."`
-	Restarts []string      `yaml:"restarts" doc:"Templates whose pods roll when it changes. Pods of a template that no certificate names roll for all."`
+	Restarts []string      `yaml:"restarts" doc:"Templates whose .Release.Revision becomes its checksum, so that their pods roll. One that no certificate names follows all."`
 }
 
 // Hook accepts the hooks of one template.

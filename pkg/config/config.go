@@ -11,13 +11,13 @@ const FormatVersion = 1
 // Config is one config file, with the files that it names loaded.
 type Config struct {
 	FormatVersion int          `yaml:"formatVersion" doc:"Format of this file: 1."`
-	Extends       string       `yaml:"extends" doc:"A built-in config to start from. Keys given here win; a list replaces the whole list."`
+	Extends       string       `yaml:"extends" doc:"A built-in config to start from."`
 	Package       string       `yaml:"package" doc:"OLM package name, and the name of the bundle repository."`
 	Registry      string       `yaml:"registry" doc:"Registry and namespace that generated files name. Nothing is pushed there without --registry."`
 	Chart         Chart        `yaml:"chart" doc:"The upstream chart."`
-	Adapt         Adapt        `yaml:"adapt" doc:"How the chart is changed so that it can run under helm-operator."`
+	Adapt         Adapt        `yaml:"adapt" doc:"How the chart is changed to run under the operator."`
 	CRDs          CRDs         `yaml:"crds" doc:"The chart's CRDs, which move into the bundle."`
-	Profiles      []Profile    `yaml:"profiles" doc:"Sets of values that, between them, turn on every optional object. RBAC and images come from their renders."`
+	Profiles      []Profile    `yaml:"profiles" doc:"Sets of values that together turn on every optional object. Their renders give the RBAC and images."`
 	Images        Images       `yaml:"images" doc:"The images that the chart runs."`
 	API           API          `yaml:"api" doc:"The custom resource whose spec is the chart's values."`
 	Operator      Operator     `yaml:"operator" doc:"The operator's image and rights."`
@@ -33,9 +33,9 @@ type Config struct {
 // Chart names the upstream chart.
 type Chart struct {
 	Name         string        `yaml:"name" doc:"Chart name, and the name of the operator image's repository."`
-	Repository   string        `yaml:"repository" doc:"Helm repository: a URL, or a folder relative to this file."`
+	Repository   string        `yaml:"repository" doc:"Helm repository: an http, https, oci or file URL, or a folder."`
 	Versions     version.Range `yaml:"versions" doc:"Versions to vendor when --versions is not given. Default: all but pre-releases."`
-	TagValue     string        `yaml:"tagValue" doc:"Path of the value that holds the image tag. It must equal the chart's version."`
+	TagValue     string        `yaml:"tagValue" doc:"Path of the image tag, which must equal the chart's version."`
 	FeatureGates FeatureGates  `yaml:"featureGates" doc:"How the chart lists and sets feature gates."`
 }
 
@@ -49,9 +49,9 @@ type FeatureGates struct {
 // CRDs says where the chart keeps its CRDs.
 type CRDs struct {
 	Templates string   `yaml:"templates" doc:"Folder under templates/ that renders the CRDs, and nothing else."`
-	Switch    string   `yaml:"switch" doc:"Path of the value that turns the CRDs on. The operator refuses a resource that sets it."`
-	ShapedBy  []string `yaml:"shapedBy" doc:"Paths of values that only shape the CRDs. The operator refuses a resource that changes one."`
-	Values    Values   `yaml:"values" doc:"Values for rendering the CRDs, such as those in shapedBy."`
+	Switch    string   `yaml:"switch" doc:"Path of the value that turns the CRDs on. A resource must leave it off."`
+	ShapedBy  []string `yaml:"shapedBy" doc:"Paths of values that only shape the CRDs. A resource must not change them."`
+	Values    Values   `yaml:"values" doc:"Values for rendering the CRDs. They also become the chart's defaults."`
 }
 
 // Profile is a set of chart values to render.
@@ -66,7 +66,7 @@ type Profile struct {
 type Images struct {
 	Values  string        `yaml:"values" doc:"Path of the values whose children each give an image's name. A profile must render every one."`
 	Replace []Replacement `yaml:"replace" doc:"Images written into templates that no longer exist."`
-	Mirrors []Mirror      `yaml:"mirrors" doc:"Registries to run the chart's images from instead of upstream's."`
+	Mirrors []Mirror      `yaml:"mirrors" doc:"Registries that stand in for upstream's."`
 }
 
 // Replacement swaps every tag of a repository for one image.

@@ -26,7 +26,7 @@ type CSV struct {
 	DisplayName  string            `yaml:"displayName" doc:"Name in listings."`
 	Summary      string            `yaml:"summary" doc:"One sentence for the tile."`
 	Description  string            `yaml:"description" doc:"Markdown for the detail page."`
-	Icon         File              `yaml:"icon" doc:"SVG or PNG file, relative to this one."`
+	Icon         File              `yaml:"icon" doc:"SVG or PNG file."`
 	Categories   []string          `yaml:"categories" doc:"OperatorHub categories."`
 	Capabilities string            `yaml:"capabilities" doc:"OperatorHub capability level."`
 	Keywords     []string          `yaml:"keywords" doc:"Search words."`
