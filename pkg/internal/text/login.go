@@ -82,7 +82,12 @@ func HideLogin(address string) string {
 		return address
 	}
 	before, after, _ := strings.Cut(address, login+"@")
-	return before + hiddenLogin + "@" + HideLogins(after)
+	hasAnother := strings.Contains(after, "://") && Login(after) != ""
+	if hasAnother {
+		// Taking them one by one would need quadratic time on absurd input.
+		after = after[strings.LastIndex(after, "@")+1:]
+	}
+	return before + hiddenLogin + "@" + after
 }
 
 // HideLogins hides the login of every URL in a message. JSON and XML stay well formed.
