@@ -1,7 +1,6 @@
 package crd
 
 import (
-	"bytes"
 	"fmt"
 	"reflect"
 	"slices"
@@ -33,93 +32,72 @@ func ForBundle(text []byte) (CRD, error) {
 	if err != nil {
 		return CRD{}, err
 	}
-	e := editor{lines: slices.Collect(bytes.Lines(text))}
+
+	e := newEditor(text)
 	for _, v := range c.versions() {
-		e.prune(yamldoc.Get(v, "schema", "openAPIV3Schema"))
-	}
-	metadata := yamldoc.Get(c.root, "metadata")
-	switch annotations := yamldoc.Get(metadata, "annotations"); {
-	case yamldoc.Get(annotations, keepKey) != nil:
-	case annotations == nil:
-		e.insertBefore(metadata.Content[0], "annotations:", "  "+keepKey+": keep")
-	case len(annotations.Content) > 0:
-		e.insertBefore(annotations.Content[0], keepKey+": keep")
-	default:
-		e.err = fmt.Errorf("line %d: metadata.annotations is empty", annotations.Line)
-	}
-	if e.err != nil {
-		return CRD{}, fmt.Errorf("CRD %s: %w", c.Name, e.err)
-	}
-	// The community repositories' yamllint refuses trailing spaces.
-	c.Text = make([]byte, 0, len(text)+len(keepKey)*2)
-	for _, line := range e.lines {
-		if line != nil {
-			c.Text = append(append(c.Text, bytes.TrimRight(line, " \r\n")...), '\n')
+		if err := prune(e, schemaOf(v)); err != nil {
+			return CRD{}, fmt.Errorf("CRD %s: %w", c.Name, err)
 		}
 	}
+	if err := markKept(e, yamldoc.Get(c.root, "metadata")); err != nil {
+		return CRD{}, fmt.Errorf("CRD %s: %w", c.Name, err)
+	}
+
+	c.Text = e.text()
 	return c, nil
 }
 
-// editor changes lines without renumbering them.
-type editor struct {
-	lines [][]byte
-	err   error
-}
+func prune(e *editor, schema *yaml.Node) error {
+	if !isMapping(schema) {
+		return nil
+	}
 
-// prune takes a schema, or a list of them.
-func (e *editor) prune(schema *yaml.Node) {
-	if schema != nil && schema.Kind == yaml.SequenceNode {
-		for _, item := range schema.Content {
-			e.prune(item)
+	isUnknown := func(key *yaml.Node) bool { return !keywords[key.Value] && key.Tag != "!!merge" }
+	if err := e.removeKeys(schema, isUnknown); err != nil {
+		return err
+	}
+
+	for _, inner := range subschemas(schema) {
+		if err := prune(e, inner); err != nil {
+			return err
 		}
 	}
-	for i := 0; isMapping(schema) && i < len(schema.Content); i += 2 {
-		key, value := schema.Content[i], schema.Content[i+1]
-		switch key.Value {
+	return nil
+}
+
+func subschemas(schema *yaml.Node) []*yaml.Node {
+	var found []*yaml.Node
+	for pair := range slices.Chunk(schema.Content, 2) {
+		keyword, value := pair[0].Value, pair[1]
+		switch keyword {
 		case "properties":
-			for j := 1; j < len(value.Content); j += 2 {
-				e.prune(value.Content[j])
+			for i := 1; i < len(value.Content); i += 2 {
+				found = append(found, value.Content[i])
 			}
 		case "items", "additionalProperties", "allOf", "anyOf", "oneOf", "not":
-			e.prune(value)
+			if value.Kind == yaml.SequenceNode {
+				found = append(found, value.Content...)
+			} else {
+				found = append(found, value)
+			}
 		}
-		if !keywords[key.Value] && key.Tag != "!!merge" {
-			e.remove(key)
-			schema.Content = slices.Delete(schema.Content, i, i+2)
-			i -= 2
-		}
 	}
+	return found
 }
 
-// remove takes out a key's line, and the lines of its value.
-func (e *editor) remove(key *yaml.Node) {
-	if !e.startsLine(key) {
-		return
-	}
-	e.lines[key.Line-1] = nil
-	for i := key.Line; i < len(e.lines); i++ {
-		text := bytes.TrimSpace(e.lines[i])
-		inValue := indentOf(e.lines[i]) >= key.Column || indentOf(e.lines[i]) == key.Column-1 && bytes.HasPrefix(text, []byte("- "))
-		if len(text) > 0 && text[0] != '#' && !inValue {
-			return
-		}
-		e.lines[i] = nil
-	}
-}
+func markKept(e *editor, metadata *yaml.Node) error {
+	const keep = keepKey + ": keep"
+	annotations := yamldoc.Get(metadata, "annotations")
 
-func (e *editor) insertBefore(key *yaml.Node, lines ...string) {
-	if e.startsLine(key) {
-		indent := strings.Repeat(" ", key.Column-1)
-		e.lines[key.Line-1] = append([]byte(indent+strings.Join(lines, "\n"+indent)+"\n"), e.lines[key.Line-1]...)
+	switch {
+	case annotations == nil:
+		return e.prepend(metadata, "annotations:", "  "+keep)
+	case yamldoc.Get(annotations, keepKey) != nil:
+		return nil
+	case len(annotations.Content) == 0:
+		return fmt.Errorf("line %d: metadata.annotations is empty", annotations.Line)
+	case !isMapping(annotations):
+		return fmt.Errorf("line %d: metadata.annotations is not a mapping", annotations.Line)
 	}
+	return e.prepend(annotations, keep)
 }
-
-func (e *editor) startsLine(key *yaml.Node) bool {
-	if key.Line <= len(e.lines) && indentOf(e.lines[key.Line-1]) == key.Column-1 {
-		return true
-	}
-	e.err = fmt.Errorf("line %d: %s does not start its line, and only block style can be edited", key.Line, key.Value)
-	return false
-}
-
-func indentOf(line []byte) int { return len(line) - len(bytes.TrimLeft(line, " ")) }

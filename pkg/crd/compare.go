@@ -83,7 +83,7 @@ func (d *differ) definition(old, next CRD) {
 
 	for _, v := range old.versions() {
 		switch name := scalar(v, "name"); {
-		case next.schema(name) != nil:
+		case next.version(name) != nil:
 			d.schema(name, old.schema(name), next.schema(name))
 		case name == old.Version:
 			d.add(name, Refuses, Refuses, "stored version removed")
@@ -93,7 +93,7 @@ func (d *differ) definition(old, next CRD) {
 	}
 
 	for _, v := range next.versions() {
-		if name := scalar(v, "name"); old.schema(name) == nil {
+		if name := scalar(v, "name"); old.version(name) == nil {
 			d.add(name, Accepts, Accepts, "version added")
 		}
 	}

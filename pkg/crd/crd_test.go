@@ -32,6 +32,10 @@ func withSchema(schema string) string {
 	return head + "        " + strings.ReplaceAll(strings.TrimSpace(schema), "\n", "\n        ") + "\n"
 }
 
+func kept(text string) string {
+	return strings.Replace(text, "metadata:\n", "metadata:\n  annotations:\n    helm.sh/resource-policy: keep\n", 1)
+}
+
 func TestForBundleRemovesOnlyUnknownKeywords(t *testing.T) {
 	c, err := crd.ForBundle([]byte(withSchema(`
 type: object
@@ -52,7 +56,7 @@ properties:
       start:
         type: string`)))
 	fixture.Must(t, err)
-	want := strings.Replace(withSchema(`
+	want := kept(withSchema(`
 type: object
 description: |
   x-kubernetes-patch-strategy: stays, as text
@@ -61,7 +65,7 @@ properties:
     type: array
     items:
       type: object
-      default: {anything: stays}`), "metadata:\n", "metadata:\n  annotations:\n    helm.sh/resource-policy: keep\n", 1)
+      default: {anything: stays}`))
 	if string(c.Text) != want {
 		t.Errorf("got:\n%s", c.Text)
 	}
@@ -80,10 +84,14 @@ func TestForBundleKeepsAnnotations(t *testing.T) {
 
 func TestForBundleRefusesWhatItCannotEdit(t *testing.T) {
 	for want, text := range map[string]string{
-		"only block style":     withSchema("{type: object, x-kubernetes-patch-strategy: merge}"),
-		"not a v1 Custom":      "apiVersion: v1\nkind: Secret\n",
-		"lacks a valid name":   strings.Replace(withSchema("type: object"), "rooms.example.com", "../x", 1),
-		"or a storage version": strings.Replace(withSchema("type: object"), "storage: true", "storage: false", 1),
+		"only block style":             withSchema("{type: object, x-kubernetes-patch-strategy: merge}"),
+		"name is not in a block":       strings.Replace(withSchema("type: object"), "metadata:\n  name: rooms.example.com", "metadata: {\n  name: a\n  }", 1),
+		"annotations is not a mapping": strings.Replace(withSchema("type: object"), "metadata:\n", "metadata:\n  annotations:\n  -\n    a\n", 1),
+		"nope holds an anchor":         withSchema("nope: &a {}\nnot: *a"),
+		"nope is not indented":         withSchema("nope: 'a\nb'\ntype: object"),
+		"not a v1 Custom":              "apiVersion: v1\nkind: Secret\n",
+		"lacks a valid name":           strings.Replace(withSchema("type: object"), "rooms.example.com", "../x", 1),
+		"or a storage version":         strings.Replace(withSchema("type: object"), "storage: true", "storage: false", 1),
 	} {
 		if _, err := crd.ForBundle([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -91,10 +99,27 @@ func TestForBundleRefusesWhatItCannotEdit(t *testing.T) {
 	}
 }
 
+func TestForBundleEditsTheRightLines(t *testing.T) {
+	for name, c := range map[string]struct{ schema, want string }{
+		"a line separator in text": {"title: \"a\u2028b\"\nnope: 1\ntype: object", "title: \"a\u2028b\"\ntype: object"},
+		"a next-line mark in text": {"title: \"a\u0085b\"\nnope: 1\ntype: object", "title: \"a\u0085b\"\ntype: object"},
+		"a lone carriage return":   {"# a\r        # b\nnope: 1\ntype: object", "# a\n# b\ntype: object"},
+		"a dash on its own line":   {"nope:\n-\n  a\ntype: object", "type: object"},
+		"a schema's only keys":     {"not:\n  nope: 1\n  never: 2\ntype: object", "not:\n  {}\ntype: object"},
+	} {
+		got, err := crd.ForBundle([]byte(withSchema(c.schema)))
+		if err != nil || string(got.Text) != kept(withSchema(c.want)) {
+			t.Errorf("%s: got %v and:\n%s", name, err, got.Text)
+		}
+	}
+}
+
 func TestCompare(t *testing.T) {
 	field := func(schema string) string { return withSchema("properties:\n  a: {" + schema + "}") }
 	plain := field("type: string")
+	schemaless, _, _ := strings.Cut(head, "    schema:")
 	for _, c := range []struct{ before, after, want string }{
+		{schemaless, schemaless, ""},
 		{plain, field("description: new, type: 'string'"), ""},
 		{plain, withSchema("properties: {a: {type: string}, b: {}}"), "v1.b field added: accepts accepts"},
 		{plain, withSchema("type: object"), "v1.a field removed: accepts refuses; v1 type changed from none to \"object\": may refuse refuses"},

@@ -1,20 +1,66 @@
-package crd_test
+package crd
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
-	"github.com/agones-operator/agones-olm/pkg/crd"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
+const seed = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: a
+spec:
+  names: {kind: A}
+  versions:
+  - name: v1
+    storage: true
+    schema:
+      openAPIV3Schema:
+`
+
+func seedWith(schema string) string {
+	return seed + "        " + strings.ReplaceAll(schema, "\n", "\n        ") + "\n"
+}
+
+// FuzzForBundle reads the edited lines again: they must hold the pruned tree, and the annotation.
 func FuzzForBundle(f *testing.F) {
-	f.Add(withSchema("type: object\nunknown:\n  a: b\nitems:\n- nope: 1"))
+	f.Add(seedWith("type: object\nunknown:\n  a: b\nitems:\n- nope: 1"))
+	f.Add(seedWith("type: object\nunknown:\n- a: b\nitems:\n- type: string\n  nope: 1"))
+	f.Add(seedWith("title: |\n  a\n\n# b\nnope: [c,\n  \"d\n  e\"]\nproperties:\n  f: &f\n    g: 1\n    not: {}\n  h: *f"))
+	f.Add(strings.Replace(seedWith("nope: >-\n  a\ntitle: 'b'"), "metadata:\n", "metadata:\r\n  annotations:\r\n    a: b\r\n", 1))
+
 	f.Fuzz(func(t *testing.T, text string) {
-		c, err := crd.ForBundle([]byte(text))
-		if err != nil || !c.Describes("spec") {
+		edited, err := ForBundle([]byte(text))
+		if err != nil {
 			return
 		}
-		if len(crd.Compare([]crd.CRD{c}, []crd.CRD{c})) > 0 {
-			t.Error("a CRD differs from itself")
+		reread, err := Parse(edited.Text)
+		if err != nil {
+			t.Fatalf("the edited CRD does not parse: %v\n%s", err, edited.Text)
+		}
+
+		if yamldoc.Get(reread.root, "metadata", "annotations", keepKey) == nil {
+			t.Errorf("Helm is not told to keep it:\n%s", edited.Text)
+		}
+		if reread.Name != edited.Name || !sameButForSpace(yamldoc.Get(edited.root, "spec"), yamldoc.Get(reread.root, "spec")) {
+			t.Errorf("more changed than was meant:\n%s", edited.Text)
+		}
+		if changes := Compare([]CRD{reread}, []CRD{reread}); len(changes) > 0 {
+			t.Errorf("it differs from itself: %v", changes)
 		}
 	})
+}
+
+// sameButForSpace allows for the trailing spaces that ForBundle takes off every line.
+func sameButForSpace(a, b *yaml.Node) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	squeezed := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	return a.Kind == b.Kind && squeezed(a.Value) == squeezed(b.Value) && slices.EqualFunc(a.Content, b.Content, sameButForSpace)
 }
