@@ -29,9 +29,9 @@ func WriteRules(w io.Writer, suites []rule.Suite) error {
 }
 
 const referenceHead = "# Rules\n\n" +
-	"<!-- Generated from pkg/check by make golden. -->\n\n" +
-	"Each name here can be given to `--select` of [`validate`](validate.md), and a rule's name to `waivers`.\n" +
-	"A broken rule is an error, except where its description says otherwise.\n"
+	"<!-- Generated from pkg/internal/lint/rules by make golden. -->\n\n" +
+	"[`validate --select`](validate.md) takes any name here, and `waivers` a rule's.\n" +
+	"A broken rule is an error unless described otherwise; some also warn of lesser faults.\n"
 
 // Reference is docs/rules.md.
 func Reference(suites []rule.Suite) string {
@@ -49,14 +49,14 @@ func Reference(suites []rule.Suite) string {
 
 func describeSuite(s rule.Suite) string {
 	if s.Optional {
-		return s.About + " This suite runs only when it is selected."
+		return s.About + " Runs only when selected."
 	}
 	return s.About
 }
 
 func describeRule(r rule.Rule) string {
 	if r.Gate {
-		return r.About + " This rule runs whatever is selected, and cannot be waived."
+		return r.About + " Always runs, and cannot be waived."
 	}
 	return r.About
 }

@@ -8,20 +8,19 @@ var Suite = rule.Suite{
 	Name:  "bundle",
 	About: "What `operator-sdk bundle validate` checks by default.",
 	Rules: []rule.Rule{{
-		Name: "bundle-load",
-		About: "The bundle can be read, within the limits: a flat `manifests/` of objects with exactly one CSV, " +
-			"and annotations in `metadata/`.",
+		Name:   "bundle-load",
+		About:  "A flat `manifests/` with exactly one CSV, and annotations in `metadata/`, can be read.",
 		Remedy: loadRemedy,
 		Gate:   true,
 		Check:  rule.Always(CheckLoad),
 	}, {
 		Name:   "bundle-format",
-		About:  "The annotations give the media type `registry+v1`, both folders, the package and the channels. Dependencies are complete.",
+		About:  "The annotations give `registry+v1`, both folders, the package and the channels. Dependencies are complete.",
 		Remedy: "Correct the file in metadata/.",
 		Check:  rule.Always(CheckFormat),
 	}, {
 		Name:   "bundle-objects",
-		About:  "Every other manifest is of a kind that OLM installs, with valid metadata and no namespace.",
+		About:  "Other manifests are of kinds that OLM installs, with valid metadata and no namespace.",
 		Remedy: "Correct the object's metadata.",
 		Check:  rule.On(CheckObjects),
 	}, {
@@ -31,13 +30,13 @@ var Suite = rule.Suite{
 		Check:  rule.On(checkCSV),
 	}, {
 		Name:   "bundle-crds",
-		About:  "The API server accepts each CRD's names, versions and conversion. Schemas are left to `crd-accepted`.",
+		About:  "The API server accepts each CRD, schemas aside.",
 		Remedy: rule.CRDRemedy,
 		Check:  rule.On(CheckCRDs),
 	}, {
 		Name: "bundle-contents",
-		About: "Owned and shipped CRDs match, no shipped ServiceAccount repeats the CSV's, related images parse, " +
-			"a release has its prescribed name, and `manifests/` packs to at most 1 MiB.",
+		About: "Owned and shipped CRDs match, no ServiceAccount repeats the CSV's, related images parse, a release has its " +
+			"prescribed name, and `manifests/` packs into 1 MiB.",
 		Remedy: "Make the CSV and the other manifests agree.",
 		Check:  rule.On(checkContents),
 	}},

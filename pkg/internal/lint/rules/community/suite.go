@@ -6,18 +6,17 @@ import "github.com/agones-operator/agones-olm/pkg/internal/lint/rule"
 // Suite lists the rules.
 var Suite = rule.Suite{
 	Name: "community",
-	About: "The static checks of the OpenShift community operators repository, under their own names. " +
-		"Rules about `ci.yaml` or several bundles need an `operators/PACKAGE` folder. " +
-		"Those marked (no FBC) do not apply where `ci.yaml` sets `fbc.enabled`.",
+	About: "The OpenShift community repository's static checks. Those on `ci.yaml` or several bundles need an " +
+		"`operators/PACKAGE` folder. `fbc.enabled` turns off those marked (no FBC).",
 	Optional: true,
 	Rules: []rule.Rule{{
 		Name:   "check_operator_name",
-		About:  "The package annotation, the CSV's name up to its first dot and the operator's folder agree, and the newest bundle agrees with the others.",
+		About:  "The package, the CSV's name up to its first dot and the operator's folder agree, across bundles too.",
 		Remedy: "Use one name for all three. Beside earlier bundles in operators/PACKAGE, a difference that they share is only a warning.",
 		Check:  rule.Either(rule.On(checkLoneOperatorName), rule.On(checkOperatorName)),
 	}, {
 		Name:   "check_operator_version_directory_name",
-		About:  "A bundle's folder is named after `spec.version`, with no `v`.",
+		About:  "A bundle's folder is named after `spec.version`.",
 		Remedy: "Rename the folder.",
 		Check:  rule.On(checkVersionFolder),
 	}, {
@@ -32,7 +31,7 @@ var Suite = rule.Suite{
 		Check:  rule.On(checkReleaseConfigSchema),
 	}, {
 		Name:   "check_bundle_release_config",
-		About:  "`release-config.yaml` is used only with FBC, and names templates of `ci.yaml` and channels that they can have.",
+		About:  "`release-config.yaml` comes with FBC, and names only `ci.yaml`'s templates and their possible channels.",
 		Remedy: "Add the template to fbc.catalog_mapping.",
 		Check:  rule.On(checkReleaseConfig),
 	}, {
@@ -47,22 +46,22 @@ var Suite = rule.Suite{
 		Check:  rule.On(checkCatalogUsage),
 	}, {
 		Name:   "check_bundle_images_in_fbc",
-		About:  "A catalog's bundle images are in the community's own registries.",
+		About:  "Bundle images are in the community's registries.",
 		Remedy: "Submit the bundle's folder first: the pipeline builds the image that the catalog must name.",
 		Check:  rule.On(checkBundleImages),
 	}, {
 		Name:   "check_olm_bundle_object_in_fbc",
-		About:  "A catalog in a folder `v4.17` or later has no `olm.bundle.object`.",
+		About:  "Catalogs from `v4.17` on have no `olm.bundle.object`.",
 		Remedy: "Render it with --migrate-level=bundle-object-to-csv-metadata.",
 		Check:  rule.On(checkNoBundleObjects),
 	}, {
 		Name:   "check_osdk_bundle_validate_operatorhub",
-		About:  "The bundle passes `operatorhubv2`, `capabilities` and `categories`.",
+		About:  "`operatorhubv2`, `capabilities` and `categories` pass.",
 		Remedy: "Correct that field of the CSV.",
 		Check:  rule.On(checkForOperatorHub),
 	}, {
 		Name:   "check_osdk_bundle_validate_operator_framework",
-		About:  "The bundle passes `bundle` and `good-practices`, and uses no API that the newest OpenShift it is offered on lacks.",
+		About:  "`bundle` and `good-practices` pass, and the newest OpenShift offered has every API used.",
 		Remedy: "Move to the newer API, or end com.redhat.openshift.versions at a release that has the old one.",
 		Check:  rule.On(checkForOperatorFramework),
 	}, {
@@ -72,17 +71,17 @@ var Suite = rule.Suite{
 		Check:  rule.On(checkRequiredFields),
 	}, {
 		Name:   "check_replaces_availability",
-		About:  "(no FBC) The replaced bundle exists, is another one, and is offered on every OpenShift that its successor is.",
+		About:  "(no FBC) The replaced bundle exists, and is offered wherever its successor is.",
 		Remedy: "Replace a version that is in the folder, and align their com.redhat.openshift.versions.",
 		Check:  unlessFBC(checkReplacesAvailable),
 	}, {
 		Name:   "check_dangling_bundles",
-		About:  "(no FBC) Every bundle but a channel's newest is replaced or skipped.",
+		About:  "(no FBC) Outside `semver-mode`, all but a channel's newest are replaced or skipped.",
 		Remedy: "Name it in a newer bundle's replaces or skips.",
 		Check:  unlessFBC(checkDanglingBundles),
 	}, {
 		Name:   "check_upgrade_graph_loop",
-		About:  "(no FBC) Replaces and skips form no cycle.",
+		About:  "(no FBC) Outside `semver-mode`, the edges form no cycle.",
 		Remedy: "Remove the edge that points to a newer version.",
 		Check:  unlessFBC(checkGraphLoop),
 	}, {
@@ -107,13 +106,12 @@ var Suite = rule.Suite{
 		Check:  unlessFBC(checkUsingFBC),
 	}, {
 		Name:   "feature-annotations",
-		About:  "Warns unless the seven `features.operators.openshift.io` annotations that preflight asks for are `\"true\"` or `\"false\"`.",
+		About:  "Warns unless the seven `features.operators.openshift.io` annotations are `\"true\"` or `\"false\"`.",
 		Remedy: `Set each to "true" or "false" in the CSV's annotations.`,
 		Check:  rule.On(checkFeatureAnnotations),
 	}, {
-		Name: "yamllint",
-		About: "Warns of what yamllint's default rules refuse in whole lines: trailing spaces, CRLF, no final newline, " +
-			"spare blank lines. It does not check indentation or spacing.",
+		Name:   "yamllint",
+		About:  "Warns of trailing spaces, CRLF, no final newline and spare blank lines, but not of indentation.",
 		Remedy: "Run yamllint on the bundle, and correct what it lists.",
 		Check:  rule.On(checkYAMLStyle),
 	}},

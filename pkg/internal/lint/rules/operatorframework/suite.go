@@ -5,34 +5,33 @@ import "github.com/agones-operator/agones-olm/pkg/internal/lint/rule"
 
 // Suite lists the rules.
 var Suite = rule.Suite{
-	Name: "operatorframework",
-	About: "What `operator-sdk bundle validate --select-optional suite=operatorframework` adds. " +
-		"Like that flag, selecting it also runs `bundle`.",
+	Name:     "operatorframework",
+	About:    "What `operator-sdk bundle validate --select-optional suite=operatorframework` adds. Selecting it also runs `bundle`.",
 	Includes: "bundle",
 	Rules: []rule.Rule{{
 		Name:   "operatorhubv2",
-		About:  "The CSV has a provider, a version and one icon. Its maintainers and links are complete and well formed.",
+		About:  "The CSV has a provider, a version, one icon, and well-formed maintainers and links.",
 		Remedy: "Correct that field of the CSV.",
 		Check:  rule.On(CheckOperatorHub),
 	}, {
 		Name:   "capabilities",
-		About:  "The `capabilities` annotation is one of the five levels.",
+		About:  "The annotation is one of the five levels.",
 		Remedy: "Use Basic Install, Seamless Upgrades, Full Lifecycle, Deep Insights or Auto Pilot.",
 		Check:  rule.On(CheckCapabilities),
 	}, {
 		Name:   "categories",
-		About:  "The `categories` annotation holds only OperatorHub's categories.",
+		About:  "The annotation holds only OperatorHub's categories.",
 		Remedy: "Use OperatorHub's categories, such as Application Runtime, Database, Monitoring, Networking, Security or Storage.",
 		Check:  rule.On(CheckCategories),
 	}, {
 		Name:   "alpha-deprecated-apis",
-		About:  "No API is used that Kubernetes 1.22, 1.25 or 1.26 removed. It is an error if `minKubeVersion` is that late.",
+		About:  "Warns of APIs that Kubernetes 1.22, 1.25 or 1.26 removed. An error if `minKubeVersion` is that late.",
 		Remedy: "Move to the API version that replaced it.",
 		Check:  rule.On(checkRemovedAPIs),
 	}, {
 		Name: "good-practices",
-		About: "The CSV has a deployment. Warns of containers without requests, CRDs without a description, " +
-			"the right to create CRDs, and an unusual name.",
+		About: "The CSV has a Deployment. Warns of missing resource requests or CRD descriptions, the right to create CRDs, and an " +
+			"unusual name.",
 		Remedy: "Change the CSV as the message says.",
 		Check:  rule.On(CheckGoodPractices),
 	}},

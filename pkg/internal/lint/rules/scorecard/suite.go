@@ -6,35 +6,35 @@ import "github.com/agones-operator/agones-olm/pkg/internal/lint/rule"
 // Suite lists the rules.
 var Suite = rule.Suite{
 	Name:  "scorecard",
-	About: "The six tests of `operator-sdk scorecard`, with the same names and verdicts, and no cluster.",
+	About: "The six tests of `operator-sdk scorecard`, with the same names and verdicts.",
 	Rules: []rule.Rule{{
 		Name:   "basic-check-spec",
-		About:  "The examples in `alm-examples` parse. One without a `spec` is a warning.",
+		About:  "`alm-examples` parses. An example without a `spec` is a warning.",
 		Remedy: specRemedy,
 		Check:  rule.When(isWhole, checkExampleSpecs),
 	}, {
 		Name:   "olm-bundle-validation",
-		About:  "The bundle passes the `bundle` suite, leaving out `bundle-objects`.",
+		About:  "The `bundle` suite passes, apart from `bundle-objects`.",
 		Remedy: "Correct the file.",
 		Check:  rule.Always(checkBundleValidation),
 	}, {
 		Name:   "olm-crds-have-validation",
-		About:  "Every top-level `spec` and `status` key of an example is a property in its CRD's schema.",
+		About:  "An example's top-level `spec` and `status` keys are in its CRD's schema.",
 		Remedy: "Declare the field in the CRD's schema; x-kubernetes-preserve-unknown-fields does not count.",
 		Check:  onEachExample(checkKeysDeclared),
 	}, {
 		Name:   "olm-crds-have-resources",
-		About:  "Every owned CRD lists the kinds that the operator creates for it.",
+		About:  "Every owned CRD lists its `resources`.",
 		Remedy: "Add resources to the entry, such as: resources: [{kind: Deployment, version: v1, name: \"\"}]",
 		Check:  rule.When(isWhole, checkOwnedResources),
 	}, {
 		Name:   "olm-spec-descriptors",
-		About:  "Every example has a `spec` and an owned CRD, with a descriptor for each top-level key.",
+		About:  "Every example has a `spec` and an owned CRD that describes each top-level key.",
 		Remedy: "Add a specDescriptors entry whose path is exactly that key.",
 		Check:  onEachExample(checkSpecDescriptors),
 	}, {
 		Name:   "olm-status-descriptors",
-		About:  "Every example has an owned CRD, with a status descriptor if the example has a status.",
+		About:  "Every example has an owned CRD, and any status has a descriptor.",
 		Remedy: "Add statusDescriptors to the entry, or take the status out of the example.",
 		Check:  onEachExample(checkStatusDescriptors),
 	}},
