@@ -63,7 +63,7 @@ func sameFault(a, b finding.Finding) bool {
 }
 
 // writeOmissions says what the findings leave out.
-func writeOmissions(out io.Writer, results []Result) {
+func writeOmissions(out *bytes.Buffer, results []Result) {
 	blocked := 0
 	for _, result := range results {
 		if result.Waived > 0 {

@@ -30,7 +30,7 @@ var Suite = rule.Suite{
 		Check:  rule.Either(rule.On(rbacCoversChart), rule.On(rbacCoversRemoved)),
 	}, {
 		Name:   "rbac-narrow",
-		About:  "No permission has a wildcard, `escalate`, `impersonate`, a write on CRDs, or `bind` on any role.",
+		About:  "No permission has a wildcard, `escalate`, `impersonate`, a write on CRDs, or `bind` without role names.",
 		Remedy: "Narrow the chart's rule under `adapt.edits` in the config.",
 		Check:  rule.On(rbacNarrow),
 	}, {
