@@ -56,9 +56,13 @@ func Adapt(upstream fileset.Set, v version.Version, cfg *config.Config) (fileset
 	if len(upstream.Sub("charts")) > 0 {
 		return nil, errors.New("the chart has subcharts under charts/, which cannot be adapted")
 	}
-	a := &adaptation{cfg, v.Upstream(), maps.Clone(upstream), settings{
-		Templates: map[string]string{}, SharedSecrets: cfg.Adapt.SharedSecrets, DroppedDigests: []string{},
-	}}
+
+	a := &adaptation{
+		cfg:      cfg,
+		version:  v.Upstream(),
+		files:    maps.Clone(upstream),
+		settings: settings{Templates: map[string]string{}, SharedSecrets: cfg.Adapt.SharedSecrets, DroppedDigests: []string{}},
+	}
 	maps.DeleteFunc(a.files, func(name string, _ []byte) bool {
 		return isCRDFile(name, cfg) || name == ".helmignore" || name == templatesDir+"NOTES.txt"
 	})

@@ -62,30 +62,58 @@ func Analyze(adapted fileset.Set, v version.Version, cfg *config.Config) (*Analy
 	if err != nil {
 		return nil, err
 	}
-	a := &analyzer{Analysis: Analysis{Defaults: c.Values, Lookups: map[Lookup]bool{}}, cfg: cfg, chart: c, coverage: coverage, seen: map[string]*parsed{}}
-	for i, profile := range append([]config.Profile{{Name: "example", Values: cfg.API.Example}}, cfg.Profiles...) {
-		if !profile.Versions.Spans(v) {
-			continue
-		}
-		if profile.AllFeatureGates {
-			if profile.Values, err = withAllGates(profile.Values, adapted, cfg.Chart.FeatureGates); err != nil {
-				return nil, err
-			}
-		}
-		// Only the example starts from an install. The others start as upgrades, which have the delete hooks.
-		if err := a.settle(profile, min(i+1, 2)); err != nil {
-			return nil, fmt.Errorf("rendering the profile %s: %w", profile.Name, err)
-		}
+
+	a := &analyzer{
+		Analysis: Analysis{Defaults: c.Values, Lookups: map[Lookup]bool{}},
+		cfg:      cfg,
+		chart:    c,
+		coverage: coverage,
+		seen:     map[string]*parsed{},
+	}
+	if err := a.renderProfiles(adapted, v); err != nil {
+		return nil, err
 	}
 	for _, name := range s.SharedSecrets {
 		if !slices.ContainsFunc(a.Objects, func(o Object) bool { return o.GVK.Kind == "Secret" && o.Name == name }) {
 			return nil, fmt.Errorf("adapt.sharedSecrets no longer applies: the chart renders no Secret %s", name)
 		}
 	}
+
 	analysis := a.Analysis
 	analysis.Unreached = coverage.unreached()
 	analysis.Stored, err = measure(adapted, a.largest)
 	return &analysis, err
+}
+
+// The revisions of a Helm release that a profile's renders start from.
+const (
+	installed = 1
+	upgraded  = 2
+)
+
+func (a *analyzer) renderProfiles(adapted fileset.Set, v version.Version) error {
+	example := config.Profile{Name: "example", Values: a.cfg.API.Example}
+	if err := a.settle(example, installed); err != nil {
+		return fmt.Errorf("rendering the profile %s: %w", example.Name, err)
+	}
+
+	for _, profile := range a.cfg.Profiles {
+		if !profile.Versions.Spans(v) {
+			continue
+		}
+		if profile.AllFeatureGates {
+			values, err := withAllGates(profile.Values, adapted, a.cfg.Chart.FeatureGates)
+			if err != nil {
+				return err
+			}
+			profile.Values = values
+		}
+		// Only an upgrade has the delete hooks.
+		if err := a.settle(profile, upgraded); err != nil {
+			return fmt.Errorf("rendering the profile %s: %w", profile.Name, err)
+		}
+	}
+	return nil
 }
 
 // settle renders a profile, then again with the first render's objects in the cluster, and compares the two.
@@ -96,17 +124,26 @@ func (a *analyzer) settle(profile config.Profile, revision int) error {
 		return err
 	}
 	after, err := a.apply(live, profile, revision+1)
-	if err == nil && revision == 1 && slices.ContainsFunc(live.objects, func(o *parsed) bool { return o.Hook != "" }) {
-		// Arming the delete hooks is the one upgrade that may follow an install.
+	if err != nil {
+		return err
+	}
+
+	// Arming the delete hooks is the one upgrade that may follow an install.
+	hasHooks := slices.ContainsFunc(live.objects, func(o *parsed) bool { return o.Hook != "" })
+	if revision == installed && hasHooks {
 		before = after
 		after, err = a.apply(live, profile, revision+2)
+		if err != nil {
+			return err
+		}
 	}
+
 	for _, template := range slices.Sorted(maps.Keys(after)) {
 		if before[template] != after[template] {
 			a.Unstable = append(a.Unstable, Instability{template, profile.Name})
 		}
 	}
-	return err
+	return nil
 }
 
 // apply renders one revision into live, and returns each template's text.
@@ -125,14 +162,9 @@ func (a *analyzer) apply(live *cluster, profile config.Profile, revision int) (m
 	live.objects = nil
 	for _, template := range slices.Sorted(maps.Keys(texts)) {
 		for _, doc := range documents(texts[template]) {
-			o, known := a.seen[doc]
-			if !known {
-				if o, err = parseObject(template, doc); err != nil {
-					return nil, fmt.Errorf("%s%s: %w", templatesDir, template, err)
-				}
-				if a.seen[doc] = o; o != nil {
-					a.Objects = append(a.Objects, o.Object)
-				}
+			o, err := a.object(template, doc)
+			if err != nil {
+				return nil, fmt.Errorf("%s%s: %w", templatesDir, template, err)
 			}
 			if o != nil {
 				live.objects = append(live.objects, o)
@@ -140,4 +172,21 @@ func (a *analyzer) apply(live *cluster, profile config.Profile, revision int) (m
 		}
 	}
 	return texts, nil
+}
+
+// object parses a document, and adds it to the analysis if no render has had it yet. It gives nil for only comments.
+func (a *analyzer) object(template, doc string) (*parsed, error) {
+	if o, known := a.seen[doc]; known {
+		return o, nil
+	}
+	o, err := parseObject(template, doc)
+	if err != nil {
+		return nil, err
+	}
+
+	a.seen[doc] = o
+	if o != nil {
+		a.Objects = append(a.Objects, o.Object)
+	}
+	return o, nil
 }

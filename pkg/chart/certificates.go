@@ -23,14 +23,16 @@ func (a *adaptation) keepCertificates() error {
 		return !c.Versions.Spans(a.version)
 	})
 	for _, c := range certificates {
-		file, calls := templatesDir+c.Template, 0
+		file := templatesDir + c.Template
+		calls := 0
 		rewritten := certificateCall.ReplaceAllFunc(a.files[file], func(call []byte) []byte {
-			p := certificateCall.FindStringSubmatch(string(call))
-			if p[1] != c.Variable {
+			parts := certificateCall.FindStringSubmatch(string(call))
+			variable, assign, function, arguments, end := parts[1], parts[2], parts[3], parts[4], parts[5]
+			if variable != c.Variable {
 				return call
 			}
 			calls++
-			return fmt.Appendf(nil, `$%s%slist $ %q %q%s | include "olm.certificate" | fromJson%s`, p[1], p[2], c.Name, p[3], p[4], p[5])
+			return fmt.Appendf(nil, `$%s%slist $ %q %q%s | include "olm.certificate" | fromJson%s`, variable, assign, c.Name, function, arguments, end)
 		})
 		if calls != 1 {
 			return fmt.Errorf("%s: adapt.certificates no longer applies: %d calls make $%s, where %s needs one", file, calls, c.Variable, c.Name)

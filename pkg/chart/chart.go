@@ -38,10 +38,10 @@ func load(files fileset.Set) (*helmchart.Chart, error) {
 func render(c *helmchart.Chart, cfg *config.Config, values config.Values, revision int, funcs template.FuncMap) (map[string]string, error) {
 	options := common.ReleaseOptions{
 		Name: cfg.Chart.Name, Namespace: cfg.API.Namespace,
-		Revision: revision, IsInstall: revision == 1, IsUpgrade: revision > 1,
+		Revision: revision, IsInstall: revision == installed, IsUpgrade: revision > installed,
 	}
 	// Compiling the schema costs as much as a render, so it is left to the one render that users will repeat.
-	skipSchema := revision != 1
+	skipSchema := revision != installed
 	top, err := util.ToRenderValuesWithSchemaValidation(c, values.Merged(nil), options, nil, skipSchema)
 	if err != nil {
 		return nil, err
@@ -70,7 +70,8 @@ func withAllGates(values config.Values, files fileset.Set, gates config.FeatureG
 func documents(text string) []string {
 	var docs []string
 	for doc := range strings.SplitSeq("\n"+text, "\n---") {
-		if doc = strings.TrimLeft(strings.TrimRight(doc, " \n"), "\n"); doc != "" {
+		doc = strings.TrimLeft(strings.TrimRight(doc, " \n"), "\n")
+		if doc != "" {
 			docs = append(docs, doc+"\n")
 		}
 	}

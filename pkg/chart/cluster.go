@@ -49,13 +49,16 @@ func revive(cert, key string) (keyPair, error) {
 }
 
 func (c *cluster) lookup(apiVersion, kind, namespace, name string) (map[string]any, error) {
-	c.lookups[Lookup{resourceOf(schema.FromAPIVersionAndKind(apiVersion, kind)), name == ""}] = true
+	c.lookups[Lookup{Resource: resourceOf(schema.FromAPIVersionAndKind(apiVersion, kind)), List: name == ""}] = true
+
 	found := map[string]any{}
 	if kind == "Namespace" && name != "" {
 		found["metadata"] = map[string]any{"name": name}
 	}
 	for _, o := range c.objects {
-		if o.Name == name && o.Namespace == namespace && o.Hook == "" && o.GVK.Kind == kind && o.GVK.GroupVersion().String() == apiVersion {
+		sameKind := o.GVK.Kind == kind && o.GVK.GroupVersion().String() == apiVersion
+		sameName := o.Name == name && o.Namespace == namespace
+		if sameKind && sameName && o.Hook == "" {
 			err := yamldoc.Unmarshal(o.node, &found)
 			return found, err
 		}

@@ -33,7 +33,9 @@ func markLines(adapted fileset.Set, templates map[string]string) (fileset.Set, *
 	for name, hidden := range templates {
 		original[hidden] = name
 	}
-	marked, c := maps.Clone(adapted), &coverage{reached: map[int]bool{}}
+
+	marked := maps.Clone(adapted)
+	c := &coverage{reached: map[int]bool{}}
 	for _, file := range adapted.Names() {
 		template, isUpstream := strings.CutPrefix(file, templatesDir+upstreamDir)
 		if !isUpstream {

@@ -37,12 +37,13 @@ func CRDs(files fileset.Set, cfg *config.Config) ([]crd.CRD, error) {
 	for _, name := range slices.Sorted(maps.Keys(rendered)) {
 		for _, doc := range documents(rendered[name]) {
 			definition, err := crd.ForBundle([]byte(doc))
-			if err != nil && !errors.Is(err, crd.ErrEmpty) {
+			if errors.Is(err, crd.ErrEmpty) {
+				continue
+			}
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", strings.TrimPrefix(name, cfg.Chart.Name+"/"), err)
 			}
-			if err == nil {
-				crds = append(crds, definition)
-			}
+			crds = append(crds, definition)
 		}
 	}
 	if len(crds) == 0 && cfg.CRDs.Templates != "" {
@@ -55,7 +56,8 @@ func CRDs(files fileset.Set, cfg *config.Config) ([]crd.CRD, error) {
 func renderCRDs(files fileset.Set, cfg *config.Config) (map[string]string, error) {
 	needed := maps.Clone(files)
 	maps.DeleteFunc(needed, func(name string, _ []byte) bool {
-		return name == "values.schema.json" || strings.HasPrefix(name, templatesDir) && !isCRDFile(name, cfg) && !isPartial(name)
+		otherTemplate := strings.HasPrefix(name, templatesDir) && !isCRDFile(name, cfg) && !isPartial(name)
+		return otherTemplate || name == "values.schema.json"
 	})
 	c, err := load(needed)
 	if err != nil {
@@ -68,7 +70,7 @@ func renderCRDs(files fileset.Set, cfg *config.Config) (map[string]string, error
 	if cfg.CRDs.Switch != "" {
 		values = values.With(cfg.CRDs.Switch, true)
 	}
-	rendered, err := render(c, cfg, values, 1, nil)
+	rendered, err := render(c, cfg, values, installed, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -82,8 +84,8 @@ func renderCRDs(files fileset.Set, cfg *config.Config) (map[string]string, error
 
 // isCRDFile covers Helm's own crds/ folder too.
 func isCRDFile(name string, cfg *config.Config) bool {
-	return strings.HasPrefix(name, "crds/") ||
-		cfg.CRDs.Templates != "" && strings.HasPrefix(name, path.Join(templatesDir, cfg.CRDs.Templates)+"/")
+	templated := cfg.CRDs.Templates != "" && strings.HasPrefix(name, path.Join(templatesDir, cfg.CRDs.Templates)+"/")
+	return templated || strings.HasPrefix(name, "crds/")
 }
 
 func isPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }

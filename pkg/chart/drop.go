@@ -28,16 +28,19 @@ var (
 func (a *adaptation) dropFiles() error {
 	used := map[string]bool{}
 	for _, name := range a.files.Names() {
-		if drop, found := a.dropFor(name); found {
+		drop, found := a.dropFor(name)
+		switch {
+		case found:
 			used[drop.Path] = true
 			if drop.Instead != "" {
 				a.settings.DroppedDigests = append(a.settings.DroppedDigests, fmt.Sprintf("%x", sha256.Sum256(a.files[name])))
 			}
 			delete(a.files, name)
-		} else if path.Ext(name) == ".key" || bytes.Contains(a.files[name], []byte("PRIVATE KEY")) && privateKey.Match(a.files[name]) {
+		case isPrivateKey(name, a.files[name]):
 			return fmt.Errorf("%s is a packaged private key, which anyone can read: add it to adapt.drop in the config", name)
 		}
 	}
+
 	for _, drop := range a.cfg.Adapt.Drop {
 		if !used[drop.Path] && drop.Versions.Spans(a.version) {
 			return fmt.Errorf("adapt.drop no longer applies: the chart has no %s. Give the entry a range of versions", drop.Path)
@@ -51,9 +54,18 @@ func (a *adaptation) dropFiles() error {
 	return nil
 }
 
+func isPrivateKey(name string, data []byte) bool {
+	if path.Ext(name) == ".key" {
+		return true
+	}
+	// The plain search spares the slower pattern on all but a few files.
+	return bytes.Contains(data, []byte("PRIVATE KEY")) && privateKey.Match(data)
+}
+
 func (a *adaptation) dropFor(name string) (config.Drop, bool) {
 	for _, drop := range a.cfg.Adapt.Drop {
-		if drop.Versions.Spans(a.version) && (name == drop.Path || strings.HasPrefix(name, strings.TrimSuffix(drop.Path, "/")+"/")) {
+		covers := name == drop.Path || strings.HasPrefix(name, strings.TrimSuffix(drop.Path, "/")+"/")
+		if covers && drop.Versions.Spans(a.version) {
 			return drop, true
 		}
 	}
@@ -66,36 +78,22 @@ func (a *adaptation) markReads(file string) (err error) {
 	}
 	a.files[file] = fileRead.ReplaceAllFunc(a.files[file], func(call []byte) []byte {
 		parts := fileRead.FindStringSubmatch(string(call))
-		drop, found := a.dropFor(parts[2])
+		method, name := parts[1], parts[2]
+		drop, found := a.dropFor(name)
 		if !found {
 			return call
 		}
-		if parts[1] != "Get" {
+		if method != "Get" {
 			err = fmt.Errorf("%s: %s reads dropped files: rewrite it under adapt.edits in the config", file, call)
 		}
-		dropped := droppedFile{"dropped-file:" + parts[2] + ":", cmp.Or(drop.Instead, "these values need "+parts[2]+", which the operator's chart does not have")}
+		dropped := droppedFile{
+			Marker:  "dropped-file:" + name + ":",
+			Instead: cmp.Or(drop.Instead, "these values need "+name+", which the operator's chart does not have"),
+		}
 		if !slices.Contains(a.settings.DroppedFiles, dropped) {
 			a.settings.DroppedFiles = append(a.settings.DroppedFiles, dropped)
 		}
 		return []byte("print " + strconv.Quote(dropped.Marker))
 	})
 	return err
-}
-
-func (a *adaptation) applyEdits() error {
-	for _, edit := range a.cfg.Adapt.Edits {
-		if !edit.Versions.Spans(a.version) {
-			continue
-		}
-		find, err := regexp.Compile(edit.Find)
-		if err != nil {
-			return err
-		}
-		file := templatesDir + edit.Template
-		if !find.Match(a.files[file]) {
-			return fmt.Errorf("%s: adapt.edits no longer applies: nothing matches %s. Correct the entry, or give it a range of versions", file, edit.Find)
-		}
-		a.files[file] = find.ReplaceAllLiteral(a.files[file], []byte(edit.Replace))
-	}
-	return nil
 }

@@ -35,12 +35,15 @@ func measure(adapted fileset.Set, manifest string) (Storage, error) {
 		var packed bytes.Buffer
 		zip := gzip.NewWriter(&packed)
 		_, err := zip.Write(record)
-		if err = errors.Join(err, zip.Close()); err != nil {
+		if err := errors.Join(err, zip.Close()); err != nil {
 			return Storage{}, err
 		}
 		record = packed.Bytes()
 	}
 	names := adapted.Names()
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(len(adapted[b]), len(adapted[a])) })
-	return Storage{base64.StdEncoding.EncodedLen(len(record)) + reserve, names[:min(3, len(names))]}, nil
+	return Storage{
+		Bytes:   base64.StdEncoding.EncodedLen(len(record)) + reserve,
+		Largest: names[:min(3, len(names))],
+	}, nil
 }

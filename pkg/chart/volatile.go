@@ -23,7 +23,8 @@ var certificateFunctions = []string{"genCA", "genSelfSignedCert", "genSignedCert
 func (a *adaptation) refuseVolatile() error {
 	var errs []error
 	for _, file := range a.templates() {
-		text, trees := string(a.files[file]), map[string]*parse.Tree{}
+		text := string(a.files[file])
+		trees := map[string]*parse.Tree{}
 		parser := parse.New(file)
 		parser.Mode = parse.SkipFuncCheck
 		if _, err := parser.Parse(text, "", "", trees); err != nil {
@@ -31,10 +32,13 @@ func (a *adaptation) refuseVolatile() error {
 		}
 		for _, name := range slices.Sorted(maps.Keys(trees)) {
 			visitNames(trees[name].Root, func(name string, at parse.Pos) {
-				remedy := "Make it stable under adapt.edits"
-				if slices.Contains(certificateFunctions, name) {
+				var remedy string
+				switch {
+				case slices.Contains(certificateFunctions, name):
 					remedy = "Name the call under adapt.certificates"
-				} else if !slices.Contains(volatile, name) {
+				case slices.Contains(volatile, name):
+					remedy = "Make it stable under adapt.edits"
+				default:
 					return
 				}
 				errs = append(errs, fmt.Errorf("%s:%d: %s changes between renders, so the operator would upgrade without end. %s in the config",
@@ -49,7 +53,9 @@ func (a *adaptation) refuseVolatile() error {
 func visitNames(node parse.Node, visit func(string, parse.Pos)) {
 	var children []parse.Node
 	chain := func(parts []string) {
-		visit(strings.Join(append([]string{""}, parts...)[len(parts)-1:], "."), node.Position())
+		// The empty part gives a lone field its dot, which tells it from a function of the same name.
+		parts = append([]string{""}, parts...)
+		visit(strings.Join(parts[len(parts)-2:], "."), node.Position())
 	}
 	branch := func(b parse.BranchNode) { children = []parse.Node{b.Pipe, b.List, b.ElseList} }
 	switch n := node.(type) {
@@ -78,8 +84,11 @@ func visitNames(node parse.Node, visit func(string, parse.Pos)) {
 			children = n.Nodes
 		}
 	case *parse.PipeNode:
-		for i := 0; n != nil && i < len(n.Cmds); i++ {
-			children = append(children, n.Cmds[i])
+		if n == nil {
+			return
+		}
+		for _, command := range n.Cmds {
+			children = append(children, command)
 		}
 	}
 	for _, child := range children {

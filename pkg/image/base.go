@@ -77,7 +77,7 @@ func Bases(name string, artifact Artifact, platforms []Platform) (bases []Base, 
 		if err != nil {
 			return nil, nil, err
 		}
-		bases = append(bases, Base{platform, name, digest.String(), *config, layers})
+		bases = append(bases, Base{Platform: platform, name: name, digest: digest.String(), config: *config, layers: layers})
 	}
 	return bases, lacking, nil
 }
@@ -97,8 +97,12 @@ func forPlatform(artifact Artifact, platform Platform, orUnnamed bool) (v1.Image
 		}
 	case v1.Image:
 		config, err := a.ConfigFile()
-		if err != nil || config.Architecture == "" && orUnnamed || config.Architecture == platform.spec().Architecture {
-			return a, err
+		if err != nil {
+			return nil, err
+		}
+		standsIn := orUnnamed && config.Architecture == ""
+		if standsIn || config.Architecture == platform.spec().Architecture {
+			return a, nil
 		}
 	}
 	return nil, nil
@@ -107,9 +111,12 @@ func forPlatform(artifact Artifact, platform Platform, orUnnamed bool) (v1.Image
 func (b Base) extend(top blob, about About, configure func(*v1.Config)) (v1.Image, error) {
 	notes := about.annotations()
 	if b.name != "" {
-		notes[annotationPrefix+"base.name"], notes[annotationPrefix+"base.digest"] = b.name, b.digest
+		notes[annotationPrefix+"base.name"] = b.name
+		notes[annotationPrefix+"base.digest"] = b.digest
 	}
-	spec, created := b.Platform.spec(), v1.Time{Time: about.Created.UTC()}
+
+	spec := b.Platform.spec()
+	created := v1.Time{Time: about.Created.UTC()}
 	config := &v1.ConfigFile{
 		OS: spec.OS, Architecture: spec.Architecture, Variant: b.config.Variant, Created: created,
 		RootFS: v1.RootFS{Type: "layers"}, Config: *b.config.Config.DeepCopy(),
@@ -125,7 +132,8 @@ func (b Base) extend(top blob, about About, configure func(*v1.Config)) (v1.Imag
 	config.Config.Labels = labels
 	configure(&config.Config)
 
-	img, err := mutate.ConfigFile(mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON), config)
+	emptyOCI := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
+	img, err := mutate.ConfigFile(emptyOCI, config)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +141,8 @@ func (b Base) extend(top blob, about About, configure func(*v1.Config)) (v1.Imag
 	if err != nil {
 		return nil, err
 	}
-	if img, err = mutate.Append(img, layers...); err != nil {
+	img, err = mutate.Append(img, layers...)
+	if err != nil {
 		return nil, err
 	}
 	return mutate.Annotations(img, notes).(v1.Image), nil

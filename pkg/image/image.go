@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -56,15 +57,22 @@ func (p Packer) Operator(bases []Base, files fileset.Set, about About) (Artifact
 		if len(c.Entrypoint) == 0 {
 			c.Entrypoint = operator.Entrypoint()
 		}
-		// runAsNonRoot needs a number.
-		if uid, _, _ := strings.Cut(c.User, ":"); strings.Trim(uid, "0123456789") != "" || strings.Trim(uid, "0") == "" {
+		if !provablyNonRoot(c.User) {
 			c.User = fmt.Sprint(operator.UID)
 		}
 		if !slices.ContainsFunc(c.Env, func(env string) bool { return strings.HasPrefix(env, "HOME=") }) {
 			c.Env = append(c.Env, "HOME="+operator.Home)
 		}
-		c.WorkingDir, c.Cmd = operator.Home, nil
+		c.WorkingDir = operator.Home
+		c.Cmd = nil
 	})
+}
+
+// provablyNonRoot reports whether the kubelet would accept an image's user under runAsNonRoot, which needs a number.
+func provablyNonRoot(user string) bool {
+	uid, _, _ := strings.Cut(user, ":")
+	number, err := strconv.ParseUint(uid, 10, 64)
+	return err == nil && number != 0
 }
 
 // Bundle makes a bundle's image. OLM only unpacks it, so one platform serves all.
@@ -94,7 +102,8 @@ func (p Packer) Catalog(bases []Base, files fileset.Set, about About) (Artifact,
 			c.Entrypoint = []string{"/bin/opm"}
 		}
 		// With no --cache-dir, opm builds its cache in /tmp as whichever user it runs as.
-		c.Cmd, c.ExposedPorts = []string{"serve", "/" + ConfigsDir}, map[string]struct{}{"50051/tcp": {}}
+		c.Cmd = []string{"serve", "/" + ConfigsDir}
+		c.ExposedPorts = map[string]struct{}{"50051/tcp": {}}
 	})
 }
 
@@ -103,11 +112,15 @@ func (p Packer) pack(bases []Base, files fileset.Set, dirs []string, about About
 	if err != nil {
 		return nil, err
 	}
+	if len(bases) == 1 {
+		return bases[0].extend(top, about, configure)
+	}
+
 	var children []mutate.IndexAddendum
 	for _, base := range bases {
 		img, err := base.extend(top, about, configure)
-		if err != nil || len(bases) == 1 {
-			return img, err
+		if err != nil {
+			return nil, err
 		}
 		children = append(children, mutate.IndexAddendum{Add: img, Descriptor: v1.Descriptor{Platform: new(base.Platform.spec())}})
 	}

@@ -43,12 +43,13 @@ func (b blob) layer() (v1.Layer, error) { return partial.CompressedToLayer(b) }
 // newBlob packs files into dir. The bytes depend on nothing but the names and contents.
 func newBlob(dir string, files fileset.Set, emptyDirs ...string) (blob, error) {
 	var packed bytes.Buffer
-	zip, plain := gzip.NewWriter(&packed), sha256.New()
+	zip := gzip.NewWriter(&packed)
+	plain := sha256.New()
 	if err := errors.Join(writeTar(io.MultiWriter(zip, plain), files, emptyDirs), zip.Close()); err != nil {
 		return blob{}, err
 	}
 	sum := sha256.Sum256(packed.Bytes())
-	b := blob{dir, sha256Hash(sum[:]), sha256Hash(plain.Sum(nil)), int64(packed.Len())}
+	b := blob{dir: dir, Compression: sha256Hash(sum[:]), Uncompressed: sha256Hash(plain.Sum(nil)), Bytes: int64(packed.Len())}
 	return b, fileset.WriteFile(b.path(), packed.Bytes())
 }
 

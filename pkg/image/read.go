@@ -18,17 +18,17 @@ const maxOwnLayer = 512 << 20
 
 // First returns the artifact itself if it is an image, or else its first image.
 func First(artifact Artifact) (v1.Image, error) {
-	index, isIndex := artifact.(v1.ImageIndex)
-	if img, isImage := artifact.(v1.Image); isImage {
-		return img, nil
-	} else if isIndex {
-		manifest, err := index.IndexManifest()
+	switch a := artifact.(type) {
+	case v1.Image:
+		return a, nil
+	case v1.ImageIndex:
+		manifest, err := a.IndexManifest()
 		if err != nil {
 			return nil, err
 		}
 		for _, child := range manifest.Manifests {
 			if child.MediaType.IsImage() {
-				return index.Image(child.Digest)
+				return a.Image(child.Digest)
 			}
 		}
 	}

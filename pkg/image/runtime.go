@@ -68,7 +68,10 @@ func (r Runtime) Base(ctx context.Context, platform Platform) (Base, error) {
 		return Base{}, err
 	}
 	data, err := json.Marshal(cachedLayer{b, seal(b)})
-	if err = errors.Join(err, fileset.WriteFile(record, data)); err != nil {
+	if err != nil {
+		return Base{}, err
+	}
+	if err := fileset.WriteFile(record, data); err != nil {
 		return Base{}, err
 	}
 	return runtimeBase(b, platform)

@@ -46,7 +46,8 @@ func ClusterRules(analysis *chart.Analysis, cfg *config.Config) []rbacv1.PolicyR
 		rule("authorization.k8s.io", "subjectaccessreviews", "create"),
 	}
 	for _, o := range analysis.Objects {
-		rules = append(append(rules, Manage(o)), o.Rules...)
+		rules = append(rules, Manage(o))
+		rules = append(rules, o.Rules...)
 		if bind, needed := Bind(o, analysis.Objects); needed && slices.Contains(cfg.Operator.BindableRoles, o.RoleRef.Name) {
 			rules = append(rules, bind)
 		}
@@ -70,44 +71,65 @@ func rule(group, resource string, verbs ...string) rbacv1.PolicyRule {
 	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs}
 }
 
-// compact gives the same permissions in a fixed order, with one rule for the resources of a group that share their verbs.
-func compact(rules []rbacv1.PolicyRule) []rbacv1.PolicyRule {
-	type target struct{ url, group, name, resource string }
-	verbs := map[target][]string{}
-	grant := func(t target, more []string) { verbs[t] = append(verbs[t], more...) }
-	for _, r := range rules {
-		for _, url := range r.NonResourceURLs {
-			grant(target{url: url}, r.Verbs)
-		}
-		names := r.ResourceNames
-		if len(names) == 0 {
-			names = []string{""}
-		}
-		for _, group := range r.APIGroups {
-			for _, resource := range r.Resources {
-				for _, name := range names {
-					grant(target{"", group, name, resource}, r.Verbs)
-				}
+// target is the smallest thing that a verb can be granted on: a URL, or a resource with at most one name.
+type target struct{ url, group, name, resource string }
+
+func (t target) compare(other target) int {
+	return cmp.Or(
+		cmp.Compare(t.url, other.url),
+		cmp.Compare(t.group, other.group),
+		cmp.Compare(t.name, other.name),
+		cmp.Compare(t.resource, other.resource),
+	)
+}
+
+func targetsOf(r rbacv1.PolicyRule) []target {
+	var targets []target
+	for _, url := range r.NonResourceURLs {
+		targets = append(targets, target{url: url})
+	}
+
+	names := r.ResourceNames
+	if len(names) == 0 {
+		names = []string{""}
+	}
+	for _, group := range r.APIGroups {
+		for _, resource := range r.Resources {
+			for _, name := range names {
+				targets = append(targets, target{group: group, name: name, resource: resource})
 			}
 		}
 	}
+	return targets
+}
+
+// compact gives the same permissions in a fixed order, with one rule for the resources of a group that share their verbs.
+func compact(rules []rbacv1.PolicyRule) []rbacv1.PolicyRule {
+	granted := map[target][]string{}
+	for _, r := range rules {
+		for _, t := range targetsOf(r) {
+			granted[t] = append(granted[t], r.Verbs...)
+		}
+	}
+
 	var out []rbacv1.PolicyRule
-	for _, t := range slices.SortedFunc(maps.Keys(verbs), func(a, b target) int {
-		return cmp.Or(cmp.Compare(a.url, b.url), cmp.Compare(a.group, b.group), cmp.Compare(a.name, b.name), cmp.Compare(a.resource, b.resource))
-	}) {
-		next := rule(t.group, t.resource, slices.Compact(slices.Sorted(slices.Values(verbs[t])))...)
+	for _, t := range slices.SortedFunc(maps.Keys(granted), target.compare) {
+		verbs := slices.Compact(slices.Sorted(slices.Values(granted[t])))
+		if t.url != "" {
+			out = append(out, rbacv1.PolicyRule{NonResourceURLs: []string{t.url}, Verbs: verbs})
+			continue
+		}
+
+		next := rule(t.group, t.resource, verbs...)
 		if t.name != "" {
 			next.ResourceNames = []string{t.name}
 		}
 		same := slices.IndexFunc(out, func(r rbacv1.PolicyRule) bool {
 			return slices.Equal(r.APIGroups, next.APIGroups) && slices.Equal(r.ResourceNames, next.ResourceNames) && slices.Equal(r.Verbs, next.Verbs)
 		})
-		switch {
-		case t.url != "":
-			out = append(out, rbacv1.PolicyRule{NonResourceURLs: []string{t.url}, Verbs: next.Verbs})
-		case same >= 0:
+		if same >= 0 {
 			out[same].Resources = append(out[same].Resources, t.resource)
-		default:
+		} else {
 			out = append(out, next)
 		}
 	}

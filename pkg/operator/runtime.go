@@ -66,7 +66,8 @@ func CompileRuntime(ctx context.Context, arch string) (files fileset.Set, err er
 	}
 	cmd := exec.CommandContext(ctx, "go", buildArgs...)
 	cmd.Dir = module
-	cmd.Env = append(append(cmd.Environ(), buildEnv...), "GOARCH="+arch)
+	cmd.Env = append(cmd.Environ(), buildEnv...)
+	cmd.Env = append(cmd.Env, "GOARCH="+arch)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		lines := strings.Split(strings.TrimSpace(string(out)), "\n")
 		return nil, fmt.Errorf("compiling helm-operator for linux/%s: %w\n%s", arch, err, strings.Join(lines[max(0, len(lines)-10):], "\n"))
