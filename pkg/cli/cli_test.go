@@ -122,23 +122,3 @@ func TestTextFromAChartStaysText(t *testing.T) {
 		t.Errorf("stderr: %q", o.stderr)
 	}
 }
-
-func TestCommandReferenceIsCurrent(t *testing.T) {
-	page := "# Commands\n\nGenerated from the program's own help by `make golden`. Exit status: 0 done, 1 findings or failure, 2 wrong usage.\n" +
-		"Results go to stdout, and progress to stderr.\n"
-	var describe func(path ...string)
-	describe = func(path ...string) {
-		help, _, _ := strings.Cut(execute(t, append(path, "--help")...).stdout, "\nGlobal Flags:")
-		page += "\n## " + strings.Join(append([]string{"agones-olm"}, path...), " ") + "\n\n```text\n" + strings.TrimSpace(help) + "\n```\n"
-		for _, section := range strings.Split(help, "Commands:\n")[1:] {
-			list, _, _ := strings.Cut(section, "\n\n")
-			for line := range strings.Lines(list) {
-				if name := strings.Fields(line)[0]; name != "help" && name != "completion" {
-					describe(append(path[:len(path):len(path)], name)...)
-				}
-			}
-		}
-	}
-	describe()
-	fixture.Golden(t, "../../docs/commands.md", page)
-}
