@@ -2,16 +2,18 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/release"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 )
 
-type stage func(*pipeline.Project, context.Context, pipeline.Options) *pipeline.Summary
+type stageFunc func(*pipeline.Project, context.Context, pipeline.Options) *pipeline.Summary
 
 // stageCommand completes cmd: it takes the given groups of flags, runs the stage and prints its summary.
-func (a *app) stageCommand(cmd *cobra.Command, run stage, groups ...func(*stageFlags, *cobra.Command)) *cobra.Command {
+func (a *app) stageCommand(cmd *cobra.Command, run stageFunc, groups ...func(*stageFlags, *cobra.Command)) *cobra.Command {
 	flags := &stageFlags{}
 	for _, add := range groups {
 		add(flags, cmd)
@@ -23,10 +25,15 @@ func (a *app) stageCommand(cmd *cobra.Command, run stage, groups ...func(*stageF
 			return err
 		}
 		project, err := a.project(flags.Registry)
+		if err != nil && flags.output == "json" {
+			// A script that asked for a report gets one, whatever went wrong.
+			return errors.Join(err, writeSummaryJSON(a.stdout, release.Aborted("config", flags.Options, err)))
+		}
 		if err != nil {
 			return err
 		}
-		return a.printSummary(cmd.Name(), flags, project.Config, run(project, cmd.Context(), flags.Options))
+		summary := run(project, cmd.Context(), flags.Options)
+		return a.printSummary(cmd.Name(), flags, project.Config, summary)
 	}
 	return cmd
 }

@@ -16,29 +16,38 @@ import (
 // printSummary writes the chosen format to stdout. With any but text, people still get the text, on stderr.
 func (a *app) printSummary(command string, flags *stageFlags, cfg *config.Config, s *pipeline.Summary) error {
 	a.progress.clear()
-	var err error
+
+	var errs []error
 	forPeople := a.stderr
 	switch flags.output {
 	case "text":
 		forPeople = a.stdout
 	case "json":
-		err = writeSummaryJSON(a.stdout, s)
+		errs = append(errs, writeSummaryJSON(a.stdout, s))
 	default:
-		err = s.Report.Write(a.stdout, flags.output)
+		errs = append(errs, s.Report.Write(a.stdout, flags.output))
 	}
 	if s.Report.Failed(flags.Strict) {
-		err = errors.Join(err, s.Report.Write(forPeople, "text"))
+		errs = append(errs, s.Report.Write(forPeople, "text"))
 	}
+
 	out := summaryText{}
 	out.describe(command, flags, s)
 	if next := a.nextCommand(command, flags, cfg, s); next != "" && len(s.Failed) == 0 {
 		out.linef("Next: %s", next)
 	}
-	_, writeErr := io.WriteString(forPeople, text.Block(out.String()))
-	if err = errors.Join(err, writeErr); err != nil || len(s.Failed) == 0 {
+	_, err := io.WriteString(forPeople, text.Block(out.String()))
+	if err := errors.Join(append(errs, err)...); err != nil {
 		return err
 	}
-	for _, failure := range s.Failed {
+	return a.printFailures(s.Failed)
+}
+
+func (a *app) printFailures(failures []pipeline.Failure) error {
+	if len(failures) == 0 {
+		return nil
+	}
+	for _, failure := range failures {
 		subject := failure.Stage
 		if failure.Version != nil {
 			subject += " " + failure.Version.String()
@@ -61,10 +70,12 @@ func writeSummaryJSON(w io.Writer, s *pipeline.Summary) error {
 	for _, f := range s.Report.Findings {
 		findings = append(findings, finding{f.Rule, f.Severity, f.File, f.Line, f.Message, f.Remedy})
 	}
+
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
 		*pipeline.Summary
 		Findings []finding `json:"findings"`
-	}{s, findings})
+		Waived   int       `json:"waived"`
+	}{s, findings, s.Report.Waived()})
 }

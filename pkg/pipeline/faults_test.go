@@ -111,7 +111,8 @@ func TestPassingFailuresAreRetried(t *testing.T) {
 		mu.Lock()
 		defer mu.Unlock()
 		key := request.Method + request.URL.String()
-		switch tries[key]++; {
+		tries[key]++
+		switch {
 		case tries[key] <= 4:
 			response.WriteHeader(http.StatusBadGateway)
 		case tries[key] == 5:
@@ -136,7 +137,9 @@ func TestLostAnswersAreSurvived(t *testing.T) {
 	var lost atomic.Int32
 	w.registry.Play(func(response http.ResponseWriter, request *http.Request) bool {
 		key := request.Method + strings.Split(request.URL.Path, "/uploads/")[0] + fmt.Sprint(request.ContentLength) + request.URL.Query().Get("digest")
-		if _, again := seen.LoadOrStore(key, true); again || request.Method != http.MethodPatch && request.Method != http.MethodPut {
+		_, again := seen.LoadOrStore(key, true)
+		isWrite := request.Method == http.MethodPatch || request.Method == http.MethodPut
+		if again || !isWrite {
 			return false
 		}
 		forward := request.Clone(request.Context())
@@ -183,8 +186,9 @@ func TestImmutableLatestIsExplained(t *testing.T) {
 	w.resolves()
 }
 
-func TestKilledAtEveryRequest(t *testing.T) {
-	// kill releases 1.1.0 on top of 1.0.0, is killed at the nth request, and reports how many it came to.
+// Only a write changes what the next run finds, so these are all the states that a kill can leave.
+func TestKilledAtEveryWrite(t *testing.T) {
+	// kill releases 1.1.0 on top of 1.0.0, is killed at the nth write, and reports how many it came to.
 	kill := func(w *world, n int32) int32 {
 		w.release("1.0.0")
 		r := w.registry
@@ -192,8 +196,9 @@ func TestKilledAtEveryRequest(t *testing.T) {
 		ctx, cancel := context.WithCancel(w.t.Context())
 		defer cancel()
 		var count atomic.Int32
-		w.intercept = func(*http.Request) {
-			if count.Add(1) == n {
+		w.intercept = func(request *http.Request) {
+			isRead := request.Method == http.MethodGet || request.Method == http.MethodHead
+			if !isRead && count.Add(1) == n {
 				cancel()
 			}
 		}
@@ -205,8 +210,8 @@ func TestKilledAtEveryRequest(t *testing.T) {
 	t.Run("count", func(t *testing.T) {
 		t.Run("whole", func(t *testing.T) { total = kill(newWorld(t), -1) })
 	})
-	if total < 30 {
-		t.Fatalf("a release took only %d requests", total)
+	if total < 20 {
+		t.Fatalf("a release took only %d writes", total)
 	}
 	for n := int32(1); n <= total; n++ {
 		t.Run(fmt.Sprint(n), func(t *testing.T) {
@@ -264,7 +269,7 @@ func TestAnotherReleaseIsNotOverwritten(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.release("1.0.0")
-			other := &world{t: t, registry: w.registry, dir: t.TempDir(), extra: otherSummary, options: w.options}
+			other := w.rival(otherSummary)
 			var theirTags map[string]string
 			w.intercept = func(request *http.Request) {
 				if request.Method+" "+request.URL.Path == c.at && theirTags == nil {

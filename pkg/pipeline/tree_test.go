@@ -43,7 +43,7 @@ func TestCheckReportsDriftAndGenerateMendsIt(t *testing.T) {
 	fixture.Must(t, err)
 
 	fixture.WriteFile(t, filepath.Join(w.dir, sampleCSV), "edited")
-	fixture.WriteFile(t, filepath.Join(w.dir, "bundles/sample-operator/7.0.0/x"), "stale")
+	fixture.WriteFile(t, filepath.Join(w.dir, "bundles/sample-operator/7.0.0/metadata/annotations.yaml"), "stale")
 	fixture.Must(t, os.RemoveAll(filepath.Join(w.dir, "catalog")))
 	s := fails(t, p.Generate(t.Context(), pipeline.Options{Check: true}), "differ")
 	equal(t, "drift", s.Changed, []string{sampleCSV, "bundles/sample-operator/7.0.0", "catalog/sample-operator/catalog.yaml"})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -39,6 +40,8 @@ type world struct {
 	options pipeline.Options
 	// intercept sees each request to a registry before it is sent.
 	intercept func(*http.Request)
+	// hear gets what the run says to the user.
+	hear func(string)
 
 	mu    sync.Mutex
 	waits []time.Duration
@@ -56,7 +59,12 @@ func (w *world) base(name string) string { return w.registry.Backdoor + "/base/"
 
 // Step and Say make the world the run's Progress.
 func (*world) Step(string, string, int, int) {}
-func (*world) Say(string)                    {}
+
+func (w *world) Say(text string) {
+	if w.hear != nil {
+		w.hear(text)
+	}
+}
 
 // RoundTrip makes the world the run's network.
 func (w *world) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -105,6 +113,32 @@ func (w *world) release(versions string) *pipeline.Summary {
 func (w *world) refuse(versions string, texts ...string) *pipeline.Summary {
 	w.t.Helper()
 	return fails(w.t, w.try(w.t.Context(), versions), texts...)
+}
+
+// rival is another machine that releases to the same registry.
+func (w *world) rival(extra string) *world {
+	return &world{t: w.t, registry: w.registry, dir: w.t.TempDir(), tool: "rival", extra: extra, options: w.options}
+}
+
+// at calls act once, just before the first request that matches a regular expression.
+func (w *world) at(pattern string, act func()) {
+	matcher := regexp.MustCompile(pattern)
+	var once sync.Once
+	w.intercept = func(request *http.Request) {
+		if matcher.MatchString(request.Method + " " + request.URL.Path) {
+			once.Do(act)
+		}
+	}
+}
+
+// killAt runs a release, and stops it just before the first request that matches.
+func (w *world) killAt(pattern, versions string) {
+	w.t.Helper()
+	ctx, cancel := context.WithCancel(w.t.Context())
+	defer cancel()
+	w.at(pattern, cancel)
+	fails(w.t, w.try(ctx, versions), "canceled")
+	w.intercept = nil
 }
 
 // elsewhere moves to an empty project folder.
@@ -198,7 +232,8 @@ func (w *world) channels() map[string]string {
 	for _, c := range w.catalogAt(latest).Channels {
 		var versions []string
 		for i, e := range c.Entries {
-			if versions = append(versions, e.Name[len("sample-operator.v"):]); i > 0 && e.Replaces != c.Entries[i-1].Name {
+			versions = append(versions, e.Name[len("sample-operator.v"):])
+			if i > 0 && e.Replaces != c.Entries[i-1].Name {
 				w.t.Errorf("%s replaces %q", e.Name, e.Replaces)
 			}
 		}

@@ -18,7 +18,8 @@ func WriteFile(name string, data []byte) error {
 		return err
 	}
 	_, err = temp.Write(data)
-	if err = errors.Join(err, temp.Chmod(0o644), temp.Close()); err == nil {
+	err = errors.Join(err, temp.Chmod(0o644), temp.Close())
+	if err == nil {
 		err = os.Rename(temp.Name(), name)
 	}
 	if err != nil {
@@ -47,7 +48,40 @@ func (s Set) WriteDir(dir string) error {
 }
 
 // ReplaceDir has fill write a new folder beside dir, and swaps it in only if fill succeeds.
-func ReplaceDir(dir string, fill func(staged string) error) (err error) {
+func ReplaceDir(dir string, fill func(staged string) error) error {
+	return beside(dir, func(work string) error {
+		staged := filepath.Join(work, stagedName)
+		if err := os.Mkdir(staged, 0o755); err != nil {
+			return err
+		}
+		if err := fill(staged); err != nil {
+			return err
+		}
+
+		old := filepath.Join(work, oldName)
+		if err := os.Rename(dir, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err := os.Rename(staged, dir); err != nil {
+			return errors.Join(err, os.Rename(old, dir))
+		}
+		return nil
+	})
+}
+
+// RemoveDir takes a folder away in one step, so that a killed process leaves all of it or none.
+func RemoveDir(dir string) error {
+	return beside(dir, func(work string) error { return os.Rename(dir, filepath.Join(work, oldName)) })
+}
+
+// The only two names in a work folder.
+const (
+	stagedName = "new"
+	oldName    = "old"
+)
+
+// beside calls use with a work folder next to dir, which is gone afterwards.
+func beside(dir string, use func(work string) error) error {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return err
 	}
@@ -55,20 +89,5 @@ func ReplaceDir(dir string, fill func(staged string) error) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(work)) }()
-
-	staged, old := filepath.Join(work, "new"), filepath.Join(work, "old")
-	if err := os.Mkdir(staged, 0o755); err != nil {
-		return err
-	}
-	if err := fill(staged); err != nil {
-		return err
-	}
-	if err := os.Rename(dir, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := os.Rename(staged, dir); err != nil {
-		return errors.Join(err, os.Rename(old, dir))
-	}
-	return nil
+	return errors.Join(use(work), os.RemoveAll(work))
 }

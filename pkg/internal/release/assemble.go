@@ -1,0 +1,149 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/pack"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/plan"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/prepare"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/repos"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/verify"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// order is what a command that makes images was asked for.
+type order struct {
+	prepare.Workspace
+	gate    verify.Gate
+	options Options
+}
+
+// destination is where the images are to go, as far as it matters before anything is sent.
+type destination struct {
+	names  repos.Set
+	before published.Snapshot
+	packer pack.Packer
+}
+
+// assembly is all that can be done before anything is sent.
+type assembly struct {
+	plan.Plan
+	folders folders
+}
+
+// assemble takes each version through the stages that write no image, and plans the catalog.
+func (p *Project) assemble(ctx context.Context, o order, to destination, summary *Summary) (assembly, error) {
+	before := to.before.Catalog
+	summary.noteUnused(o.Charts, before)
+	if len(o.Charts.Versions()) == 0 && len(before.Entries) == 0 {
+		return assembly{}, p.nothingVendored()
+	}
+
+	found, err := p.prepareAll(ctx, o, to, summary)
+	if err != nil {
+		return assembly{}, err
+	}
+	bundles := summary.Report
+
+	inTree, err := finishTree(o.Tree, found.folders, summary)
+	if err != nil {
+		if stage.IsFatal(err) || o.options.Registry == "" {
+			return assembly{}, err
+		}
+		// The registry may hold what this folder lacks, and its catalog gets its own checks.
+		summary.failStage("generate", err)
+	}
+	if err := checkDrift(o.Tree, summary); err != nil {
+		return assembly{}, err
+	}
+
+	added, err := p.admit(ctx, o, to.before, found, summary)
+	if err != nil {
+		return assembly{}, err
+	}
+	kept, err := to.before.Reader.Reform(ctx, before.Entries, p.Config)
+	if err != nil {
+		return assembly{}, err
+	}
+	planned, err := plan.New(plan.Input{
+		Config:    p.Config,
+		Before:    before,
+		Kept:      kept,
+		Added:     added,
+		Today:     found.today,
+		Base:      o.options.CatalogBase,
+		Platforms: o.options.platforms().List,
+	})
+	if err != nil {
+		return assembly{}, err
+	}
+	for _, name := range planned.Revived {
+		summary.note("%s is no longer deprecated, because the config does not list it.", name)
+	}
+
+	var changed []catalogToCheck
+	if !planned.Current {
+		changed = append(changed, catalogToCheck{name: to.names.Latest(), content: planned.YAML})
+	}
+	if inTree.Changed {
+		changed = append(changed, catalogToCheck{name: o.Tree.Shown(o.Tree.Catalog()), content: inTree.YAML, bundles: bundles})
+	}
+	return assembly{Plan: planned, folders: found.folders}, checkCatalogs(o.gate, changed, summary)
+}
+
+// admit returns the builds whose edges are sound, and that need not wait for a missing minor.
+func (p *Project) admit(ctx context.Context, o order, before published.Snapshot, found prepared, summary *Summary) ([]pack.Build, error) {
+	ends := map[version.Version]verify.End{}
+	for v, candidate := range found.candidates {
+		ends[v] = candidate.End
+	}
+	admission, err := verify.Admitter{Config: p.Config, Gate: o.gate, Before: before}.Admit(ctx, ends)
+	if err != nil {
+		return nil, err
+	}
+
+	summary.Waiting = append(summary.Waiting, admission.Waiting...)
+	summary.addReports(admission.Report)
+	for _, refused := range admission.Refused {
+		p.leaveOut(o, before.Catalog, refused.Version, check.Report{}, refused.Err, summary)
+	}
+
+	var added []pack.Build
+	for _, v := range admission.Admitted {
+		added = append(added, found.candidates[v].Build)
+	}
+	return added, nil
+}
+
+type catalogToCheck struct {
+	name    string
+	content []byte
+	// bundles is the report about the bundles that the catalog must agree with.
+	bundles check.Report
+}
+
+func checkCatalogs(gate verify.Gate, catalogs []catalogToCheck, summary *Summary) error {
+	reports := make([]check.Report, len(catalogs))
+	errs := make([]error, len(catalogs))
+
+	var checks sync.WaitGroup
+	for i, c := range catalogs {
+		checks.Go(func() {
+			report, err := gate.Catalog(c.name, c.content, c.bundles)
+			reports[i] = report
+			if err != nil {
+				errs[i] = fmt.Errorf("%s: %w", c.name, err)
+			}
+		})
+	}
+	checks.Wait()
+
+	summary.addReports(reports...)
+	return errors.Join(errs...)
+}

@@ -1,0 +1,108 @@
+package release
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/pkg/export"
+	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// bundleOf finds one version's bundle as Offer does, or the newest one's.
+func (p *Project) bundleOf(ctx context.Context, host string, wanted *version.Version) (version.Version, *bundle.Bundle, error) {
+	offered, err := p.Offer(ctx, host, wanted)
+	if err != nil {
+		return version.Version{}, nil, err
+	}
+	v, _, err := offered.Choose(wanted, "")
+	if err != nil {
+		return version.Version{}, nil, err
+	}
+	found, err := offered.Bundle(ctx, v)
+	return v, found, err
+}
+
+// KustomizeSchema returns one version's OpenAPI file for Kustomize.
+func (p *Project) KustomizeSchema(ctx context.Context, host string, wanted *version.Version) ([]byte, error) {
+	_, found, err := p.bundleOf(ctx, host, wanted)
+	if err != nil {
+		return nil, err
+	}
+	return export.KustomizeSchema(found)
+}
+
+// Community returns the files to add to a community repository, and writes them to its checkout if there is one.
+func (p *Project) Community(ctx context.Context, host string, wanted *version.Version, s export.Submission, checkout string) (fileset.Set, error) {
+	var err error
+	s.Config = p.Config
+	s.Version, s.Bundle, err = p.bundleOf(ctx, host, wanted)
+	if err != nil {
+		return nil, err
+	}
+
+	folder := path.Join("operators", p.Config.Package)
+	onDisk := filepath.Join(checkout, filepath.FromSlash(folder))
+	if checkout != "" {
+		s.Existing, err = fileset.ReadDir(onDisk)
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	added, err := s.Files()
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSubmission(folder, s, added); err != nil {
+		return nil, err
+	}
+	if checkout != "" {
+		err = addSubmission(onDisk, s.Version.String(), added)
+	}
+	return added.Under(folder), err
+}
+
+// checkSubmission leaves the earlier bundles out, which cannot be changed anyway. No waiver applies: the repository knows of none.
+func checkSubmission(folder string, s export.Submission, added fileset.Set) error {
+	checker, err := check.New(check.Options{Select: []string{"community"}})
+	if err != nil {
+		return err
+	}
+	files := maps.Clone(added)
+	if ci, exists := s.Existing["ci.yaml"]; exists {
+		files["ci.yaml"] = ci
+	}
+
+	report := checker.Submission(folder, files.FS())
+	if !report.Failed(false) {
+		return nil
+	}
+	var findings strings.Builder
+	if err := report.Write(&findings, "text"); err != nil {
+		return err
+	}
+	return fmt.Errorf("the repository would refuse it, so nothing was written:\n%s", strings.TrimSpace(findings.String()))
+}
+
+// addSubmission writes ci.yaml last, since a later run takes that file for a sign that the templates exist.
+func addSubmission(dir, bundleFolder string, added fileset.Set) error {
+	if err := added.Sub(bundleFolder).WriteDir(filepath.Join(dir, bundleFolder)); err != nil {
+		return err
+	}
+	for _, name := range added.Names() {
+		if strings.HasPrefix(name, bundleFolder+"/") {
+			continue
+		}
+		if err := fileset.WriteFile(filepath.Join(dir, filepath.FromSlash(name)), added[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}

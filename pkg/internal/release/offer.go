@@ -1,0 +1,87 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/install"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/repos"
+	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// Offer returns the versions to install or export from: those of the named registry, or else the project's.
+// Only if the project lacks the wanted version does it turn to the config's registry, and it says so.
+func (p *Project) Offer(ctx context.Context, host string, wanted *version.Version) (*install.Offer, error) {
+	if host != "" {
+		return p.publishedOffer(ctx, host)
+	}
+	versions, err := p.Versions()
+	if err != nil {
+		return nil, err
+	}
+
+	var lacking string
+	switch {
+	case wanted != nil && !slices.Contains(versions, *wanted):
+		lacking = fmt.Sprint(p.Config.Chart.Name, " ", wanted)
+	case len(versions) == 0:
+		lacking = "chart of " + p.Config.Chart.Name
+	default:
+		return p.ownOffer(versions), nil
+	}
+	p.Progress.Say(fmt.Sprintf("The project has no %s and no --registry is given, so reading %s", lacking, p.Config.Registry))
+	return p.publishedOffer(ctx, p.Config.Registry)
+}
+
+func (p *Project) ownOffer(versions []version.Version) *install.Offer {
+	return &install.Offer{
+		Origin:       "the project",
+		CatalogImage: repos.In(p.Config.Registry, p.Config).Latest(),
+		Graph:        graph.Layout(p.Config.Package, versions),
+		Bundle: func(ctx context.Context, v version.Version) (*bundle.Bundle, error) {
+			s, err := p.Source(ctx, v)
+			if err != nil {
+				return nil, err
+			}
+			return s.Bundle, nil
+		},
+	}
+}
+
+func (p *Project) publishedOffer(ctx context.Context, host string) (*install.Offer, error) {
+	reader := published.Reader{Client: p.Registry, Repos: repos.In(host, p.Config), Package: p.Config.Package}
+
+	served, err := reader.Served(ctx)
+	if errors.Is(err, registry.ErrNotFound) || errors.Is(err, registry.ErrDenied) {
+		return nil, fmt.Errorf("%w\nCheck --registry and your login, or publish there first with \"agones-olm release --registry %s\"", err, host)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	return &install.Offer{
+		Origin:        host,
+		CatalogImage:  reader.Repos.Latest(),
+		CatalogDigest: served.Digest,
+		CatalogServes: served.RunsOPM,
+		// The edges of a published catalog are a function of its versions.
+		Graph: graph.Layout(p.Config.Package, served.Entries.Versions()),
+		Bundle: func(ctx context.Context, v version.Version) (*bundle.Bundle, error) {
+			pulled, err := reader.Pull(ctx, served.Entries[v].Image())
+			if err != nil {
+				return nil, err
+			}
+			found, err := bundle.Read(pulled.Files)
+			if err != nil {
+				return nil, fmt.Errorf("reading %s: %w", pulled.Reference, err)
+			}
+			return found, nil
+		},
+	}, nil
+}

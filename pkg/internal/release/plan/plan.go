@@ -1,0 +1,119 @@
+// Package plan works out the catalog that a run ends with. It reads nothing and writes nothing.
+package plan
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/pack"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/record"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// Input is all that a catalog is planned from.
+type Input struct {
+	Config *config.Config
+	Before published.Catalog
+	// Kept holds the entries of Before, in the form that the config asks for.
+	Kept  catalog.Entries
+	Added []pack.Build
+	// Today holds the fingerprints that published versions would have now.
+	Today map[version.Version]record.Build
+
+	// Base may be empty, to keep the published catalog's. Platforms are added to those that it has.
+	Base      string
+	Platforms []image.Platform
+}
+
+// Plan is the catalog that a run ends with, and the builds that it adds.
+type Plan struct {
+	Added   []pack.Build
+	Entries catalog.Entries
+	YAML    []byte
+	Record  record.Record
+	// Current says that "latest" is this catalog already.
+	Current bool
+	// Revived names what the published catalog deprecates, and this one does not.
+	Revived []string
+}
+
+// Head is the newest version.
+func (p Plan) Head() version.Version {
+	return slices.MaxFunc(p.Entries.Versions(), version.Version.Compare)
+}
+
+// New joins the added builds to what is published.
+func New(in Input) (Plan, error) {
+	p := Plan{Added: in.Added, Entries: catalog.Entries{}, Record: nextRecord(in)}
+	maps.Copy(p.Entries, in.Kept)
+	for _, added := range in.Added {
+		p.Entries[added.Version] = added.Entry
+	}
+	if len(p.Entries) == 0 {
+		return Plan{}, errors.New("no version is fit to publish")
+	}
+
+	content, err := catalog.New(in.Config, p.Entries)
+	if err != nil {
+		return Plan{}, err
+	}
+	if len(content.Unmatched) > 0 {
+		return Plan{}, fmt.Errorf("the config deprecates %s, which the catalog does not have", strings.Join(content.Unmatched, " and "))
+	}
+	p.YAML, err = content.YAML()
+	if err != nil {
+		return Plan{}, err
+	}
+
+	before := in.Before.Record
+	sameImage := p.Record.Base == before.Base && slices.Equal(p.Record.Platforms, before.Platforms)
+	if sameImage && bytes.Equal(p.YAML, in.Before.YAML) {
+		p.Current = in.Before.Latest != ""
+		return p, nil
+	}
+
+	p.Record.Generation++
+	p.Revived, err = content.Revives(in.Before.YAML)
+	return p, err
+}
+
+// nextRecord keeps the published catalog's base and platforms unless told otherwise, because clusters depend on them.
+func nextRecord(in Input) record.Record {
+	before := in.Before.Record
+	platforms := slices.Concat(before.Platforms, in.Platforms)
+	slices.Sort(platforms)
+
+	next := record.Record{
+		Generation: before.Generation,
+		Base:       cmp.Or(in.Base, before.Base, pack.NoBase),
+		Platforms:  slices.Compact(platforms),
+		Builds:     map[version.Version]record.Build{},
+	}
+	for v, known := range before.Builds {
+		next.Builds[v] = refreshed(known, in.Today[v])
+	}
+	for _, added := range in.Added {
+		next.Builds[added.Version] = added.Record
+	}
+	return next
+}
+
+// refreshed notes that a newer tool or config gives the same output, so that the next run need not generate it.
+func refreshed(known, today record.Build) record.Build {
+	if known.Output == "" || known.Output != today.Output {
+		return known
+	}
+	known.Inputs = today.Inputs
+	known.Entry = today.Entry
+	known.Parts = today.Parts
+	return known
+}

@@ -1,0 +1,121 @@
+package published
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/record"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/repos"
+	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// Catalog is the catalog that a release builds on. The zero Catalog stands for a registry with none.
+type Catalog struct {
+	// Latest is the digest that "latest" points to, or empty where there is no such tag.
+	Latest string
+	// Recovered is the permanent tag that was read in place of a missing "latest".
+	Recovered string
+
+	YAML    []byte
+	Entries catalog.Entries
+	Record  record.Record
+}
+
+// Has reports whether v is published.
+func (c Catalog) Has(v version.Version) bool {
+	_, found := c.Entries[v]
+	return found
+}
+
+// CatalogFile is where a catalog image holds a package.
+func CatalogFile(pkg string) string { return path.Join(image.ConfigsDir, pkg, catalog.FileName) }
+
+// Catalog reads "latest" or, where that tag is gone, the newest catalog that has a permanent tag.
+func (r Reader) Catalog(ctx context.Context) (Catalog, error) {
+	found, digest, err := r.catalogAt(ctx, r.Repos.Latest())
+	if errors.Is(err, registry.ErrNotFound) {
+		return r.newestPermanent(ctx)
+	}
+	found.Latest = digest
+	return found, err
+}
+
+func (r Reader) catalogAt(ctx context.Context, reference string) (found Catalog, digest string, err error) {
+	pulled, err := r.Pull(ctx, reference)
+	if err != nil {
+		return Catalog{}, "", err
+	}
+	found, err = parseCatalog(pulled.Files, r.Package)
+	if err != nil {
+		return Catalog{}, "", fmt.Errorf("reading %s: %w", reference, err)
+	}
+	return found, imageref.Digest(pulled.Reference), nil
+}
+
+func parseCatalog(files fileset.Set, pkg string) (Catalog, error) {
+	data := files[CatalogFile(pkg)]
+	if data == nil || len(files.Sub(image.ConfigsDir)) != 1 {
+		return Catalog{}, fmt.Errorf("it is not a catalog of %s alone that this tool made, and replacing it would lose what it holds", pkg)
+	}
+
+	var err error
+	found := Catalog{YAML: data}
+	if recorded, exists := files[record.File]; exists {
+		found.Record, err = record.Parse(recorded)
+		if err != nil {
+			return Catalog{}, err
+		}
+	}
+	found.Entries, err = catalog.ReadEntries(data, pkg)
+	return found, err
+}
+
+// newestPermanent relies on a catalog only ever growing: the newest has the highest head, and the most entries.
+func (r Reader) newestPermanent(ctx context.Context) (Catalog, error) {
+	tags, err := r.Client.Tags(ctx, r.Repos.Catalog)
+	if err != nil {
+		return Catalog{}, err
+	}
+
+	var newest Catalog
+	for _, tag := range withHighestHead(tags) {
+		reference := r.Repos.Catalog + ":" + tag
+		found, _, err := r.catalogAt(ctx, reference)
+		if err != nil {
+			return Catalog{}, err
+		}
+		if compareAge(found, newest) > 0 {
+			newest = found
+			newest.Recovered = reference
+		}
+	}
+	return newest, nil
+}
+
+func compareAge(a, b Catalog) int {
+	return cmp.Or(cmp.Compare(len(a.Entries), len(b.Entries)), cmp.Compare(a.Record.Generation, b.Record.Generation))
+}
+
+func withHighestHead(tags []string) []string {
+	byHead := map[version.Version][]string{}
+	for _, tag := range tags {
+		if head, permanent := repos.HeadOf(tag); permanent {
+			byHead[head] = append(byHead[head], tag)
+		}
+	}
+	if len(byHead) == 0 {
+		return nil
+	}
+	highest := slices.MaxFunc(slices.Collect(maps.Keys(byHead)), version.Version.Compare)
+	return slices.Sorted(slices.Values(byHead[highest]))
+}

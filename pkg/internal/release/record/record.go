@@ -1,0 +1,117 @@
+// Package record is what a catalog image remembers of how it and its builds were made.
+package record
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// File is the record's place in the catalog image. It lies outside the folder that opm reads,
+// so that entries stay as "opm render" gives them.
+const File = "agones-olm/record.json"
+
+const format = 1
+
+// Record describes one catalog image.
+type Record struct {
+	FormatVersion int `json:"formatVersion"`
+	// Generation grows by one with each change of the catalog. It is absent from the oldest catalogs.
+	Generation int                       `json:"generation,omitempty"`
+	Base       string                    `json:"base"`
+	Platforms  []image.Platform          `json:"platforms"`
+	Builds     map[version.Version]Build `json:"builds"`
+}
+
+// Parse reads a record.
+func Parse(data []byte) (Record, error) {
+	var r Record
+	err := json.Unmarshal(data, &r)
+	if err != nil || r.FormatVersion != format {
+		return Record{}, errors.Join(fmt.Errorf("its %s is not of format %d: upgrade agones-olm", File, format), err)
+	}
+	return r, nil
+}
+
+// JSON writes the record.
+func (r Record) JSON() ([]byte, error) {
+	r.FormatVersion = format
+	return json.MarshalIndent(r, "", "  ")
+}
+
+// Build holds a published build's fingerprints. They are empty where nobody knows.
+type Build struct {
+	// Inputs covers chart, config and tool. While it holds, nothing need be generated to know the rest.
+	Inputs string `json:"inputs,omitempty"`
+	// Bundle covers the bundle as it is in the project.
+	Bundle string `json:"bundle,omitempty"`
+	// Entry covers its entry in the project's catalog.
+	Entry string `json:"entry,omitempty"`
+	// Output covers everything that is shipped, apart from digests. Parts covers the same, piece by piece.
+	Output string `json:"output,omitempty"`
+	Parts  Parts  `json:"parts,omitzero"`
+	Pinned bool   `json:"pinned,omitempty"`
+}
+
+// Parts serves only to say what differs. It is absent from the oldest catalogs.
+type Parts struct {
+	CSV  string `json:"csv"`
+	CRDs string `json:"crds"`
+	// Metadata covers the rest of the bundle.
+	Metadata string `json:"metadata"`
+	Chart    string `json:"chart"`
+	Watches  string `json:"watches"`
+	Runtime  string `json:"runtime"`
+}
+
+// Other stands for an adopted build that differed from what the adopting run would have made.
+func Other() Build { return Build{Output: "other"} }
+
+// AdoptedImages is all that can be said of how such a build differs.
+const AdoptedImages = "adopted images"
+
+// Differences names the parts of a published build that would come out differently today.
+func (b Build) Differences(today Build) []string {
+	if b.Output == "" {
+		return nil
+	}
+	if b == Other() {
+		return []string{AdoptedImages}
+	}
+
+	var parts []string
+	if b.Output != today.Output {
+		parts = b.changedParts(today)
+	}
+	if today.Pinned && !b.Pinned {
+		parts = append(parts, "pinned operands")
+	}
+	return parts
+}
+
+func (b Build) changedParts(today Build) []string {
+	if b.Parts == (Parts{}) {
+		if b.Bundle != today.Bundle {
+			return []string{"bundle"}
+		}
+		return []string{"operator image"}
+	}
+
+	var changed []string
+	for _, part := range []struct{ name, then, now string }{
+		{"CSV", b.Parts.CSV, today.Parts.CSV},
+		{"CRDs", b.Parts.CRDs, today.Parts.CRDs},
+		{"bundle metadata", b.Parts.Metadata, today.Parts.Metadata},
+		{"chart", b.Parts.Chart, today.Parts.Chart},
+		{"watches.yaml", b.Parts.Watches, today.Parts.Watches},
+		{"runtime", b.Parts.Runtime, today.Parts.Runtime},
+	} {
+		if part.then != part.now {
+			changed = append(changed, part.name)
+		}
+	}
+	return changed
+}

@@ -1,0 +1,136 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/plan"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/publish"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/repos"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/source"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/worktree"
+	"github.com/agones-operator/agones-olm/pkg/registry"
+)
+
+// toRegistry starts again from what is published whenever another release gets there first.
+func (p *Project) toRegistry(ctx context.Context, o order, summary *Summary) error {
+	// A run can lose the operator's tag, the bundle's and "latest", one after another.
+	const attempts = 5
+
+	summary.warnOfPlaceholders(p.Config)
+	start := *summary
+	project := *p
+
+	for attempt := 1; ; attempt++ {
+		err := withLayers(func(layers image.Packer) error {
+			return project.publishOnce(ctx, o, layers, attempt > 1, summary)
+		})
+		if !errors.Is(err, publish.ErrRaced) || attempt == attempts {
+			return err
+		}
+		p.Progress.Say(fmt.Sprintf("Starting again, to keep its work: %v", err))
+
+		if o.Tree.Mode == worktree.Write {
+			start.Changed = summary.Changed // the next attempt finds those files written
+		}
+		*summary = start
+		project.Registry = project.Registry.Renewed()
+	}
+}
+
+func (p *Project) publishOnce(ctx context.Context, o order, layers image.Packer, raced bool, summary *Summary) error {
+	names := repos.In(o.options.Registry, p.Config)
+	// An idle run never asks for the right to push, so it works with a login that can only read.
+	mayPush := sync.OnceValue(func() error { return publish.CheckRights(ctx, p.Registry, names) })
+
+	before, err := p.snapshot(ctx, names, o.options, mayPush)
+	if err != nil {
+		return err
+	}
+	to := destination{names: names, before: before, packer: p.packer(ctx, o.options, names, layers, mayPush)}
+	assembled, err := p.assemble(ctx, o, to, summary)
+	if err != nil {
+		return err
+	}
+
+	thorough := !assembled.Current || o.options.DryRun || raced
+	if err := audit(ctx, before, assembled.Plan, thorough, summary); err != nil {
+		return err
+	}
+
+	target := publish.Registry{Reader: before.Reader, Progress: p.Progress, RequirePublic: o.options.RequirePublic}
+	var digest string
+	switch {
+	case assembled.Current:
+		digest = before.Catalog.Latest
+		err = target.CheckPublic(ctx, assembled.Plan, names.Latest())
+	case !o.options.DryRun:
+		if err := mayPush(); err != nil {
+			return err
+		}
+		digest, err = p.push(ctx, o, target, assembled.Plan, layers, before.Catalog.Latest)
+	}
+	if err != nil {
+		return err
+	}
+
+	p.report(assembled, to, digest, summary)
+	return nil
+}
+
+func (p *Project) push(ctx context.Context, o order, target publish.Registry, planned plan.Plan, layers image.Packer, latest string) (digest string, err error) {
+	catalogImage, digest, err := p.packCatalog(ctx, o, planned, layers)
+	if err != nil {
+		return "", err
+	}
+	return digest, target.Push(ctx, planned, catalogImage, latest)
+}
+
+// snapshot reads the registry. quay.io denies a repository that does not exist, and creates it for whoever asks to push.
+func (p *Project) snapshot(ctx context.Context, names repos.Set, options Options, mayPush func() error) (published.Snapshot, error) {
+	reader := published.Reader{Client: p.Registry, Repos: names, Package: p.Config.Package}
+	found, err := reader.Snapshot(ctx)
+
+	if errors.Is(err, registry.ErrDenied) && !options.DryRun {
+		if err := mayPush(); err != nil {
+			return published.Snapshot{}, err
+		}
+		reader.Client = p.Registry.Renewed()
+		found, err = reader.Snapshot(ctx)
+	}
+
+	if errors.Is(err, registry.ErrDenied) {
+		return published.Snapshot{}, fmt.Errorf("%w\nNothing can be planned without knowing what is published. Check the login, and that the repository exists", err)
+	}
+	return found, err
+}
+
+// audit reports the published images that are missing. Unless it is thorough, its cost does not grow with the catalog.
+func audit(ctx context.Context, before published.Snapshot, planned plan.Plan, thorough bool, summary *Summary) error {
+	entries := before.Catalog.Entries
+	if before.Catalog.Recovered != "" {
+		summary.note("There is no %s, so this release builds on %s.", before.Reader.Repos.Latest(), before.Catalog.Recovered)
+	}
+	for _, other := range before.Reader.Elsewhere(entries) {
+		summary.note("The catalog was copied here, and clusters still pull its earlier bundles from %s.", other)
+	}
+
+	versions := published.Suspects(entries, before.Tags)
+	if thorough {
+		versions = entries.Versions()
+	}
+	damaged, err := before.Reader.Audit(ctx, entries, versions)
+
+	for _, damage := range damaged {
+		if source.Superseded(damage.Version, planned.Entries.Versions()) {
+			summary.note("A rebuild has taken the place of %s, which is incomplete: %v", damage.Version, damage.Err)
+		} else {
+			summary.fail("audit", damage.Version, damage.Err)
+		}
+	}
+	return err
+}
