@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/diff"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
 	"github.com/agones-operator/agones-olm/pkg/internal/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -22,15 +24,15 @@ func diffCommand(a *app) *cobra.Command {
 CRD changes that OLM v0 or OLM v1's preflight would refuse are marked.`,
 		Example: "  agones-olm diff 1.59.0 1.60.0 -o markdown",
 		Args:    cobra.ExactArgs(2),
-		RunE: func(_ *cobra.Command, args []string) error {
-			return a.runDiff(args[0], args[1], output)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.runDiff(cmd.Context(), args[0], args[1], output)
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "text", "`format`: text or markdown")
 	return cmd
 }
 
-func (a *app) runDiff(fromText, toText, output string) error {
+func (a *app) runDiff(ctx context.Context, fromText, toText, output string) error {
 	format := diffFormats[output]
 	if format == nil {
 		return usagef("there is no output format %q; choose from text, markdown", output)
@@ -45,7 +47,7 @@ func (a *app) runDiff(fromText, toText, output string) error {
 	if err != nil {
 		return err
 	}
-	report, err := project.Diff(from, to)
+	report, err := stage.Await(ctx, func() (diff.Report, error) { return project.Diff(from, to) })
 	if err != nil {
 		return err
 	}
