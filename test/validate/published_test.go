@@ -3,28 +3,22 @@
 package validate
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
-func TestPublishedBundlesGetTheRecordedVerdicts(t *testing.T) {
-	path := shared(t, "public-bundles/verdicts.json")[0]
-	var recorded map[string]map[string]string
-	fixture.Must(t, json.Unmarshal([]byte(fixture.ReadFile(t, path)), &recorded))
-	if len(recorded) == 0 {
-		t.Fatalf("%s has no verdicts", path)
-	}
-
-	for name, want := range recorded {
-		if diff := cmp.Diff(want, ourVerdicts(t, filepath.Join(filepath.Dir(path), name))); diff != "" {
-			t.Errorf("%s: %s", name, diff)
-		}
+func TestPublishedBundlesGetThePeersVerdicts(t *testing.T) {
+	for _, manifests := range shared(t, "public-bundles/*/manifests") {
+		dir := filepath.Dir(manifests)
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			t.Parallel()
+			if diff := cmp.Diff(theirVerdicts(t, dir), ourVerdicts(t, dir)); diff != "" {
+				t.Error(diff)
+			}
+		})
 	}
 }
 
