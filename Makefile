@@ -11,7 +11,7 @@ REAL := $(WITH_TOOLS) go test -vet=off -tags real -count=1 -p 1
 # Where "make release" keeps Agones's charts, bundles and catalog.
 DIR ?= .
 
-.PHONY: help build install demo test compat pins release golden lint tools real e2e e2e-all peers-all bench dist
+.PHONY: help build install demo test compat pins release golden lint tools testdata real e2e e2e-all peers-all bench dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -49,24 +49,27 @@ golden: ## Rewrite the generated files: the sample, the config's schema and the 
 tools: ## Install the programs for lint, real, e2e and bench
 	test/tools/install "$(TOOLS)"
 
+testdata: ## Download the public charts and bundles, unless AGONES_OLM_SHARED or ../shared has them
+	go run ./test/data/download
+
 lint: ## Run go vet, golangci-lint and actionlint
 	go vet -tags real,compat,pins ./...
 	$(WITH_TOOLS) golangci-lint run
 	$(WITH_TOOLS) actionlint
 
-real: ## Test on the real charts, against real operator-sdk, opm, skopeo and a registry
+real: testdata ## Test on the real charts, against real operator-sdk, opm, skopeo and a registry
 	$(REAL) -timeout 20m $$(go list -tags real ./test/... | grep -v -e /test/e2e -e /test/bench)
 
-e2e: ## Test the operator on a real control plane and real OLM
+e2e: testdata ## Test the operator on a real control plane and real OLM
 	$(REAL) -timeout 30m ./test/e2e/...
 
-e2e-all: ## Install and settle every Agones version
+e2e-all: testdata ## Install and settle every Agones version
 	AGONES_OLM_E2E_VERSIONS=all $(REAL) -timeout 90m -run TestEveryVersion ./test/e2e
 
-peers-all: ## Run operator-sdk and scorecard on every Agones bundle
+peers-all: testdata ## Run operator-sdk and scorecard on every Agones bundle
 	AGONES_OLM_PEER_VERSIONS=all $(REAL) -timeout 30m -run TestReleaseOfEveryChart ./test/release
 
-bench: ## Time a release beside today's tools
+bench: testdata ## Time a release beside today's tools
 	$(REAL) -timeout 60m -v ./test/bench
 
 dist: ## Build the tool's own binaries into bin/; VERSION names them

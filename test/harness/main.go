@@ -14,6 +14,8 @@ import (
 	"runtime"
 	"syscall"
 	"testing"
+
+	"github.com/agones-operator/agones-olm/test/data"
 )
 
 // Main is the TestMain of every package that uses the harness.
@@ -22,30 +24,38 @@ import (
 // What needs the Go module proxy is done first.
 func Main(m *testing.M) {
 	flag.Parse()
-	var err error
 	if os.Getenv(scratchVar) == "" {
-		err = rerunIsolated()
-	} else if err = loopbackUp(); err == nil {
-		os.Exit(m.Run())
+		exitOnError(rerunIsolated())
+		os.Exit(0)
 	}
-	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
-		os.Exit(1)
-	} else if err != nil {
+
+	exitOnError(loopbackUp())
+	os.Exit(m.Run())
+}
+
+func exitOnError(err error) {
+	if err == nil {
+		return
+	}
+
+	// Tests that failed have said why.
+	if _, testsFailed := errors.AsType[*exec.ExitError](err); !testsFailed {
 		fmt.Fprintln(os.Stderr, "harness:", err)
-		os.Exit(1)
 	}
-	os.Exit(0)
+	os.Exit(1)
 }
 
 func rerunIsolated() error {
-	if _, err := os.Stat(Shared("agones-charts", "index.yaml")); err != nil {
-		return fmt.Errorf("the real charts are missing; set %s as docs/testing.md says: %w", sharedVar, err)
+	if _, err := os.Stat(Shared(data.ChartIndex)); err != nil {
+		return fmt.Errorf(`the real charts are missing; run "make testdata": %w`, err)
 	}
+
 	dir, err := os.MkdirTemp("", "agones-olm-test-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
+
 	binary, err := buildTool(dir)
 	if err != nil {
 		return err
@@ -57,11 +67,14 @@ func rerunIsolated() error {
 
 	tests := exec.Command(self, os.Args[1:]...)
 	tests.Env = append(os.Environ(), scratchVar+"="+dir, binaryVar+"="+binary)
+	// The data's usual place depends on HOME, which a test may change.
+	tests.Env = append(tests.Env, data.Variable+"="+Shared())
 	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
 	tests.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}
 	if os.Geteuid() != 0 {
 		appearAs(tests.SysProcAttr, 0)
 	}
+
 	if err := tests.Start(); err != nil {
 		return fmt.Errorf("making a network namespace, which needs root or unprivileged user namespaces: %w", err)
 	}
@@ -77,6 +90,7 @@ func buildTool(dir string) (string, error) {
 			return "", err
 		}
 	}
+
 	project, err := os.MkdirTemp(dir, "warm-")
 	if err != nil {
 		return "", err

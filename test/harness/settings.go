@@ -3,15 +3,13 @@
 package harness
 
 import (
-	"cmp"
 	"os"
-	"path/filepath"
-	"sync"
 	"time"
+
+	"github.com/agones-operator/agones-olm/test/data"
 )
 
 const (
-	sharedVar   = "AGONES_OLM_SHARED"
 	binaryVar   = "AGONES_OLM_BINARY"
 	breakVar    = "AGONES_OLM_E2E_BREAK"
 	patienceVar = "AGONES_OLM_E2E_PATIENCE"
@@ -21,24 +19,10 @@ const (
 )
 
 // Checkout is the root of the repository.
-var Checkout = sync.OnceValue(func() string {
-	dir, err := os.Getwd()
-	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return dir
-		}
-	}
-	panic("the tests must run inside the checkout")
-})
+func Checkout() string { return data.Checkout() }
 
 // Shared is a path in the folder of upstream's charts and examples.
-func Shared(path ...string) string {
-	root := cmp.Or(os.Getenv(sharedVar), filepath.Join("..", "shared"))
-	if !filepath.IsAbs(root) {
-		root = filepath.Join(Checkout(), root)
-	}
-	return filepath.Join(root, filepath.Join(path...))
-}
+func Shared(path ...string) string { return data.Path(path...) }
 
 // StockChart is the path of upstream's archive of a version.
 func StockChart(version string) string { return Shared("agones-charts", "agones-"+version+".tgz") }
