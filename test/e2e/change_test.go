@@ -29,6 +29,7 @@ func TestChange(t *testing.T) {
 		c.PatchSpec(t, "{agones: {ping: {replicas: 5}}}")
 		now.expect(t, c, change{Revisions: 1})
 		expectReplicas(t, c, "agones-ping", 5)
+
 		c.PatchSpec(t, "null")
 		now.expect(t, c, change{Revisions: 1})
 		expectReplicas(t, c, "agones-ping", 2)
@@ -36,7 +37,11 @@ func TestChange(t *testing.T) {
 
 	step(t, "a new allocator IP reissues only the allocator's certificate", func(t *testing.T) {
 		c.PatchSpec(t, "{agones: {allocator: {service: {loadBalancerIP: 192.0.2.7}}}}")
-		now.expect(t, c, change{1, []string{"agones-allocator"}, []string{"allocator-tls/tls.crt", "allocator-tls/tls.key"}})
+		now.expect(t, c, change{
+			Revisions: 1,
+			Rolled:    []string{"agones-allocator"},
+			Reissued:  []string{"allocator-tls/tls.crt", "allocator-tls/tls.key"},
+		})
 		verifyAllocator(t, c, "192.0.2.7")
 	})
 
@@ -47,9 +52,15 @@ func TestChange(t *testing.T) {
 	})
 
 	step(t, "rotation reissues every certificate and rolls the pods that use one", func(t *testing.T) {
-		generated := slices.DeleteFunc(slices.Sorted(maps.Keys(now.Certificates)), func(key string) bool { return key == added })
+		all := slices.Sorted(maps.Keys(now.Certificates))
+		generated := slices.DeleteFunc(all, func(key string) bool { return key == added })
+
 		c.PatchSpec(t, "{operator: {rotateCertificates: first}}")
-		now.expect(t, c, change{1, []string{"agones-allocator", "agones-controller", "agones-extensions"}, generated})
+		now.expect(t, c, change{
+			Revisions: 1,
+			Rolled:    []string{"agones-allocator", "agones-controller", "agones-extensions"},
+			Reissued:  generated,
+		})
 		expectTrust(t, c)
 	})
 
@@ -82,7 +93,9 @@ func TestChange(t *testing.T) {
 		harness.Check(t, c.Kube.CoreV1().Secrets(namespace).Delete(t.Context(), "agones-certificates", metav1.DeleteOptions{}))
 		// The first may be under way already, and bring the Secret back from the release with no new revision.
 		c.AwaitReconciles(t, 2)
-		now.expect(t, c, change{Revisions: min(1, observe(t, c).Revision-now.Revision)})
+		revisions := observe(t, c).Revision - now.Revision
+		now.expect(t, c, change{Revisions: min(1, revisions)})
+
 		if len(secret(t, c, "agones-certificates").Data["webhook.key"]) == 0 {
 			t.Error("the webhook's key is not kept")
 		}

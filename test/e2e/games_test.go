@@ -26,6 +26,7 @@ func startGames(t *testing.T, c *harness.Cluster) games {
 			return c.Try("kubectl", "create", "--validate=false", "-f", harness.Shared("agones-examples", example))
 		})
 	}
+
 	started := listGames(t, c)
 	if len(started) != 2 {
 		t.Fatalf("there are %d Fleets and GameServers, want one of each", len(started))

@@ -22,9 +22,11 @@ func TestMistakes(t *testing.T) {
 		if early := deployments(t, c); len(early) > 0 {
 			t.Errorf("%s is already there", early[0].Name)
 		}
+
 		c.CreateNamespace(t, "later")
 		c.AwaitDeployed(t)
 	})
+
 	installed := observe(t, c)
 	expectNoHarm := func(t *testing.T) {
 		t.Helper()
@@ -38,6 +40,7 @@ func TestMistakes(t *testing.T) {
 		second.SetName("second")
 		c.CreateAgones(t, second)
 		c.AwaitFailure(t, "second", "already installed as agones-system/agones")
+
 		c.DeleteAgones(t, "second")
 		c.AwaitReconciles(t, 1)
 		expectNoHarm(t)
@@ -49,10 +52,14 @@ func TestMistakes(t *testing.T) {
 		c.CreateAgones(t, stray)
 		c.AwaitReconciles(t, 1)
 		expectNoHarm(t)
+
 		live, err := harness.Get[harness.Agones](c, harness.AgonesResources, "default", harness.Name)
 		harness.Check(t, err)
 		conditions := live.Status.Conditions
-		if len(conditions) != 1 || conditions[0].Status == metav1.ConditionTrue || !strings.Contains(conditions[0].Message, "namespace") {
+		if len(conditions) != 1 {
+			t.Fatalf("want one condition, got %v", conditions)
+		}
+		if conditions[0].Status == metav1.ConditionTrue || !strings.Contains(conditions[0].Message, "namespace") {
 			t.Errorf("the conditions do not say why nothing happens: %v", conditions)
 		}
 		if len(live.Finalizers) > 0 {
@@ -74,7 +81,8 @@ func TestMistakes(t *testing.T) {
 		{"a value that only shapes the CRDs", "{gameservers: {podPreserveUnknownFields: true}}", []string{"podPreserveUnknownFields", "crds.values"}},
 	} {
 		step(t, mistake.name, func(t *testing.T) {
-			c.Kubectl(t, "patch", "agones", harness.Name, "-n", namespace, "--type=json", "-p", "[{op: replace, path: /spec, value: "+mistake.spec+"}]")
+			replaceSpec := "[{op: replace, path: /spec, value: " + mistake.spec + "}]"
+			c.Kubectl(t, "patch", "agones", harness.Name, "-n", namespace, "--type=json", "-p", replaceSpec)
 			c.AwaitFailure(t, harness.Name, mistake.words...)
 			expectNoHarm(t)
 		})
@@ -89,6 +97,7 @@ func TestMistakes(t *testing.T) {
 	step(t, "a value that only the API server refuses is rolled back", func(t *testing.T) {
 		c.PatchSpec(t, `{agones: {ping: {nodeSelector: {"not a label": x}}}}`)
 		c.AwaitFailure(t, harness.Name, "upgrade failed")
+
 		c.PatchSpec(t, "{agones: null}")
 		c.AwaitDeployed(t)
 		installed.Revision = observe(t, c).Revision

@@ -41,6 +41,7 @@ func TestProfiles(t *testing.T) {
 	t.Parallel()
 	cfg, err := config.Load(t.TempDir(), "agones")
 	harness.Check(t, err)
+
 	c, _ := withOperator(t, newest)
 	c.CreateNamespace(t, "games")
 	var monitors apiextensionsv1.CustomResourceDefinition
@@ -55,39 +56,53 @@ func TestProfiles(t *testing.T) {
 	})
 	for _, profile := range cfg.Profiles {
 		step(t, profile.Name, func(t *testing.T) {
-			values := profile.Values
-			if profile.AllFeatureGates {
-				values = values.With("agones.featureGates", everyGate(t))
-			}
-			spec, err := yaml.Marshal(values)
-			harness.Check(t, err)
-			c.CreateAgones(t, harness.NewAgones(t, string(spec)))
-			hook := "delete hook off"
-			if cleanup, _ := values.Get("agones.crds.cleanupOnDelete"); cleanup == true {
-				hook = "delete hook armed"
-			}
-			c.AwaitDeployed(t, hook)
-			installed := observe(t, c)
-			installed.expect(t, c, change{})
-
-			signs := signsOfProfile[profile.Name]
-			for _, object := range slices.Concat(signs.present, signs.absent) {
-				exists := c.Kubectl(t, "get", "-n", namespace, "--ignore-not-found", "-o", "name", object) != ""
-				if want := slices.Contains(signs.present, object); exists != want {
-					t.Errorf("%s exists: %t, want %t", object, exists, want)
-				}
-			}
-			if given, found := values.Get("agones.allocator.tlsKey"); found && string(secret(t, c, "allocator-tls").Data["tls.key"]) != given {
-				t.Error("the allocator does not use the key that was given")
-			}
-			if _, found := values.Get("gameservers.namespaces"); found {
-				_, err := c.Kube.CoreV1().ServiceAccounts("games").Get(t.Context(), "agones-sdk", metav1.GetOptions{})
-				harness.Check(t, err)
-			}
+			installProfile(t, c, profile)
+			expectSigns(t, c, profile)
 			remove(t, c)
 		})
 	}
 	expectNothingForbidden(t, c)
+}
+
+// installProfile returns once the install has settled.
+func installProfile(t *testing.T, c *harness.Cluster, profile config.Profile) {
+	values := profile.Values
+	if profile.AllFeatureGates {
+		values = values.With("agones.featureGates", everyGate(t))
+	}
+	spec, err := yaml.Marshal(values)
+	harness.Check(t, err)
+	c.CreateAgones(t, harness.NewAgones(t, string(spec)))
+
+	hook := "delete hook off"
+	if cleanup, _ := values.Get("agones.crds.cleanupOnDelete"); cleanup == true {
+		hook = "delete hook armed"
+	}
+	c.AwaitDeployed(t, hook)
+
+	installed := observe(t, c)
+	installed.expect(t, c, change{})
+}
+
+func expectSigns(t *testing.T, c *harness.Cluster, profile config.Profile) {
+	signs := signsOfProfile[profile.Name]
+	for _, object := range slices.Concat(signs.present, signs.absent) {
+		exists := c.Kubectl(t, "get", "-n", namespace, "--ignore-not-found", "-o", "name", object) != ""
+		if want := slices.Contains(signs.present, object); exists != want {
+			t.Errorf("%s exists: %t, want %t", object, exists, want)
+		}
+	}
+
+	if given, found := profile.Values.Get("agones.allocator.tlsKey"); found {
+		used := string(secret(t, c, "allocator-tls").Data["tls.key"])
+		if used != given {
+			t.Error("the allocator does not use the key that was given")
+		}
+	}
+	if _, found := profile.Values.Get("gameservers.namespaces"); found {
+		_, err := c.Kube.CoreV1().ServiceAccounts("games").Get(t.Context(), "agones-sdk", metav1.GetOptions{})
+		harness.Check(t, err)
+	}
 }
 
 func everyGate(t *testing.T) string {

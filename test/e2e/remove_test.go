@@ -13,23 +13,31 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
+var resourcesOfRelease = []string{
+	"deployments.v1.apps", "replicasets.v1.apps", "jobs.v1.batch",
+	"services.v1.", "secrets.v1.", "configmaps.v1.", "serviceaccounts.v1.",
+	"priorityclasses.v1.scheduling.k8s.io",
+	"apiservices.v1.apiregistration.k8s.io",
+	"validatingwebhookconfigurations.v1.admissionregistration.k8s.io",
+	"mutatingwebhookconfigurations.v1.admissionregistration.k8s.io",
+	"clusterroles.v1.rbac.authorization.k8s.io",
+	"clusterrolebindings.v1.rbac.authorization.k8s.io",
+	"rolebindings.v1.rbac.authorization.k8s.io",
+}
+
 // remove deletes the usual resource, and checks that the release leaves nothing behind.
 func remove(t *testing.T, c *harness.Cluster) {
 	t.Helper()
 	c.DeleteAgones(t, harness.Name)
 	harness.Eventually(t, "the release's objects to go", func() error {
-		for _, resource := range []string{
-			"deployments.v1.apps", "replicasets.v1.apps", "services.v1.", "secrets.v1.", "configmaps.v1.", "serviceaccounts.v1.",
-			"jobs.v1.batch", "priorityclasses.v1.scheduling.k8s.io", "apiservices.v1.apiregistration.k8s.io",
-			"validatingwebhookconfigurations.v1.admissionregistration.k8s.io", "mutatingwebhookconfigurations.v1.admissionregistration.k8s.io",
-			"clusterroles.v1.rbac.authorization.k8s.io", "clusterrolebindings.v1.rbac.authorization.k8s.io", "rolebindings.v1.rbac.authorization.k8s.io",
-		} {
+		for _, resource := range resourcesOfRelease {
 			parsed, _ := schema.ParseResourceArg(resource)
 			// The runtime labels what it makes, but ReplicaSets have only the chart's labels.
 			selector := metav1.ListOptions{LabelSelector: "helm.sdk.operatorframework.io/chart"}
 			if parsed.Resource == "replicasets" {
 				selector = ofRelease
 			}
+
 			left, err := c.Dynamic.Resource(*parsed).List(t.Context(), selector)
 			if err != nil {
 				return err
@@ -65,9 +73,11 @@ func TestRemove(t *testing.T) {
 	step(t, "creating the resource again clears what a foreground deletion leaves", func(t *testing.T) {
 		c.CreateAgones(t, bundle.Example(t, "Agones"))
 		c.AwaitDeployed(t)
+
 		// The garbage collector races the operator for Helm's record of the release, so anything may be left.
 		c.Kubectl(t, "delete", "agones", harness.Name, "-n", namespace, "--cascade=foreground", "--timeout=4m")
 		t.Log("left: ", c.Kubectl(t, "get", "validatingwebhookconfigurations", "-o", "name"))
+
 		c.CreateAgones(t, bundle.Example(t, "Agones"))
 		c.AwaitDeployed(t)
 		remove(t, c)
@@ -90,6 +100,7 @@ func TestRemove(t *testing.T) {
 		c.CreateAgones(t, harness.NewAgones(t, `{agones: {crds: {cleanupOnDelete: true}, ping: {nodeSelector: {"not a label": x}}}}`))
 		c.AwaitFailure(t, harness.Name, "not a label")
 		expectSpared(t)
+
 		c.PatchSpec(t, "{agones: {ping: null}}")
 		c.AwaitDeployed(t, "delete hook armed")
 		expectSpared(t)
@@ -116,11 +127,13 @@ func expectDestruction(t *testing.T, c *harness.Cluster, bundle *harness.Bundle)
 	if len(runs) != 1 {
 		t.Fatalf("the delete hook ran %d times, want once", len(runs))
 	}
+
 	image := runs[0].Spec.Containers[0].Image
 	if !strings.Contains(image, "alpine/kubectl:") {
 		t.Errorf("the hook runs %s, which is withdrawn", image)
 	}
 	expectRelated(t, bundle, image)
+
 	if left := listGames(t, c); len(left) > 0 {
 		t.Errorf("%d Fleets and GameServers are left", len(left))
 	}

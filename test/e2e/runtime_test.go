@@ -22,6 +22,7 @@ func TestRunningOperator(t *testing.T) {
 	c, bundle := withOperator(t, newest)
 	c.CreateAgones(t, bundle.Example(t, "Agones"))
 	c.AwaitDeployed(t)
+
 	t.Run("schema", func(t *testing.T) { testSchema(t, c) })
 	t.Run("metrics", func(t *testing.T) { testMetrics(t, c, bundle) })
 	t.Run("memory", func(t *testing.T) { testMemory(t, c) })
@@ -29,11 +30,18 @@ func TestRunningOperator(t *testing.T) {
 
 func testMetrics(t *testing.T, c *harness.Cluster, bundle *harness.Bundle) {
 	c.Kubectl(t, "create", "serviceaccount", "prometheus")
-	c.Kubectl(t, "create", "clusterrolebinding", "prometheus", "--serviceaccount=default:prometheus", "--clusterrole="+bundle.ClusterRoles[0].Name)
+	c.Kubectl(t, "create", "clusterrolebinding", "prometheus",
+		"--serviceaccount=default:prometheus", "--clusterrole="+bundle.ClusterRoles[0].Name)
+
 	transport := c.Operator(t).Transport()
 	// The operator makes up its own certificate.
 	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: true} //nolint:gosec
-	for account, want := range map[string]int{"": http.StatusUnauthorized, "default": http.StatusForbidden, "prometheus": http.StatusOK} {
+
+	for account, want := range map[string]int{
+		"":           http.StatusUnauthorized,
+		"default":    http.StatusForbidden,
+		"prometheus": http.StatusOK,
+	} {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://127.0.0.1:8443/metrics", nil)
 		harness.Check(t, err)
 		if account != "" {
@@ -41,6 +49,7 @@ func testMetrics(t *testing.T, c *harness.Cluster, bundle *harness.Bundle) {
 			harness.Check(t, err)
 			request.Header.Set("Authorization", "Bearer "+token)
 		}
+
 		response, err := transport.RoundTrip(request)
 		harness.Check(t, err)
 		harness.Check(t, response.Body.Close())
@@ -51,7 +60,11 @@ func testMetrics(t *testing.T, c *harness.Cluster, bundle *harness.Bundle) {
 }
 
 func testMemory(t *testing.T, c *harness.Cluster) {
-	const count, size, mebibyte = 5000, 8 << 10, 1 << 20
+	const (
+		count    = 5000
+		size     = 8 << 10
+		mebibyte = 1 << 20
+	)
 	// The heaviest work there is: a start, then an upgrade that issues every certificate.
 	peakOfWork := func(rotation string) int64 {
 		c.RestartOperator(t)
@@ -59,24 +72,10 @@ func testMemory(t *testing.T, c *harness.Cluster) {
 		c.AwaitReconciles(t, 3)
 		return c.Operator(t).PeakMemory(t)
 	}
+
 	installing := c.Operator(t).PeakMemory(t)
 	alone := peakOfWork("first")
-
-	var group errgroup.Group
-	group.SetLimit(8)
-	c.CreateNamespace(t, "crowded")
-	for i := range count {
-		// Half go to a game server namespace, where the operator keeps a Secret of its own.
-		where := []string{"default", "crowded"}[i%2]
-		group.Go(func() error {
-			_, err := c.Kube.CoreV1().Secrets(where).Create(t.Context(), &corev1.Secret{
-				ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("other-", i)},
-				StringData: map[string]string{"content": strings.Repeat("x", size)},
-			}, metav1.CreateOptions{})
-			return err
-		})
-	}
-	harness.Check(t, group.Wait())
+	createSecrets(t, c, count, size)
 	crowded := peakOfWork("second")
 
 	limit := c.Operator(t).Pod.Spec.Containers[0].Resources.Limits.Memory().Value()
@@ -89,4 +88,23 @@ func testMemory(t *testing.T, c *harness.Cluster) {
 	if crowded > max(installing, alone)+count*size/2 {
 		t.Error("other namespaces' Secrets raise the peak")
 	}
+}
+
+func createSecrets(t *testing.T, c *harness.Cluster, count, size int) {
+	c.CreateNamespace(t, "crowded")
+
+	var group errgroup.Group
+	group.SetLimit(8)
+	for i := range count {
+		// Half go to a game server namespace, where the operator keeps a Secret of its own.
+		where := []string{"default", "crowded"}[i%2]
+		group.Go(func() error {
+			_, err := c.Kube.CoreV1().Secrets(where).Create(t.Context(), &corev1.Secret{
+				ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("other-", i)},
+				StringData: map[string]string{"content": strings.Repeat("x", size)},
+			}, metav1.CreateOptions{})
+			return err
+		})
+	}
+	harness.Check(t, group.Wait())
 }

@@ -19,8 +19,12 @@ func testSchema(t *testing.T, c *harness.Cluster) {
 	store := func(spec string) (sent, stored any, err error) {
 		resource := harness.NewAgones(t, spec)
 		resource.SetName("trial")
-		sentJSON, _ := resource.MarshalJSON()
+
+		// Going through JSON gives numbers the types that they have in the server's answer.
+		sentJSON, err := resource.MarshalJSON()
+		harness.Check(t, err)
 		harness.Check(t, resource.UnmarshalJSON(sentJSON))
+
 		created, err := c.Dynamic.Resource(harness.AgonesResources).Namespace(namespace).
 			Create(t.Context(), resource, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 		if err != nil {

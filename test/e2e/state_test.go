@@ -42,27 +42,42 @@ func observe(t *testing.T, c *harness.Cluster) state {
 		}
 		return nil
 	})
-	s := state{ReplicaSets: map[string][]string{}, Certificates: certificates(t, c)}
-	stored, err := c.Kube.CoreV1().Secrets(namespace).List(t.Context(), metav1.ListOptions{LabelSelector: "owner=helm,status=deployed,name=" + harness.Name})
+	return state{Revision: deployedRevision(t, c), ReplicaSets: replicaSets(t, c), Certificates: certificates(t, c)}
+}
+
+func deployedRevision(t *testing.T, c *harness.Cluster) int {
+	t.Helper()
+	deployed := metav1.ListOptions{LabelSelector: "owner=helm,status=deployed,name=" + harness.Name}
+	stored, err := c.Kube.CoreV1().Secrets(namespace).List(t.Context(), deployed)
 	harness.Check(t, err)
+
+	latest := 0
 	for _, release := range stored.Items {
 		revision, err := strconv.Atoi(release.Labels["version"])
 		harness.Check(t, err)
-		s.Revision = max(s.Revision, revision)
+		latest = max(latest, revision)
 	}
+	return latest
+}
+
+func replicaSets(t *testing.T, c *harness.Cluster) map[string][]string {
+	t.Helper()
 	sets, err := c.Kube.AppsV1().ReplicaSets(namespace).List(t.Context(), ofRelease)
 	harness.Check(t, err)
+
+	byOwner := map[string][]string{}
 	for _, set := range sets.Items {
 		owner := strings.TrimSuffix(set.Name, "-"+set.Labels[appsv1.DefaultDeploymentUniqueLabelKey])
-		s.ReplicaSets[owner] = append(s.ReplicaSets[owner], set.Name)
+		byOwner[owner] = append(byOwner[owner], set.Name)
 	}
-	return s
+	return byOwner
 }
 
 func certificates(t *testing.T, c *harness.Cluster) map[string]string {
 	t.Helper()
 	secrets, err := c.Kube.CoreV1().Secrets("").List(t.Context(), ofRelease)
 	harness.Check(t, err)
+
 	digests := map[string]string{}
 	for _, secret := range secrets.Items {
 		for key, value := range secret.Data {
@@ -82,6 +97,7 @@ type change struct {
 func (s *state) expect(t *testing.T, c *harness.Cluster, want change) {
 	t.Helper()
 	harness.Eventually(t, "the change", func() error { return s.differsBy(observe(t, c), want) })
+
 	c.AwaitReconciles(t, 1)
 	after := observe(t, c)
 	harness.Check(t, s.differsBy(after, want))
@@ -92,7 +108,12 @@ func (s *state) differsBy(after state, want change) error {
 	if s.Revision == 0 || len(s.ReplicaSets) == 0 {
 		return fmt.Errorf("nothing was installed to compare with: %+v", s)
 	}
-	got := change{after.Revision - s.Revision, differing(s.ReplicaSets, after.ReplicaSets), differing(s.Certificates, after.Certificates)}
+
+	got := change{
+		Revisions: after.Revision - s.Revision,
+		Rolled:    differing(s.ReplicaSets, after.ReplicaSets),
+		Reissued:  differing(s.Certificates, after.Certificates),
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		return fmt.Errorf("the wrong things changed (-want +got):\n%s", diff)
 	}

@@ -21,11 +21,18 @@ func readGuide(t *testing.T) guide {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(harness.Checkout(), "docs", "takeover.md"))
 	harness.Check(t, err)
+
 	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(text), -1)
 	if len(blocks) != 5 {
 		t.Fatalf("the guide has %d shell blocks, and the test knows 5", len(blocks))
 	}
-	return guide{blocks[0][1], blocks[1][1], blocks[2][1], blocks[3][1], blocks[4][1]}
+	return guide{
+		variables: blocks[0][1],
+		disarm:    blocks[1][1],
+		write:     blocks[2][1],
+		create:    blocks[3][1],
+		check:     blocks[4][1],
+	}
 }
 
 func (g guide) run(t *testing.T, c *harness.Cluster, script string) {
@@ -41,9 +48,11 @@ func helmInstalled(t *testing.T) (*harness.Cluster, games) {
 	harness.Check(t, c.Try("helm", "install", harness.Name, harness.StockChart(newest), "-n", namespace, "--create-namespace",
 		"--server-side=false", "--set", "agones.ping.replicas=5"))
 	c.Patch(t, secrets, namespace, "allocator-client-ca", addClientCA)
+
 	// No pod answers the webhooks.
 	failurePolicy := func(policy string) {
-		c.Kubectl(t, "patch", "--type=json", "-p", fmt.Sprintf(`[{"op": "replace", "path": "/webhooks/0/failurePolicy", "value": %q}]`, policy),
+		patch := fmt.Sprintf(`[{"op": "replace", "path": "/webhooks/0/failurePolicy", "value": %q}]`, policy)
+		c.Kubectl(t, "patch", "--type=json", "-p", patch,
 			"validatingwebhookconfiguration/agones-validation-webhook", "mutatingwebhookconfiguration/agones-mutation-webhook")
 	}
 	failurePolicy("Ignore")
@@ -54,13 +63,15 @@ func helmInstalled(t *testing.T) (*harness.Cluster, games) {
 
 func TestTakeover(t *testing.T) {
 	t.Parallel()
-	g, release := readGuide(t), harness.Publish(t, newest)
+	g := readGuide(t)
+	release := harness.Publish(t, newest)
 
 	t.Run("by the guide, through OLM", func(t *testing.T) {
 		t.Parallel()
 		c, running := helmInstalled(t)
 		before := certificates(t, c)
 		g.run(t, c, g.disarm)
+
 		c.StartOLM(t)
 		c.Subscribe(t, release, "stable", newest)
 		c.Approve(t, newest)
@@ -88,6 +99,7 @@ func (g guide) takeOver(t *testing.T, c *harness.Cluster, running games, before 
 		expectReplicas(t, c, "agones-ping", 5)
 		running.expectUntouched(t, c)
 	}
+
 	// The API server refuses this label, after the Secrets and other Deployments have been written.
 	const spoil = `sed -i 's/^    ping:$/&\n      nodeSelector: {not a label: x}/' agones.yaml` + "\n"
 	g.run(t, c, g.write+spoil+g.create)

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,6 +21,7 @@ func TestUpgrade(t *testing.T) {
 	c.StartOLM(t)
 	c.Subscribe(t, release, "stable-v1.52", "1.52.0")
 	c.Approve(t, "1.52.0")
+
 	running := startGames(t, c)
 	first := release.Bundle(t, "1.52.0")
 	c.CreateAgones(t, first.Example(t, "Agones"))
@@ -29,7 +31,10 @@ func TestUpgrade(t *testing.T) {
 	hop := func(t *testing.T, version string) {
 		c.Approve(t, version)
 		expectVersion(t, c, release.Bundle(t, version), version)
-		now.expect(t, c, change{Revisions: 1, Rolled: []string{"agones-allocator", "agones-controller", "agones-extensions", "agones-ping"}})
+		now.expect(t, c, change{
+			Revisions: 1,
+			Rolled:    []string{"agones-allocator", "agones-controller", "agones-extensions", "agones-ping"},
+		})
 		expectTrust(t, c)
 		running.expectUntouched(t, c)
 	}
@@ -40,27 +45,16 @@ func TestUpgrade(t *testing.T) {
 		for round := range 3 {
 			c.Patch(t, harness.Subscriptions, namespace, harness.Package, fmt.Sprintf("metadata: {annotations: {round: '%d'}}", round))
 			time.Sleep(time.Second)
-			harness.Eventually(t, "the Subscription to rest", func() error {
-				s, err := harness.Get[olmv1alpha1.Subscription](c, harness.Subscriptions, namespace, harness.Package)
-				if err != nil {
-					return err
-				}
-				for _, busy := range []olmv1alpha1.SubscriptionConditionType{olmv1alpha1.SubscriptionResolutionFailed, olmv1alpha1.SubscriptionInstallPlanPending} {
-					if s.Status.GetCondition(busy).Status == "True" {
-						return fmt.Errorf("it is %s", busy)
-					}
-				}
-				if s.Status.State != olmv1alpha1.SubscriptionStateAtLatest || s.Status.CurrentCSV != harness.CSVName("1.52.2") {
-					return fmt.Errorf("it is %s with %s", s.Status.State, s.Status.CurrentCSV)
-				}
-				return nil
-			})
+			harness.Eventually(t, "the Subscription to rest", func() error { return restsAt(c, "1.52.2") })
 		}
+
 		// OLM unpacks a bundle before it plans for it.
-		if jobs := c.Kubectl(t, "get", "jobs", "-n", harness.OLMNamespace, "-o", "jsonpath={range .items[*]}.{end}"); len(jobs) != 2 {
+		jobs := strings.Fields(c.Kubectl(t, "get", "jobs", "-n", harness.OLMNamespace, "-o", "name"))
+		if len(jobs) != 2 {
 			t.Errorf("OLM unpacked %d bundles, want the channel's 2", len(jobs))
 		}
 	})
+
 	c.Patch(t, harness.Subscriptions, namespace, harness.Package, "spec: {channel: stable}")
 	step(t, "to 1.53.0", func(t *testing.T) { hop(t, "1.53.0") })
 	step(t, "to 1.54.0", func(t *testing.T) { hop(t, "1.54.0") })
@@ -68,4 +62,26 @@ func TestUpgrade(t *testing.T) {
 	remove(t, c)
 	running.expectUntouched(t, c)
 	expectNothingForbidden(t, c)
+}
+
+// restsAt returns nil if the Subscription has a version, and nothing more to install.
+func restsAt(c *harness.Cluster, version string) error {
+	subscription, err := harness.Get[olmv1alpha1.Subscription](c, harness.Subscriptions, namespace, harness.Package)
+	if err != nil {
+		return err
+	}
+
+	status := subscription.Status
+	for _, busy := range []olmv1alpha1.SubscriptionConditionType{
+		olmv1alpha1.SubscriptionResolutionFailed,
+		olmv1alpha1.SubscriptionInstallPlanPending,
+	} {
+		if status.GetCondition(busy).Status == "True" {
+			return fmt.Errorf("it is %s", busy)
+		}
+	}
+	if status.State != olmv1alpha1.SubscriptionStateAtLatest || status.CurrentCSV != harness.CSVName(version) {
+		return fmt.Errorf("it is %s with %s", status.State, status.CurrentCSV)
+	}
+	return nil
 }

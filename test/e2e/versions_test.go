@@ -30,28 +30,35 @@ func TestEveryVersion(t *testing.T) {
 	}
 
 	all := harness.Publish(t, ">="+oldest)
+	// Several clusters, so that one's waiting is another's turn to work.
+	for names := range slices.Chunk(bundledVersions(t, all), 9) {
+		t.Run("from "+names[0], func(t *testing.T) {
+			t.Parallel()
+			installInTurn(t, names, func(string) harness.Release { return all })
+		})
+	}
+}
+
+// bundledVersions lists a release of every chart, oldest first.
+func bundledVersions(t *testing.T, all harness.Release) []string {
 	bundles, err := filepath.Glob(filepath.Join(all.Dir, "bundles", harness.Package, "*"))
 	harness.Check(t, err)
 	if len(bundles) < 51 {
 		t.Fatalf("only %d versions were bundled", len(bundles))
 	}
+
 	var versions []version.Version
 	for _, bundle := range bundles {
 		v, err := version.Parse(filepath.Base(bundle))
 		harness.Check(t, err)
 		versions = append(versions, v)
 	}
-	// Several clusters, so that one's waiting is another's turn to work.
-	for batch := range slices.Chunk(version.Sorted(versions), 9) {
-		var names []string
-		for _, v := range batch {
-			names = append(names, v.String())
-		}
-		t.Run("from "+names[0], func(t *testing.T) {
-			t.Parallel()
-			installInTurn(t, names, func(string) harness.Release { return all })
-		})
+
+	var names []string
+	for _, v := range version.Sorted(versions) {
+		names = append(names, v.String())
 	}
+	return names
 }
 
 func installInTurn(t *testing.T, versions []string, releaseOf func(version string) harness.Release) {
@@ -71,10 +78,12 @@ func installInTurn(t *testing.T, versions []string, releaseOf func(version strin
 			if installed.Revision != 1 {
 				t.Errorf("the install took %d revisions", installed.Revision)
 			}
+
 			expectVersion(t, c, bundle, v)
 			expectTrust(t, c)
 			expectRollOnRotation(t, c)
 			expectNoSecretsInResource(t, c)
+
 			for name, digest := range installed.Certificates {
 				if seen[digest] {
 					t.Errorf("%s is the same as in an earlier install", name)
@@ -94,6 +103,21 @@ func installInTurn(t *testing.T, versions []string, releaseOf func(version strin
 func expectVersion(t *testing.T, c *harness.Cluster, bundle *harness.Bundle, v string) {
 	t.Helper()
 	c.AwaitDeployed(t, "agones "+v+",")
+
+	images := operandImages(t, c)
+	if len(images) < 4 {
+		t.Errorf("the images are %v, want at least controller, sidecar, allocator and ping", images)
+	}
+	for _, image := range images {
+		if !strings.HasSuffix(image, ":"+v) {
+			t.Errorf("%s is not of version %s", image, v)
+		}
+		expectRelated(t, bundle, image)
+	}
+}
+
+func operandImages(t *testing.T, c *harness.Cluster) []string {
+	t.Helper()
 	var images []string
 	for _, d := range deployments(t, c) {
 		for _, container := range d.Spec.Template.Spec.Containers {
@@ -105,15 +129,7 @@ func expectVersion(t *testing.T, c *harness.Cluster, bundle *harness.Bundle, v s
 			}
 		}
 	}
-	if len(images) < 4 {
-		t.Errorf("the images are %v, want at least controller, sidecar, allocator and ping", images)
-	}
-	for _, image := range images {
-		if !strings.HasSuffix(image, ":"+v) {
-			t.Errorf("%s is not of version %s", image, v)
-		}
-		expectRelated(t, bundle, image)
-	}
+	return images
 }
 
 // expectRollOnRotation checks that all pods which read a certificate carry the checksum that TestChange sees at work.
@@ -144,10 +160,12 @@ func expectNoSecretsInResource(t *testing.T, c *harness.Cluster) {
 	harness.Check(t, err)
 	text, err := json.Marshal(resource)
 	harness.Check(t, err)
+
 	t.Logf("the resource has %d bytes", len(text))
 	if len(text) >= 20_000 {
 		t.Errorf("the resource has %d bytes", len(text))
 	}
+
 	const pem = "-----BEGIN R"
 	for _, marker := range []string{"PRIVATE KEY", base64.StdEncoding.EncodeToString([]byte(pem))} {
 		if strings.Contains(string(text), marker) {

@@ -5,6 +5,7 @@ package export
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
 	"github.com/agones-operator/agones-olm/pkg/cli"
@@ -44,13 +46,16 @@ func schemaOf(t *testing.T, dir, version string) string {
 // build patches one object. With no schema, Kustomize uses its own.
 func build(t *testing.T, program []string, schema, base, patch string) any {
 	t.Helper()
-	dir, kustomization := t.TempDir(), "resources: [base.yaml]\npatches: [{path: patch.yaml}]\n"
+	kustomization := "resources: [base.yaml]\npatches: [{path: patch.yaml}]\n"
 	if schema != "" {
 		kustomization += "openapi: {path: schema.json}\n"
 	}
-	for name, text := range map[string]string{"kustomization.yaml": kustomization, "schema.json": schema, "base.yaml": base, "patch.yaml": patch} {
-		fixture.WriteFile(t, filepath.Join(dir, name), text)
-	}
+
+	dir := t.TempDir()
+	fixture.WriteFile(t, filepath.Join(dir, "kustomization.yaml"), kustomization)
+	fixture.WriteFile(t, filepath.Join(dir, "schema.json"), schema)
+	fixture.WriteFile(t, filepath.Join(dir, "base.yaml"), base)
+	fixture.WriteFile(t, filepath.Join(dir, "patch.yaml"), patch)
 	return parse(t, harness.Output(t, exec.Command(program[0], program[1], dir)))
 }
 
@@ -68,9 +73,11 @@ func TestOneVariableInTheExampleFleet(t *testing.T) {
   spec: {template: {spec: {template: {spec: {containers: [{name: simple-game-server, env: [{name: MODE, value: duel}]}]}}}}}}`
 	const image = "              image:"
 	want := parse(t, strings.Replace(fleet, image, "              env: [{name: MODE, value: duel}]\n"+image, 1))
+
 	if without := fmt.Sprint(build(t, kustomize, "", fleet, patch)); strings.Contains(without, "image:") {
 		t.Fatalf("the image survives with no schema, so this test shows nothing: %s", without)
 	}
+
 	dir := project(t, "1.11.0 || 1.32.0 || 1.60.0")
 	for _, version := range []string{"1.11.0", "1.32.0", "1.60.0"} {
 		schema := schemaOf(t, dir, version)
@@ -95,22 +102,37 @@ func object(apiVersion, kind, spec string) string {
 	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: a}, spec: %s}", apiVersion, kind, spec)
 }
 
+// mergedPod is podBefore with podPatch applied, as Kustomize's own schema does it for a Deployment.
+func mergedPod(t *testing.T) string {
+	workload := func(pod string) string { return object("apps/v1", "Deployment", "{template: "+pod+"}") }
+	merged := build(t, kustomize, "", workload(podBefore), workload(podPatch))
+
+	template, _, err := unstructured.NestedFieldNoCopy(merged.(map[string]any), "spec", "template")
+	fixture.Must(t, err)
+	text, err := json.Marshal(template)
+	fixture.Must(t, err)
+	return string(text)
+}
+
 func TestListsMerge(t *testing.T) {
 	schema := schemaOf(t, project(t, "1.32.0"), "1.32.0")
-	workload := func(pod string) string { return object("apps/v1", "Deployment", "{template: "+pod+"}") }
-	merged := build(t, kustomize, "", workload(podBefore), workload(podPatch)).(map[string]any)["spec"].(map[string]any)["template"]
-	podAfter, err := yaml.Marshal(merged)
-	fixture.Must(t, err)
-	podAfter, err = yaml.YAMLToJSON(podAfter)
-	fixture.Must(t, err)
+	podAfter := mergedPod(t)
 
 	t.Run("Agones's kinds merge a pod as a Deployment does", func(t *testing.T) {
-		for kind, around := range map[string]string{"GameServer": "%s", "GameServerSet": "{template: {spec: %s}}", "Fleet": "{template: {spec: %s}}"} {
+		for kind, around := range map[string]string{
+			"GameServer":    "%s",
+			"GameServerSet": "{template: {spec: %s}}",
+			"Fleet":         "{template: {spec: %s}}",
+		} {
 			with := func(ports, pod string) string {
-				return object("agones.dev/v1", kind, fmt.Sprintf(around, fmt.Sprintf("{ports: %s, template: %s}", ports, pod)))
+				server := fmt.Sprintf("{ports: %s, template: %s}", ports, pod)
+				return object("agones.dev/v1", kind, fmt.Sprintf(around, server))
 			}
-			got := build(t, kustomize, schema, with("[{name: game, containerPort: 1}, {name: query, containerPort: 2}]", podBefore), with("[{name: game, protocol: TCP}]", podPatch))
-			if diff := cmp.Diff(parse(t, with("[{name: game, containerPort: 1, protocol: TCP}, {name: query, containerPort: 2}]", string(podAfter))), got); diff != "" {
+			base := with("[{name: game, containerPort: 1}, {name: query, containerPort: 2}]", podBefore)
+			patch := with("[{name: game, protocol: TCP}]", podPatch)
+			want := with("[{name: game, containerPort: 1, protocol: TCP}, {name: query, containerPort: 2}]", podAfter)
+
+			if diff := cmp.Diff(parse(t, want), build(t, kustomize, schema, base, patch)); diff != "" {
 				t.Errorf("%s (-want +got):\n%s", kind, diff)
 			}
 		}
@@ -121,24 +143,41 @@ func TestListsMerge(t *testing.T) {
 			return object("agones.dev/v1", "GameServer", "{ports: [{containerPort: 1}], template: "+pod+"}")
 		}
 		got := build(t, kustomize, schema, with(podBefore), object("agones.dev/v1", "GameServer", "{template: "+podPatch+"}"))
-		if diff := cmp.Diff(parse(t, with(string(podAfter))), got); diff != "" {
+		if diff := cmp.Diff(parse(t, with(podAfter)), got); diff != "" {
 			t.Errorf("-want +got:\n%s", diff)
 		}
 	})
 
 	t.Run("built-in kinds come out as with Kustomize's own schema", func(t *testing.T) {
-		pods := func(apiVersion, kind, around string) [2]string {
-			return [2]string{object(apiVersion, kind, fmt.Sprintf(around, podBefore)), object(apiVersion, kind, fmt.Sprintf(around, podPatch))}
+		type example struct{ base, patch string }
+		pods := func(apiVersion, kind, around string) example {
+			return example{
+				base:  object(apiVersion, kind, fmt.Sprintf(around, podBefore)),
+				patch: object(apiVersion, kind, fmt.Sprintf(around, podPatch)),
+			}
 		}
-		const webhooks = "{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: a, finalizers: [%s]}, webhooks: [%s]}"
-		for _, pair := range [][2]string{
-			pods("apps/v1", "Deployment", "{template: %s}"), pods("apps/v1", "StatefulSet", "{template: %s}"), pods("apps/v1", "DaemonSet", "{template: %s}"),
-			pods("batch/v1", "Job", "{template: %s}"), pods("batch/v1", "CronJob", "{jobTemplate: {spec: {template: %s}}}"),
-			{object("v1", "Service", "{ports: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP}]}"), object("v1", "Service", "{ports: [{port: 53, protocol: UDP, name: dns}]}")},
-			{fmt.Sprintf(webhooks, "a/a", "{name: a, sideEffects: None}"), fmt.Sprintf(webhooks, "b/b", "{name: a, timeoutSeconds: 3}")},
+		const webhooks = "{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, " +
+			"metadata: {name: a, finalizers: [%s]}, webhooks: [%s]}"
+
+		for _, e := range []example{
+			pods("apps/v1", "Deployment", "{template: %s}"),
+			pods("apps/v1", "StatefulSet", "{template: %s}"),
+			pods("apps/v1", "DaemonSet", "{template: %s}"),
+			pods("batch/v1", "Job", "{template: %s}"),
+			pods("batch/v1", "CronJob", "{jobTemplate: {spec: {template: %s}}}"),
+			{
+				base:  object("v1", "Service", "{ports: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP}]}"),
+				patch: object("v1", "Service", "{ports: [{port: 53, protocol: UDP, name: dns}]}"),
+			},
+			{
+				base:  fmt.Sprintf(webhooks, "a/a", "{name: a, sideEffects: None}"),
+				patch: fmt.Sprintf(webhooks, "b/b", "{name: a, timeoutSeconds: 3}"),
+			},
 		} {
-			if diff := cmp.Diff(build(t, kustomize, "", pair[0], pair[1]), build(t, kustomize, schema, pair[0], pair[1])); diff != "" {
-				t.Errorf("%.50s (-own schema +ours):\n%s", pair[0], diff)
+			want := build(t, kustomize, "", e.base, e.patch)
+			got := build(t, kustomize, schema, e.base, e.patch)
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("%.50s (-own schema +ours):\n%s", e.base, diff)
 			}
 		}
 	})

@@ -44,6 +44,7 @@ func NewAgones(t testing.TB, spec string) *unstructured.Unstructured {
 	resource.SetGroupVersionKind(AgonesResources.GroupVersion().WithKind("Agones"))
 	resource.SetName(Name)
 	resource.SetNamespace(Namespace)
+
 	if spec != "" {
 		var values any
 		Check(t, yaml.Unmarshal([]byte(spec), &values))
@@ -73,7 +74,9 @@ func (c *Cluster) AwaitDeployed(t testing.TB, words ...string) {
 		if err != nil {
 			return err
 		}
-		if resource.failure() != nil || !says(meta.FindStatusCondition(resource.Status.Conditions, "Deployed"), words) {
+
+		deployed := meta.FindStatusCondition(resource.Status.Conditions, "Deployed")
+		if resource.failure() != nil || !says(deployed, words) {
 			return resource.unexpected()
 		}
 		return nil
@@ -88,6 +91,7 @@ func (c *Cluster) AwaitFailure(t testing.TB, name string, words ...string) {
 		if err != nil {
 			return err
 		}
+
 		failure := resource.failure()
 		if !says(failure, words) {
 			return resource.unexpected()
@@ -128,5 +132,7 @@ func says(condition *metav1.Condition, words []string) bool {
 func (c *Cluster) DeleteAgones(t testing.TB, name string) {
 	t.Helper()
 	Check(t, c.Dynamic.Resource(AgonesResources).Namespace(Namespace).Delete(t.Context(), name, metav1.DeleteOptions{}))
-	Eventually(t, "the removal to finish", func() error { return Gone(Get[Agones](c, AgonesResources, Namespace, name)) })
+	Eventually(t, "the removal to finish", func() error {
+		return Gone(Get[Agones](c, AgonesResources, Namespace, name))
+	})
 }

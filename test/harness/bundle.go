@@ -33,26 +33,31 @@ func (r Release) Bundle(t testing.TB, version string) *Bundle {
 	Check(t, err)
 	paths, err := filepath.Glob(filepath.Join(root, "manifests", "*"))
 	Check(t, err)
+
 	b := &Bundle{}
 	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		Check(t, err)
-		data, err := yaml.YAMLToJSON(text)
-		Check(t, err)
-		var object metav1.TypeMeta
-		Check(t, json.Unmarshal(data, &object))
-		switch object.Kind {
+		switch readManifest[metav1.TypeMeta](t, path).Kind {
 		case olmv1alpha1.ClusterServiceVersionKind:
-			Check(t, json.Unmarshal(data, &b.CSV))
+			b.CSV = *readManifest[olmv1alpha1.ClusterServiceVersion](t, path)
 		case "CustomResourceDefinition":
-			b.CRDs = append(b.CRDs, &apiextensionsv1.CustomResourceDefinition{})
-			Check(t, json.Unmarshal(data, b.CRDs[len(b.CRDs)-1]))
+			b.CRDs = append(b.CRDs, readManifest[apiextensionsv1.CustomResourceDefinition](t, path))
 		case "ClusterRole":
-			b.ClusterRoles = append(b.ClusterRoles, rbacv1.ClusterRole{})
-			Check(t, json.Unmarshal(data, &b.ClusterRoles[len(b.ClusterRoles)-1]))
+			b.ClusterRoles = append(b.ClusterRoles, *readManifest[rbacv1.ClusterRole](t, path))
 		}
 	}
 	return b
+}
+
+func readManifest[T any](t testing.TB, path string) *T {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	Check(t, err)
+	data, err := yaml.YAMLToJSON(text)
+	Check(t, err)
+
+	object := new(T)
+	Check(t, json.Unmarshal(data, object))
+	return object
 }
 
 // Example returns the CSV's example of a kind.
@@ -78,9 +83,11 @@ func (c *Cluster) InstallBundle(t testing.TB, b *Bundle) {
 	for _, role := range b.ClusterRoles {
 		c.Put(t, "", role)
 	}
+
 	strategy := b.CSV.Spec.InstallStrategy.StrategySpec
 	c.grant(t, "", "ClusterRole", strategy.ClusterPermissions)
 	c.grant(t, Namespace, "Role", strategy.Permissions)
+
 	deployment := strategy.DeploymentSpecs[0]
 	c.Put(t, Namespace, appsv1.Deployment{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"},
@@ -97,14 +104,20 @@ func (c *Cluster) grant(t testing.TB, namespace, kind string, permissions []olmv
 	api := rbacv1.SchemeGroupVersion.String()
 	for _, permission := range permissions {
 		name := metav1.ObjectMeta{Name: permission.ServiceAccountName}
-		c.Put(t, Namespace, corev1.ServiceAccount{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ServiceAccount"}, ObjectMeta: name})
+		c.Put(t, Namespace, corev1.ServiceAccount{
+			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ServiceAccount"},
+			ObjectMeta: name,
+		})
 		c.Put(t, namespace, rbacv1.Role{
-			TypeMeta: metav1.TypeMeta{APIVersion: api, Kind: kind}, ObjectMeta: name, Rules: breakRules(permission.Rules),
+			TypeMeta:   metav1.TypeMeta{APIVersion: api, Kind: kind},
+			ObjectMeta: name,
+			Rules:      breakRules(permission.Rules),
 		})
 		c.Put(t, namespace, rbacv1.RoleBinding{
-			TypeMeta: metav1.TypeMeta{APIVersion: api, Kind: kind + "Binding"}, ObjectMeta: name,
-			RoleRef:  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: name.Name},
-			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: Namespace, Name: name.Name}},
+			TypeMeta:   metav1.TypeMeta{APIVersion: api, Kind: kind + "Binding"},
+			ObjectMeta: name,
+			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: name.Name},
+			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: Namespace, Name: name.Name}},
 		})
 	}
 }

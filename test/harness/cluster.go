@@ -44,19 +44,53 @@ func NewCluster(t testing.TB) *Cluster {
 		// Tests read this one, so an earlier run's must go.
 		_ = os.Remove(filepath.Join(c.logs, operatorLog))
 	}
+
+	token := c.writeCredentials(t)
+	etcd := c.startEtcd(t)
+	c.startAPIServer(t, etcd)
+	c.connect(t, token)
+	c.startControllers(t)
+	c.startKubelet(t)
+
+	t.Cleanup(func() {
+		if t.Failed() {
+			lines := strings.Split(c.OperatorLog(), "\n")
+			last := lines[max(0, len(lines)-8):]
+			t.Logf("the operator's log ends:\n%.6000s", strings.Join(last, "\n"))
+		}
+	})
+	return c
+}
+
+// writeCredentials makes the key that signs ServiceAccount tokens, and returns the administrator's token.
+func (c *Cluster) writeCredentials(t testing.TB) string {
+	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	Check(t, err)
 	keyPEM, err := keyutil.MarshalPrivateKeyToPEM(key)
 	Check(t, err)
-	token, port := rand.Text(), freePort()
-	c.address = "127.0.0.1:" + port
-	Check(t, writeFile(filepath.Join(dir, "accounts.key"), keyPEM, 0o600))
-	Check(t, writeFile(filepath.Join(dir, "tokens.csv"), []byte(token+",admin,admin,system:masters\n"), 0o600))
+	Check(t, writeFile(filepath.Join(c.dir, "accounts.key"), keyPEM, 0o600))
 
-	etcd, peer := "http://127.0.0.1:"+freePort(), "http://127.0.0.1:"+freePort()
+	token := rand.Text()
+	Check(t, writeFile(filepath.Join(c.dir, "tokens.csv"), []byte(token+",admin,admin,system:masters\n"), 0o600))
+	return token
+}
+
+// startEtcd returns the URL for clients.
+func (c *Cluster) startEtcd(t testing.TB) string {
+	t.Helper()
+	client := "http://127.0.0.1:" + freePort()
+	peer := "http://127.0.0.1:" + freePort()
 	c.serve(t, "etcd", "--data-dir=etcd", "--unsafe-no-fsync",
-		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
+		"--listen-client-urls="+client, "--advertise-client-urls="+client,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
+	return client
+}
+
+func (c *Cluster) startAPIServer(t testing.TB, etcd string) {
+	t.Helper()
+	port := freePort()
+	c.address = "127.0.0.1:" + port
 	c.serve(t, "kube-apiserver", "--etcd-servers="+etcd, "--secure-port="+port, "--cert-dir=certs",
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
 		"--service-cluster-ip-range=127.77.0.0/16", "--enable-aggregator-routing",
@@ -65,21 +99,16 @@ func NewCluster(t testing.TB) *Cluster {
 		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
 		"--service-account-issuer=https://kubernetes.default.svc")
 	awaitListener(t, c.address)
-	c.connect(t, token)
+}
+
+func (c *Cluster) startControllers(t testing.TB) {
+	t.Helper()
 	Eventually(t, "the API server", func() error {
 		return c.Kube.Discovery().RESTClient().Get().AbsPath("/readyz").Do(t.Context()).Error()
 	})
 	c.serve(t, "kube-controller-manager", "--kubeconfig="+c.Kubeconfig, "--leader-elect=false", "--secure-port=0",
 		"--service-account-private-key-file=accounts.key", "--kube-api-qps=200", "--kube-api-burst=200",
 		"--controllers=deployment,replicaset,job,serviceaccount,serviceaccount-token,garbagecollector,namespace,clusterrole-aggregation")
-	c.startKubelet(t)
-	t.Cleanup(func() {
-		if t.Failed() {
-			lines := strings.Split(c.OperatorLog(), "\n")
-			t.Logf("the operator's log ends:\n%.6000s", strings.Join(lines[max(0, len(lines)-8):], "\n"))
-		}
-	})
-	return c
 }
 
 func (c *Cluster) connect(t testing.TB, token string) {
@@ -87,13 +116,18 @@ func (c *Cluster) connect(t testing.TB, token string) {
 	ca, err := os.ReadFile(filepath.Join(c.dir, "certs", "apiserver.crt"))
 	Check(t, err)
 	c.config = &rest.Config{
-		Host: "https://" + c.address, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: ca},
-		QPS: -1, WarningHandler: rest.NoWarnings{},
+		Host:            "https://" + c.address,
+		BearerToken:     token,
+		TLSClientConfig: rest.TLSClientConfig{CAData: ca},
+		QPS:             -1,
+		WarningHandler:  rest.NoWarnings{},
 	}
+
 	c.Kube, err = kubernetes.NewForConfig(c.config)
 	Check(t, err)
 	c.Dynamic, err = dynamic.NewForConfig(c.config)
 	Check(t, err)
+
 	Check(t, clientcmd.WriteToFile(clientcmdapi.Config{
 		Clusters:       map[string]*clientcmdapi.Cluster{"test": {Server: c.config.Host, CertificateAuthorityData: ca}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"admin": {Token: token}},

@@ -34,19 +34,25 @@ func pull(reference string) (root string, config v1.Config, err error) {
 	if err != nil {
 		return "", config, err
 	}
-	if root, err = scratch("image"); err != nil {
+
+	root, err = scratch("image")
+	if err != nil {
 		return "", config, err
 	}
 	for _, id := range file.RootFS.DiffIDs {
-		dir, err := layers.get(id.String(), func() (string, error) { return unpackLayer(image, id) })
-		if err == nil {
-			err = linkTree(dir, root)
-		}
-		if err != nil {
+		if err := addLayer(image, id, root); err != nil {
 			return "", config, fmt.Errorf("unpacking %s: %w", reference, err)
 		}
 	}
 	return root, file.Config, nil
+}
+
+func addLayer(image v1.Image, id v1.Hash, root string) error {
+	dir, err := layers.get(id.String(), func() (string, error) { return unpackLayer(image, id) })
+	if err != nil {
+		return err
+	}
+	return linkTree(dir, root)
 }
 
 func unpackLayer(image v1.Image, id v1.Hash) (string, error) {
@@ -59,6 +65,7 @@ func unpackLayer(image v1.Image, id v1.Hash) (string, error) {
 		return "", err
 	}
 	defer func() { _ = content.Close() }()
+
 	dir, err := scratch("layer")
 	if err != nil {
 		return "", err
@@ -72,24 +79,30 @@ func untar(content io.Reader, dir string) error {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
-			return err
-		}
-		path := filepath.Join(dir, filepath.Clean("/"+header.Name))
-		switch header.Typeflag {
-		case tar.TypeDir:
-			err = os.MkdirAll(path, 0o755)
-		case tar.TypeReg:
-			var data []byte
-			if data, err = io.ReadAll(archive); err == nil {
-				err = writeFile(path, data, header.FileInfo().Mode())
-			}
-		default:
-			err = fmt.Errorf("%s is neither a file nor a folder", header.Name)
 		}
 		if err != nil {
 			return err
 		}
+
+		path := filepath.Join(dir, filepath.Clean("/"+header.Name))
+		if err := writeEntry(path, header, archive); err != nil {
+			return err
+		}
+	}
+}
+
+func writeEntry(path string, header *tar.Header, content io.Reader) error {
+	switch header.Typeflag {
+	case tar.TypeDir:
+		return os.MkdirAll(path, 0o755)
+	case tar.TypeReg:
+		data, err := io.ReadAll(content)
+		if err != nil {
+			return err
+		}
+		return writeFile(path, data, header.FileInfo().Mode())
+	default:
+		return fmt.Errorf("%s is neither a file nor a folder", header.Name)
 	}
 }
 

@@ -25,9 +25,11 @@ func (k *kubelet) unpackBundle(pod *corev1.Pod) error {
 	if err != nil {
 		return err
 	}
+
 	args := append(slices.Clone(container.Command[1:]), "-k", k.cluster.Kubeconfig)
 	// opm joins paths by concatenation, so the slash matters.
 	args[slices.Index(args, "/bundle/")] = root + "/"
+
 	extract := k.cluster.Command("opm", args...)
 	extract.Env = append(extract.Env, "CONTAINER_IMAGE="+env["CONTAINER_IMAGE"])
 	_, err = output(extract)
@@ -41,22 +43,14 @@ func (k *kubelet) deleteGameServers(ctx context.Context, pod *corev1.Pod) error 
 	k.cleanups = append(k.cleanups, *pod)
 	k.mu.Unlock()
 
-	for _, volume := range pod.Spec.Volumes {
-		if script := volume.ConfigMap; script != nil {
-			if _, err := k.cluster.Kube.CoreV1().ConfigMaps(pod.Namespace).Get(ctx, script.Name, metav1.GetOptions{}); err != nil {
-				return fmt.Errorf("mounting the script: %w", err)
-			}
-		}
+	if err := k.findConfigMaps(ctx, pod); err != nil {
+		return fmt.Errorf("mounting the script: %w", err)
 	}
-	config := rest.CopyConfig(k.cluster.config)
-	var err error
-	if config.BearerToken, err = k.cluster.Token(ctx, pod.Namespace, pod.Spec.ServiceAccountName); err != nil {
-		return err
-	}
-	client, err := dynamic.NewForConfig(config)
+	client, err := k.clientOf(ctx, pod)
 	if err != nil {
 		return err
 	}
+
 	// The shell and the script come first.
 	for _, namespace := range pod.Spec.Containers[0].Command[2:] {
 		for _, resource := range []schema.GroupVersionResource{Fleets, GameServers} {
@@ -66,6 +60,32 @@ func (k *kubelet) deleteGameServers(ctx context.Context, pod *corev1.Pod) error 
 		}
 	}
 	return nil
+}
+
+// findConfigMaps fails if the pod mounts one that does not exist.
+func (k *kubelet) findConfigMaps(ctx context.Context, pod *corev1.Pod) error {
+	configMaps := k.cluster.Kube.CoreV1().ConfigMaps(pod.Namespace)
+	for _, volume := range pod.Spec.Volumes {
+		if volume.ConfigMap == nil {
+			continue
+		}
+		if _, err := configMaps.Get(ctx, volume.ConfigMap.Name, metav1.GetOptions{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// clientOf returns a client with the rights of the pod's ServiceAccount.
+func (k *kubelet) clientOf(ctx context.Context, pod *corev1.Pod) (dynamic.Interface, error) {
+	token, err := k.cluster.Token(ctx, pod.Namespace, pod.Spec.ServiceAccountName)
+	if err != nil {
+		return nil, err
+	}
+
+	config := rest.CopyConfig(k.cluster.config)
+	config.BearerToken = token
+	return dynamic.NewForConfig(config)
 }
 
 // deleteEach needs the same rights as "kubectl delete --all".

@@ -33,6 +33,7 @@ type kubelet struct {
 func (c *Cluster) startKubelet(t testing.TB) {
 	k := &kubelet{cluster: c, stop: map[types.UID]context.CancelFunc{}}
 	c.kubelet = k
+
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: cache.NewListWatchFromClient(c.Kube.CoreV1().RESTClient(), "pods", "", fields.Everything()),
 		ObjectType:    &corev1.Pod{},
@@ -46,6 +47,7 @@ func (c *Cluster) startKubelet(t testing.TB) {
 			},
 		},
 	})
+
 	k.pods.Go(func() { informer.RunWithContext(t.Context()) })
 	t.Cleanup(k.pods.Wait)
 }
@@ -53,22 +55,26 @@ func (c *Cluster) startKubelet(t testing.TB) {
 func (k *kubelet) admit(t testing.TB, pod *corev1.Pod) {
 	ctx, stop := context.WithCancel(t.Context())
 	k.stop[pod.UID] = stop
+
 	k.pods.Go(func() {
-		var err error
-		switch {
-		case pod.Labels["operatorframework.io/bundle-unpack-ref"] != "":
-			err = k.finish(ctx, pod, k.unpackBundle(pod))
-		case pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
-			err = k.finish(ctx, pod, k.deleteGameServers(ctx, pod))
-		case strings.HasPrefix(pod.Spec.Containers[0].Image, "127.0.0.1:"):
-			err = k.runContainer(ctx, pod)
-		default:
-			k.report(ctx, pod, corev1.PodRunning)
-		}
-		if err != nil && ctx.Err() == nil {
+		if err := k.run(ctx, pod); err != nil && ctx.Err() == nil {
 			t.Logf("pod %s/%s: %v", pod.Namespace, pod.Name, err)
 		}
 	})
+}
+
+func (k *kubelet) run(ctx context.Context, pod *corev1.Pod) error {
+	switch {
+	case pod.Labels["operatorframework.io/bundle-unpack-ref"] != "":
+		return k.finish(ctx, pod, k.unpackBundle(pod))
+	case pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
+		return k.finish(ctx, pod, k.deleteGameServers(ctx, pod))
+	case strings.HasPrefix(pod.Spec.Containers[0].Image, "127.0.0.1:"):
+		return k.runContainer(ctx, pod)
+	default:
+		k.report(ctx, pod, corev1.PodRunning)
+		return nil
+	}
 }
 
 func (k *kubelet) finish(ctx context.Context, pod *corev1.Pod, outcome error) error {
@@ -86,6 +92,9 @@ func (k *kubelet) report(ctx context.Context, pod *corev1.Pod, phase corev1.PodP
 	if phase == corev1.PodRunning {
 		ready.Status = corev1.ConditionTrue
 	}
-	patch, _ := json.Marshal(map[string]corev1.PodStatus{"status": {Phase: phase, Conditions: []corev1.PodCondition{ready}}})
-	_, _ = k.cluster.Kube.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+
+	status := corev1.PodStatus{Phase: phase, Conditions: []corev1.PodCondition{ready}}
+	patch, _ := json.Marshal(map[string]corev1.PodStatus{"status": status})
+	pods := k.cluster.Kube.CoreV1().Pods(pod.Namespace)
+	_, _ = pods.Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
 }

@@ -28,6 +28,7 @@ func loopbackUp() error {
 		return err
 	}
 	defer func() { _ = unix.Close(socket) }()
+
 	request, err := unix.NewIfreq("lo")
 	if err != nil {
 		return err
@@ -45,35 +46,45 @@ type podNetwork struct {
 // newPodNetwork makes a network in which 127.0.0.1:443 leads to the API server.
 func newPodNetwork(apiServer string) (*podNetwork, error) {
 	n := &podNetwork{}
-	err := awayFromHome(func() (err error) {
-		if err = unix.Unshare(unix.CLONE_NEWNET); err != nil {
-			return err
-		}
-		if n.namespace, err = os.Open(threadNetwork); err != nil {
-			return err
-		}
-		if err = loopbackUp(); err != nil {
-			return err
-		}
-		n.apiServer, err = net.Listen("tcp4", "127.0.0.1:443")
-		return err
-	})
-	if err != nil {
+	if err := awayFromHome(n.create); err != nil {
 		return nil, err
 	}
-	go func() {
-		for {
-			conn, err := n.apiServer.Accept()
-			if err != nil {
-				return
-			}
-			go relay(conn, apiServer)
-		}
-	}()
+	go n.forwardTo(apiServer)
 	return n, nil
 }
 
-func (n *podNetwork) close() { _, _ = n.apiServer.Close(), n.namespace.Close() }
+// create moves the calling thread to a new network, and listens there.
+func (n *podNetwork) create() error {
+	if err := unix.Unshare(unix.CLONE_NEWNET); err != nil {
+		return err
+	}
+	if err := loopbackUp(); err != nil {
+		return err
+	}
+
+	var err error
+	n.namespace, err = os.Open(threadNetwork)
+	if err != nil {
+		return err
+	}
+	n.apiServer, err = net.Listen("tcp4", "127.0.0.1:443")
+	return err
+}
+
+func (n *podNetwork) forwardTo(apiServer string) {
+	for {
+		conn, err := n.apiServer.Accept()
+		if err != nil {
+			return
+		}
+		go relay(conn, apiServer)
+	}
+}
+
+func (n *podNetwork) close() {
+	_ = n.apiServer.Close()
+	_ = n.namespace.Close()
+}
 
 // inside runs do so that the sockets and processes it makes belong to the pod.
 func (n *podNetwork) inside(do func() error) error {
@@ -102,7 +113,10 @@ func awayFromHome(do func() error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(do(), unix.Setns(int(home.Fd()), unix.CLONE_NEWNET), home.Close())
+
+	outcome := do()
+	homecoming := unix.Setns(int(home.Fd()), unix.CLONE_NEWNET)
+	return errors.Join(outcome, homecoming, home.Close())
 }
 
 func relay(from net.Conn, address string) {
@@ -111,6 +125,7 @@ func relay(from net.Conn, address string) {
 	if err != nil {
 		return
 	}
+
 	go func() {
 		_, _ = io.Copy(to, from)
 		_ = to.Close()

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"testing"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -19,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/yaml"
 )
 
@@ -52,7 +52,8 @@ func List[T any](c *Cluster, resource schema.GroupVersionResource, namespace str
 func Gone[T any](_ T, err error) error {
 	if err == nil {
 		return fmt.Errorf("the %T still exists", *new(T))
-	} else if apierrors.IsNotFound(err) {
+	}
+	if apierrors.IsNotFound(err) {
 		return nil
 	}
 	return err
@@ -61,28 +62,42 @@ func Gone[T any](_ T, err error) error {
 // Put creates an object, or replaces it whole as OLM would. The object is YAML text, or a value with its TypeMeta set.
 func (c *Cluster) Put(t testing.TB, namespace string, object any) {
 	t.Helper()
-	data, err := json.Marshal(object)
-	if text, isText := object.(string); isText {
-		data, err = yaml.YAMLToJSON([]byte(text))
-	}
-	Check(t, err)
-	u := &unstructured.Unstructured{}
-	Check(t, u.UnmarshalJSON(data))
+	u := toUnstructured(t, object)
 	resource, _ := meta.UnsafeGuessKindToResource(u.GroupVersionKind())
 	client := c.Dynamic.Resource(resource).Namespace(namespace)
+
 	Eventually(t, "the API server to take "+u.GetKind()+" "+u.GetName(), func() error {
-		live, err := client.Get(t.Context(), u.GetName(), metav1.GetOptions{})
-		if err == nil {
-			u.SetResourceVersion(live.GetResourceVersion())
-			_, err = client.Update(t.Context(), u, metav1.UpdateOptions{FieldValidation: metav1.FieldValidationStrict})
-		} else {
-			_, err = client.Create(t.Context(), u, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
-		}
+		err := createOrReplace(t.Context(), client, u)
 		if apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
 			t.Fatal(err)
 		}
 		return err
 	})
+}
+
+func toUnstructured(t testing.TB, object any) *unstructured.Unstructured {
+	t.Helper()
+	data, err := json.Marshal(object)
+	if text, isText := object.(string); isText {
+		data, err = yaml.YAMLToJSON([]byte(text))
+	}
+	Check(t, err)
+
+	u := &unstructured.Unstructured{}
+	Check(t, u.UnmarshalJSON(data))
+	return u
+}
+
+func createOrReplace(ctx context.Context, client dynamic.ResourceInterface, object *unstructured.Unstructured) error {
+	live, err := client.Get(ctx, object.GetName(), metav1.GetOptions{})
+	if err != nil {
+		_, err = client.Create(ctx, object, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
+		return err
+	}
+
+	object.SetResourceVersion(live.GetResourceVersion())
+	_, err = client.Update(ctx, object, metav1.UpdateOptions{FieldValidation: metav1.FieldValidationStrict})
+	return err
 }
 
 // PutCRDs is Put for CRDs, and waits until they are served.
@@ -93,15 +108,24 @@ func (c *Cluster) PutCRDs(t testing.TB, crds ...*apiextensionsv1.CustomResourceD
 		typed.TypeMeta = metav1.TypeMeta{APIVersion: CRDs.GroupVersion().String(), Kind: "CustomResourceDefinition"}
 		c.Put(t, "", typed)
 	}
+
 	for _, crd := range crds {
-		Eventually(t, crd.Name, func() error {
-			served, err := c.Kube.Discovery().ServerResourcesForGroupVersion(crd.Spec.Group + "/" + crd.Spec.Versions[0].Name)
-			if err == nil && !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Name == crd.Spec.Names.Plural }) {
-				return fmt.Errorf("%s is not served", crd.Name)
-			}
-			return err
-		})
+		Eventually(t, crd.Name, func() error { return c.serves(crd) })
 	}
+}
+
+func (c *Cluster) serves(crd *apiextensionsv1.CustomResourceDefinition) error {
+	served, err := c.Kube.Discovery().ServerResourcesForGroupVersion(crd.Spec.Group + "/" + crd.Spec.Versions[0].Name)
+	if err != nil {
+		return err
+	}
+
+	for _, resource := range served.APIResources {
+		if resource.Name == crd.Spec.Names.Plural {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s is not served", crd.Name)
 }
 
 // Patch applies a merge patch, written as YAML.
@@ -116,7 +140,8 @@ func (c *Cluster) Patch(t testing.TB, resource schema.GroupVersionResource, name
 // CreateNamespace makes a namespace unless it exists.
 func (c *Cluster) CreateNamespace(t testing.TB, name string) {
 	t.Helper()
-	_, err := c.Kube.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	_, err := c.Kube.CoreV1().Namespaces().Create(t.Context(), namespace, metav1.CreateOptions{})
 	if !apierrors.IsAlreadyExists(err) {
 		Check(t, err)
 	}
@@ -124,7 +149,8 @@ func (c *Cluster) CreateNamespace(t testing.TB, name string) {
 
 // Token issues a ServiceAccount's token.
 func (c *Cluster) Token(ctx context.Context, namespace, account string) (string, error) {
-	issued, err := c.Kube.CoreV1().ServiceAccounts(namespace).CreateToken(ctx, account, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
+	accounts := c.Kube.CoreV1().ServiceAccounts(namespace)
+	issued, err := accounts.CreateToken(ctx, account, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
 	if err != nil {
 		return "", err
 	}

@@ -32,6 +32,7 @@ func (c *Cluster) StartOLM(t testing.TB) {
 	c.PutCRDs(t, crds.CatalogSource(), crds.ClusterServiceVersion(), crds.InstallPlan(), crds.OLMConfig(),
 		crds.Operator(), crds.OperatorCondition(), crds.OperatorGroup(), crds.Subscription())
 	c.CreateNamespace(t, OLMNamespace)
+
 	c.serve(t, "olm", "--namespace", OLMNamespace)
 	// The images are only written into pod specs. With the default interval, a hop can wait 15 minutes for a retry.
 	const unused = "localhost/unused"
@@ -44,8 +45,10 @@ func (c *Cluster) ServeCatalog(t testing.TB, image string) string {
 	t.Helper()
 	root, config, err := pull(image)
 	Check(t, err)
+	configs := filepath.Join(root, config.Labels["operators.operatorframework.io.index.configs.v1"])
+
 	dir, port := t.TempDir(), freePort()
-	c.serve(t, "opm", "serve", filepath.Join(root, config.Labels["operators.operatorframework.io.index.configs.v1"]),
+	c.serve(t, "opm", "serve", configs,
 		"--port", port, "--pprof-addr=", "--termination-log", filepath.Join(dir, "termination"),
 		"--cache-dir", filepath.Join(dir, "cache"), "--cache-enforce-integrity=false")
 	awaitListener(t, "127.0.0.1:"+port)
@@ -55,20 +58,31 @@ func (c *Cluster) ServeCatalog(t testing.TB, image string) string {
 // Subscribe serves a release's catalog, and subscribes to a channel from a version on, with manual approval.
 func (c *Cluster) Subscribe(t testing.TB, r Release, channel, version string) {
 	t.Helper()
-	api, name := olmv1alpha1.SchemeGroupVersion.String(), metav1.ObjectMeta{Name: Package}
+	api := olmv1alpha1.SchemeGroupVersion.String()
+	name := metav1.ObjectMeta{Name: Package}
+
+	address := c.ServeCatalog(t, r.CatalogImage())
 	c.Put(t, OLMNamespace, olmv1alpha1.CatalogSource{
-		TypeMeta: metav1.TypeMeta{APIVersion: api, Kind: olmv1alpha1.CatalogSourceKind}, ObjectMeta: name,
-		Spec: olmv1alpha1.CatalogSourceSpec{SourceType: olmv1alpha1.SourceTypeGrpc, Address: c.ServeCatalog(t, r.CatalogImage())},
+		TypeMeta:   metav1.TypeMeta{APIVersion: api, Kind: olmv1alpha1.CatalogSourceKind},
+		ObjectMeta: name,
+		Spec:       olmv1alpha1.CatalogSourceSpec{SourceType: olmv1alpha1.SourceTypeGrpc, Address: address},
 	})
+
 	c.CreateNamespace(t, Namespace)
 	c.Put(t, Namespace, olmv1.OperatorGroup{
-		TypeMeta: metav1.TypeMeta{APIVersion: olmv1.GroupVersion.String(), Kind: olmv1.OperatorGroupKind}, ObjectMeta: name,
+		TypeMeta:   metav1.TypeMeta{APIVersion: olmv1.GroupVersion.String(), Kind: olmv1.OperatorGroupKind},
+		ObjectMeta: name,
 	})
 	c.Put(t, Namespace, olmv1alpha1.Subscription{
-		TypeMeta: metav1.TypeMeta{APIVersion: api, Kind: olmv1alpha1.SubscriptionKind}, ObjectMeta: name,
+		TypeMeta:   metav1.TypeMeta{APIVersion: api, Kind: olmv1alpha1.SubscriptionKind},
+		ObjectMeta: name,
 		Spec: &olmv1alpha1.SubscriptionSpec{
-			CatalogSource: Package, CatalogSourceNamespace: OLMNamespace, Package: Package, Channel: channel,
-			StartingCSV: CSVName(version), InstallPlanApproval: olmv1alpha1.ApprovalManual,
+			CatalogSource:          Package,
+			CatalogSourceNamespace: OLMNamespace,
+			Package:                Package,
+			Channel:                channel,
+			StartingCSV:            CSVName(version),
+			InstallPlanApproval:    olmv1alpha1.ApprovalManual,
 		},
 	})
 }
@@ -81,37 +95,52 @@ func CSVName(version string) string { return Package + ".v" + version }
 func (c *Cluster) Approve(t testing.TB, version string) {
 	t.Helper()
 	name := CSVName(version)
-	var plan olmv1alpha1.InstallPlan
-	Eventually(t, "an InstallPlan", func() error {
-		plans, err := List[olmv1alpha1.InstallPlan](c, InstallPlans, Namespace)
-		waiting := slices.IndexFunc(plans, func(p olmv1alpha1.InstallPlan) bool {
-			return !p.Spec.Approved && p.Status.Phase == olmv1alpha1.InstallPlanPhaseRequiresApproval
-		})
-		if waiting < 0 {
-			return errors.Join(err, errors.New("none requires approval"))
-		}
-		plan = plans[waiting]
-		return nil
-	})
+	plan := c.awaitUnapprovedPlan(t)
 	if offered := plan.Spec.ClusterServiceVersionNames; !slices.Equal(offered, []string{name}) {
 		t.Fatalf("OLM offers %v, want %s", offered, name)
 	}
-	c.Patch(t, InstallPlans, Namespace, plan.Name, "spec: {approved: true}")
 
-	Eventually(t, name, func() error {
-		live, err := Get[olmv1alpha1.InstallPlan](c, InstallPlans, Namespace, plan.Name)
+	c.Patch(t, InstallPlans, Namespace, plan.Name, "spec: {approved: true}")
+	Eventually(t, name, func() error { return c.installedAlone(plan.Name, name) })
+}
+
+func (c *Cluster) awaitUnapprovedPlan(t testing.TB) (found olmv1alpha1.InstallPlan) {
+	t.Helper()
+	Eventually(t, "an InstallPlan", func() error {
+		plans, err := List[olmv1alpha1.InstallPlan](c, InstallPlans, Namespace)
 		if err != nil {
 			return err
 		}
-		if live.Status.Phase != olmv1alpha1.InstallPlanPhaseComplete {
-			return fmt.Errorf("the plan is %s: %v", live.Status.Phase, live.Status.Conditions)
-		}
-		csvs, err := List[olmv1alpha1.ClusterServiceVersion](c, CSVs, Namespace)
-		for _, csv := range csvs {
-			if csv.Name != name || csv.Status.Phase != olmv1alpha1.CSVPhaseSucceeded {
-				return fmt.Errorf("%s is %s: %s", csv.Name, csv.Status.Phase, csv.Status.Message)
+
+		for _, plan := range plans {
+			if !plan.Spec.Approved && plan.Status.Phase == olmv1alpha1.InstallPlanPhaseRequiresApproval {
+				found = plan
+				return nil
 			}
 		}
-		return err
+		return errors.New("none requires approval")
 	})
+	return found
+}
+
+// installedAlone returns nil once the plan is complete, and its CSV has succeeded and replaced every other.
+func (c *Cluster) installedAlone(planName, csvName string) error {
+	plan, err := Get[olmv1alpha1.InstallPlan](c, InstallPlans, Namespace, planName)
+	if err != nil {
+		return err
+	}
+	if plan.Status.Phase != olmv1alpha1.InstallPlanPhaseComplete {
+		return fmt.Errorf("the plan is %s: %v", plan.Status.Phase, plan.Status.Conditions)
+	}
+
+	csvs, err := List[olmv1alpha1.ClusterServiceVersion](c, CSVs, Namespace)
+	if err != nil {
+		return err
+	}
+	for _, csv := range csvs {
+		if csv.Name != csvName || csv.Status.Phase != olmv1alpha1.CSVPhaseSucceeded {
+			return fmt.Errorf("%s is %s: %s", csv.Name, csv.Status.Phase, csv.Status.Message)
+		}
+	}
+	return nil
 }

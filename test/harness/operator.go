@@ -36,10 +36,14 @@ func (c *Cluster) soleContainer(t testing.TB, wanted func(*corev1.Pod) bool) (op
 	Eventually(t, "the operator's pod", func() error {
 		c.kubelet.mu.Lock()
 		defer c.kubelet.mu.Unlock()
-		if running := c.kubelet.containers; len(running) != 1 {
+
+		running := c.kubelet.containers
+		if len(running) != 1 {
 			return fmt.Errorf("%d are ready", len(running))
 		}
-		if operator = c.kubelet.containers[0]; !wanted(operator.Pod) {
+
+		operator = running[0]
+		if !wanted(operator.Pod) {
 			return errors.New("the old one still runs")
 		}
 		return nil
@@ -70,7 +74,9 @@ func (c *Cluster) AwaitReconciles(t testing.TB, n int) {
 	t.Helper()
 	for range n {
 		from := len(c.OperatorLog())
-		c.Patch(t, AgonesResources, Namespace, Name, fmt.Sprintf("metadata: {annotations: {test/nudge: '%d'}}", time.Now().UnixNano()))
+		nudge := fmt.Sprintf("metadata: {annotations: {test/nudge: '%d'}}", time.Now().UnixNano())
+		c.Patch(t, AgonesResources, Namespace, Name, nudge)
+
 		Eventually(t, "a reconcile", func() error {
 			if !strings.Contains(c.OperatorLog()[from:], "Reconciled release") {
 				return errors.New("each one fails, or makes a revision")
@@ -87,6 +93,7 @@ func (c *Container) PeakMemory(t testing.TB) int64 {
 	t.Helper()
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.process.Process.Pid))
 	Check(t, err)
+
 	match := highWaterMark.FindSubmatch(status)
 	if match == nil {
 		t.Fatalf("the kernel reports no peak:\n%s", status)

@@ -38,12 +38,14 @@ func start(cmd *exec.Cmd, logPath string) error {
 	if cmd.Err != nil {
 		return fmt.Errorf("%w; test/tools/install provides it", cmd.Err)
 	}
+
 	log, err := os.OpenFile(logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = log.Close() }()
 	cmd.Stdout, cmd.Stderr = log, log
+
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
@@ -58,7 +60,13 @@ func (c *Cluster) serve(t testing.TB, name string, args ...string) {
 	// Memory is plentiful and cores are not.
 	cmd.Env = append(cmd.Env, "GOGC=300")
 	Check(t, start(cmd, filepath.Join(c.logs, name+".log")))
-	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	t.Cleanup(func() { Stop(cmd) })
+}
+
+// Stop ends a process that a test started, and waits until it is gone.
+func Stop(cmd *exec.Cmd) {
+	_ = cmd.Process.Kill()
+	_ = cmd.Wait()
 }
 
 func awaitListener(t testing.TB, address string) {

@@ -24,7 +24,9 @@ var startRegistry = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	address, config := "127.0.0.1:"+freePort(), filepath.Join(dir, "config.yaml")
+
+	address := "127.0.0.1:" + freePort()
+	config := filepath.Join(dir, "config.yaml")
 	if err := os.WriteFile(config, fmt.Appendf(nil, registryConfig, dir, address), 0o600); err != nil {
 		return "", err
 	}
@@ -59,6 +61,7 @@ func Publish(t testing.TB, versions string) Release {
 		if err != nil {
 			return Release{}, err
 		}
+
 		r := Release{Dir: dir, Registry: host + "/" + filepath.Base(dir)}
 		_, err = output(exec.Command(Binary(), "-C", dir, "release", "--repo", Shared("agones-charts"),
 			"--versions", versions, "--registry", r.Registry, "--platform", "linux/"+runtime.GOARCH))

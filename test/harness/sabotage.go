@@ -5,7 +5,6 @@ package harness
 import (
 	"bytes"
 	"compress/gzip"
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -26,15 +25,42 @@ func breakChart(root string) error {
 	if os.Getenv(breakVar) != "chart" {
 		return nil
 	}
+
 	dir := filepath.Join(root, "opt/helm/helm-charts/agones")
+	version, err := chartVersion(dir)
+	if err != nil {
+		return err
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	if err := unpackStockChart(version, filepath.Dir(dir)); err != nil {
+		return err
+	}
+
+	valuesFile := filepath.Join(dir, "values.yaml")
+	values, err := os.ReadFile(valuesFile)
+	if err != nil {
+		return err
+	}
+	return writeFile(valuesFile, installCRDs.ReplaceAll(values, []byte("$1 false")), 0o644)
+}
+
+func chartVersion(dir string) (string, error) {
+	metadata, err := os.ReadFile(filepath.Join(dir, "Chart.yaml"))
+	if err != nil {
+		return "", err
+	}
+
 	var chart struct {
 		Version string `json:"version"`
 	}
-	metadata, err := os.ReadFile(filepath.Join(dir, "Chart.yaml"))
-	if err := errors.Join(err, yaml.Unmarshal(metadata, &chart), os.RemoveAll(dir)); err != nil {
-		return err
-	}
-	archive, err := os.ReadFile(StockChart(chart.Version))
+	err = yaml.Unmarshal(metadata, &chart)
+	return chart.Version, err
+}
+
+func unpackStockChart(version, parent string) error {
+	archive, err := os.ReadFile(StockChart(version))
 	if err != nil {
 		return err
 	}
@@ -42,14 +68,7 @@ func breakChart(root string) error {
 	if err != nil {
 		return err
 	}
-	if err := untar(content, filepath.Dir(dir)); err != nil {
-		return err
-	}
-	values, err := os.ReadFile(filepath.Join(dir, "values.yaml"))
-	if err != nil {
-		return err
-	}
-	return writeFile(filepath.Join(dir, "values.yaml"), installCRDs.ReplaceAll(values, []byte("$1 false")), 0o644)
+	return untar(content, parent)
 }
 
 // breakRules takes every right over a resource away, when breakVar is "permission:RESOURCE".
@@ -58,6 +77,7 @@ func breakRules(rules []rbacv1.PolicyRule) []rbacv1.PolicyRule {
 	if !broken {
 		return rules
 	}
+
 	var left []rbacv1.PolicyRule
 	for _, rule := range rules {
 		rule.Resources = slices.DeleteFunc(slices.Clone(rule.Resources), func(r string) bool { return r == resource })

@@ -12,22 +12,33 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-func TestOddCharts(t *testing.T) {
-	dir, odd := t.TempDir(), harness.Shared("agones-charts-odd")
-	r := release(t, dir, "UTC", "022", "--repo", odd)
-	if r.status != 1 || r.versions() != "1.52.1" || fmt.Sprint(r.Failed) !=
-		`[{vendor 1.54.0 the chart disagrees with its version: its appVersion is "1.54.0-dev" and its image tag is "1.54.0-dev"}]` {
-		t.Errorf("status %d, built %s, failed %v", r.status, r.versions(), r.Failed)
+func TestAChartThatDisagreesWithItsVersionIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	r := usualMachine.release(t, dir, "--repo", harness.Shared("agones-charts-odd"))
+	if r.status != 1 || r.versions() != "1.52.1" {
+		t.Errorf("status %d, built %s", r.status, r.versions())
+	}
+
+	const want = `[{vendor 1.54.0 the chart disagrees with its version: its appVersion is "1.54.0-dev" and its image tag is "1.54.0-dev"}]`
+	if fmt.Sprint(r.Failed) != want {
+		t.Errorf("failed: %v", r.Failed)
 	}
 	if _, err := os.Stat(dir + "/charts/agones/agones-1.54.0.tgz"); err == nil {
 		t.Error("the refused chart was written")
 	}
+}
 
-	dir = t.TempDir()
+func TestAReleaseCandidateStaysOutOfStable(t *testing.T) {
+	dir := t.TempDir()
 	mustRelease(t, dir, "--repo", harness.Shared("agones-charts"), "--versions", "1.28.0")
-	mustRelease(t, dir, "--repo", odd, "--versions", "1.29.0-rc")
-	for channel, want := range map[string]string{"stable": "1.28.0 (the head)", "candidate": "1.28.0 -> 1.29.0-rc (the head)"} {
-		if hops := run(t, harness.Binary(), "-C", dir, "graph", "--from", "1.28.0", "--channel", channel); strings.Count(hops, ": "+want) != 2 {
+	mustRelease(t, dir, "--repo", harness.Shared("agones-charts-odd"), "--versions", "1.29.0-rc")
+
+	for channel, want := range map[string]string{
+		"stable":    "1.28.0 (the head)",
+		"candidate": "1.28.0 -> 1.29.0-rc (the head)",
+	} {
+		hops := run(t, harness.Binary(), "-C", dir, "graph", "--from", "1.28.0", "--channel", channel)
+		if strings.Count(hops, ": "+want) != olmVersions {
 			t.Errorf("hops: %s", hops)
 		}
 	}
@@ -39,6 +50,7 @@ func TestNextUpstreamRelease(t *testing.T) {
 	next := last.As("1.61.0")
 	const policy = "apiVersion: networking.k8s.io/v1\nkind: NetworkPolicy\nmetadata:\n  name: agones\nspec:\n  podSelector: {}\n"
 	const controller, container = "templates/controller.yaml", "      containers:\n"
+
 	for name, c := range map[string]struct {
 		chart          fixture.Chart
 		inCSV, refusal string
@@ -78,13 +90,14 @@ func TestNextUpstreamRelease(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			r := release(t, dir, "UTC", "022", "--repo", fixture.Repository(t, last, c.chart))
+			r := usualMachine.release(t, dir, "--repo", fixture.Repository(t, last, c.chart))
 			if c.refusal != "" {
 				if r.status != 1 || r.versions() != "1.60.0" || !strings.Contains(r.stderr, c.refusal) {
 					t.Errorf("status %d, built %s, and no %q in:\n%s", r.status, r.versions(), c.refusal, r.stderr)
 				}
 				return
 			}
+
 			csv := fixture.ReadFile(t, dir+"/bundles/agones-operator/1.61.0/manifests/agones-operator.clusterserviceversion.yaml")
 			if r.versions() != "1.60.0 1.61.0" || !strings.Contains(csv, c.inCSV) {
 				t.Errorf("built %s; the CSV may lack %q\n%s", r.versions(), c.inCSV, r.stderr)
@@ -96,6 +109,7 @@ func TestNextUpstreamRelease(t *testing.T) {
 func TestDiffMarksWhatOLMRefuses(t *testing.T) {
 	dir := t.TempDir()
 	run(t, harness.Binary(), "-C", dir, "vendor", "--repo", harness.Shared("agones-charts"))
+
 	for step, wants := range map[string][]string{
 		"1.18.0 1.19.0": {"ephemeral.readOnly: field removed [OLM v1 refuses]", "+ servicemonitors.monitoring.coreos.com: create", "~ supported: 1.20-1.20 -> 1.21-1.21"},
 		"1.39.0 1.40.0": {`default changed from none to "Ascending" [OLM v1 refuses]`},
@@ -109,6 +123,7 @@ func TestDiffMarksWhatOLMRefuses(t *testing.T) {
 			}
 		}
 	}
+
 	if got := run(t, harness.Binary(), "-C", dir, "diff", "1.59.0", "1.60.0"); strings.Contains(got, "refuse") {
 		t.Errorf("a safe step is marked:\n%s", got)
 	}

@@ -25,22 +25,25 @@ import (
 func countingProxy(t *testing.T) (host string, writes *atomic.Int32) {
 	writes = &atomic.Int32{}
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: harness.Registry(t)})
-	return fixture.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	host = fixture.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPut && strings.Contains(r.URL.Path, "/manifests/") {
 			writes.Add(1)
 		}
 		proxy.ServeHTTP(w, r)
-	})), writes
+	}))
+	return host, writes
 }
 
 func TestReleaseOfEveryChart(t *testing.T) {
 	host, writes := countingProxy(t)
-	dir, registry := t.TempDir(), host+"/every"
+	dir := t.TempDir()
+	registry := host + "/every"
 	args := []string{"--repo", harness.Shared("agones-charts"), "--registry", registry}
-	sampled, all := strings.Fields("1.11.0 1.32.0 1.47.0 1.60.0"), os.Getenv("AGONES_OLM_PEER_VERSIONS") == "all"
+	all := os.Getenv("AGONES_OLM_PEER_VERSIONS") == "all"
 	if !all {
 		args = append(args, hostPlatform) // a second runtime takes minutes to compile
 	}
+
 	first := mustRelease(t, dir, args...)
 	before := tags(t, registry)
 	if first.Charts != 62 || len(first.Published) != 51 || len(before) != 51+51+2 {
@@ -51,6 +54,8 @@ func TestReleaseOfEveryChart(t *testing.T) {
 			t.Errorf("finding: %v", f)
 		}
 	}
+
+	sampled := []string{"1.11.0", "1.32.0", "1.47.0", "1.60.0"}
 	if all {
 		sampled = strings.Fields(first.versions())
 	}
@@ -75,6 +80,7 @@ func TestReleaseOfEveryChart(t *testing.T) {
 	t.Run("skopeo", func(t *testing.T) {
 		built := t.TempDir()
 		mustRelease(t, built, "--repo", harness.Shared("agones-charts"), "--versions", "1.60.0")
+
 		for _, image := range []string{"agones:v1.60.0", "agones-operator:v1.60.0", "agones-operator-catalog:latest"} {
 			for _, source := range []string{"docker://" + registry + "/" + image, "oci:" + built + "/dist:" + image} {
 				run(t, "skopeo", "--insecure-policy", "copy", "--all", "--src-tls-verify=false", source, "dir:"+t.TempDir())
@@ -83,41 +89,51 @@ func TestReleaseOfEveryChart(t *testing.T) {
 	})
 	t.Run("second run", func(t *testing.T) {
 		writes.Store(0)
-		if again := mustRelease(t, dir, args...); writes.Load() != 0 || again.Catalog.Digest != first.Catalog.Digest {
+		again := mustRelease(t, dir, args...)
+		if writes.Load() != 0 {
 			t.Errorf("%d manifests written", writes.Load())
+		}
+		if again.Catalog.Digest != first.Catalog.Digest {
+			t.Errorf("the catalog was %s, and is %s", first.Catalog.Digest, again.Catalog.Digest)
 		}
 	})
 	t.Run("late patch", func(t *testing.T) {
 		late := mustRelease(t, t.TempDir(), append(args, "--repo", harness.Shared("agones-charts-odd"), "--versions", "1.52.1")...)
-		after := tags(t, registry)
-		maps.DeleteFunc(before, func(tag, digest string) bool { return after[tag] == digest })
+		if late.versions() != "1.52.1" {
+			t.Errorf("published %s", late.versions())
+		}
+		expectOnlyLatestMoved(t, before, tags(t, registry))
+
 		hops := run(t, harness.Binary(), "graph", registry+"/agones-operator-catalog:latest", "--from", "1.52.1")
-		if late.versions() != "1.52.1" || len(before) != 1 || strings.Count(hops, "1.52.1 -> 1.53.0 -> 1.54.0") != 2 || strings.Count(hops, "1.60.0 (the head)") != 2 {
-			t.Errorf("published %s, moved %v, hops:\n%s", late.versions(), before, hops)
+		for _, want := range []string{"1.52.1 -> 1.53.0 -> 1.54.0", "1.60.0 (the head)"} {
+			if strings.Count(hops, want) != olmVersions {
+				t.Errorf("want %q for each OLM in:\n%s", want, hops)
+			}
 		}
 	})
 }
 
 func TestAnotherFolderZoneAndUmaskGiveTheSameDigests(t *testing.T) {
-	var backends [2]*fixture.Registry
-	var current atomic.Int32
 	// Images name their registry, so two empty ones must stand at the same address in turn.
+	var backend atomic.Pointer[fixture.Registry]
 	host := fixture.Serve(t, &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		r.SetURL(&url.URL{Scheme: "http", Host: backends[current.Load()].Host})
+		r.SetURL(&url.URL{Scheme: "http", Host: backend.Load().Host})
 	}})
-	var digests [2]map[string]string
-	var dirs [2]string
-	for i, setting := range [][3]string{{"plain", "UTC", "022"}, {"un dossier accentué", "Pacific/Chatham", "077"}} {
-		backends[i], dirs[i] = fixture.NewRegistry(t), filepath.Join(t.TempDir(), setting[0])
-		current.Store(int32(i))
-		fixture.Must(t, os.Mkdir(dirs[i], 0o755))
-		release(t, dirs[i], setting[1], setting[2], "--repo", harness.Shared("agones-charts"), "--versions", ">=1.59", "--registry", host+"/same", hostPlatform)
-		digests[i] = tags(t, host+"/same")
+
+	releaseOn := func(m machine, folder string) (dir string, digests map[string]string) {
+		backend.Store(fixture.NewRegistry(t))
+		dir = filepath.Join(t.TempDir(), folder)
+		fixture.Must(t, os.Mkdir(dir, 0o755))
+		m.release(t, dir, "--repo", harness.Shared("agones-charts"), "--versions", ">=1.59", "--registry", host+"/same", hostPlatform)
+		return dir, tags(t, host+"/same")
 	}
-	if len(digests[0]) != 6 || !maps.Equal(digests[0], digests[1]) {
-		t.Errorf("digests differ:\n%v\n%v", digests[0], digests[1])
+	firstDir, first := releaseOn(usualMachine, "plain")
+	secondDir, second := releaseOn(machine{zone: "Pacific/Chatham", umask: "077"}, "un dossier accentué")
+
+	if len(first) != 6 || !maps.Equal(first, second) {
+		t.Errorf("digests differ:\n%v\n%v", first, second)
 	}
-	run(t, "diff", "-r", dirs[0], dirs[1])
+	run(t, "diff", "-r", firstDir, secondDir)
 }
 
 func decodesStrictly(t *testing.T, bundle string) {
@@ -125,6 +141,7 @@ func decodesStrictly(t *testing.T, bundle string) {
 	if err != nil || len(files) != 6 {
 		t.Fatalf("CRDs: %v %v", files, err)
 	}
+
 	for _, file := range files {
 		var crd apiextensionsv1.CustomResourceDefinition
 		if err := yaml.UnmarshalStrict([]byte(fixture.ReadFile(t, file)), &crd); err != nil {
@@ -138,7 +155,10 @@ func decodesStrictly(t *testing.T, bundle string) {
 
 func holdsNoPackagedKey(t *testing.T, operator string) {
 	for name, text := range fixture.Files(t, fixture.Pull(t, operator, runtime.GOARCH)) {
-		if strings.HasPrefix(name, "opt/") && (strings.Contains(name, "/certs/") || strings.Contains(text, "PRIVATE-KEY") || strings.Contains(text, "BEGIN CERTIFICATE")) {
+		// A supplied copy of the charts may have a placeholder where upstream's has a key.
+		hasKey := strings.Contains(text, "PRIVATE KEY-----") || strings.Contains(text, "PRIVATE-KEY")
+		packaged := hasKey || strings.Contains(name, "/certs/") || strings.Contains(text, "BEGIN CERTIFICATE")
+		if strings.HasPrefix(name, "opt/") && packaged {
 			t.Errorf("%s holds a packaged key or certificate", name)
 		}
 	}

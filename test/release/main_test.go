@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,9 @@ import (
 func TestMain(m *testing.M) { harness.Main(m) }
 
 const hostPlatform = "--platform=linux/" + runtime.GOARCH
+
+// olmVersions is how many lines "graph --from" prints: one for OLM v0, and one for v1.
+const olmVersions = 2
 
 // report is the part of "-o json" that these tests read.
 type report struct {
@@ -39,12 +43,20 @@ func (r report) versions() string {
 	return strings.Join(versions, " ")
 }
 
-// release runs in dir under another time zone and umask than the tests'.
-func release(t *testing.T, dir, zone, umask string, args ...string) report {
+// machine is what may differ between two people's computers.
+type machine struct{ zone, umask string }
+
+var usualMachine = machine{zone: "UTC", umask: "022"}
+
+func (m machine) release(t *testing.T, dir string, args ...string) report {
 	t.Helper()
-	cmd := exec.Command("sh", append([]string{"-c", `umask "$0" && exec "$@"`, umask, harness.Binary(), "release", "-o", "json"}, args...)...)
 	var stderr strings.Builder
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(cmd.Environ(), "TZ="+zone), &stderr
+	cmd := exec.Command("sh", "-c", `umask "$0" && exec "$@"`, m.umask, harness.Binary(), "release", "-o", "json")
+	cmd.Args = append(cmd.Args, args...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), "TZ="+m.zone)
+	cmd.Stderr = &stderr
+
 	stdout, _ := cmd.Output() // the status is in the report
 	r := report{status: cmd.ProcessState.ExitCode(), stderr: stderr.String()}
 	if err := json.Unmarshal(stdout, &r); err != nil {
@@ -55,7 +67,7 @@ func release(t *testing.T, dir, zone, umask string, args ...string) report {
 
 func mustRelease(t *testing.T, dir string, args ...string) report {
 	t.Helper()
-	r := release(t, dir, "UTC", "022", args...)
+	r := usualMachine.release(t, dir, args...)
 	if r.status != 0 {
 		t.Fatal(r.stderr)
 	}
@@ -70,6 +82,24 @@ func run(t *testing.T, name string, args ...string) string {
 func tags(t *testing.T, registry string) map[string]string {
 	t.Helper()
 	return fixture.Tags(t, registry, "agones", "agones-operator", "agones-operator-catalog")
+}
+
+// moved lists the tags of before that are gone, or point elsewhere now.
+func moved(before, now map[string]string) []string {
+	var names []string
+	for tag, digest := range before {
+		if now[tag] != digest {
+			names = append(names, tag)
+		}
+	}
+	return names
+}
+
+func expectOnlyLatestMoved(t *testing.T, before, now map[string]string) {
+	t.Helper()
+	if names := moved(before, now); !slices.Equal(names, []string{"agones-operator-catalog:latest"}) {
+		t.Errorf("these tags moved: %v", names)
+	}
 }
 
 func realChart(t *testing.T, version string) fixture.Chart {
