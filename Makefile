@@ -52,9 +52,10 @@ tools: ## Install the programs for lint, real, e2e and bench
 testdata: ## Download the public charts and bundles, unless AGONES_OLM_SHARED or ../shared has them
 	go run ./test/data/download
 
-lint: ## Run go vet, golangci-lint and actionlint
+lint: ## Run go vet, golangci-lint, test/style and actionlint
 	go vet -tags real,compat,pins ./...
 	$(WITH_TOOLS) golangci-lint run
+	go run ./test/style .
 	$(WITH_TOOLS) actionlint
 
 real: testdata ## Test on the real charts, against real operator-sdk, opm, skopeo and a registry
