@@ -108,7 +108,7 @@ func (d *download) reopen() error {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", d.offset))
 		request.Header.Set("If-Range", d.etag)
 	}
-	response, err := d.transport.Next.RoundTrip(request)
+	response, err := d.transport.Next.RoundTrip(request) //nolint:bodyclose // it becomes d.body, which Close closes
 	if err != nil {
 		return err
 	}
