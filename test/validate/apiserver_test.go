@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/test/data"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -31,7 +32,7 @@ func freePort(t *testing.T) string {
 
 func startControlPlane(t *testing.T) {
 	t.Helper()
-	script := shared(t, "tools/control-plane")[0]
+	script := data.Script("control-plane")
 	dir := t.TempDir()
 
 	t.Cleanup(func() { _ = exec.Command(script, "down", dir).Run() })
@@ -43,10 +44,10 @@ func startControlPlane(t *testing.T) {
 
 func kubectlWith(t *testing.T, object any, args ...string) (complaint string, ok bool) {
 	t.Helper()
-	data, err := json.Marshal(object)
+	text, err := json.Marshal(object)
 	fixture.Must(t, err)
 	path := filepath.Join(t.TempDir(), "object.json")
-	fixture.WriteFile(t, path, string(data))
+	fixture.WriteFile(t, path, string(text))
 
 	args = append(args, "--cache-dir", os.Getenv("KUBECONFIG")+".cache", "-f", path)
 	_, complaint, ok = peer(t, "kubectl", args...)
@@ -123,7 +124,7 @@ func TestTheAPIServerAgrees(t *testing.T) {
 	startControlPlane(t)
 
 	count := map[bool]int{}
-	for _, dir := range shared(t, "public-bundles/*/manifests") {
+	for _, dir := range public(t, "public-bundles/*/manifests") {
 		bundle := readPublished(t, dir)
 		for _, accepted := range bundle.createExamples(t, bundle.applyCRDs(t)) {
 			count[accepted]++

@@ -110,7 +110,7 @@ func TestDamagedBundlesGetThePeersVerdicts(t *testing.T) {
 	}
 
 	random := rand.New(rand.NewPCG(*seed, 0))
-	published := shared(t, "public-bundles/*/manifests")
+	published := public(t, "public-bundles/*/manifests")
 	for round := range *rounds {
 		source := own
 		pattern := "m*/*"
@@ -137,7 +137,7 @@ func TestDamagedBundlesGetThePeersVerdicts(t *testing.T) {
 
 func TestDamagedCatalogsGetOPMsVerdict(t *testing.T) {
 	random := rand.New(rand.NewPCG(*seed, 0))
-	published := shared(t, "public-catalogs/*")
+	published := public(t, "public-catalogs/*")
 	for range *rounds * 4 {
 		dir, what := damage(t, random, pick(random, published), "*")
 		_, complaint, accepted := peer(t, "opm", "validate", dir)

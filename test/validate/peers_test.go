@@ -5,7 +5,6 @@ package validate
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
@@ -16,7 +15,9 @@ import (
 	scorecard "github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
 
 	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/test/data"
 	"github.com/agones-operator/agones-olm/test/fixture"
+	"github.com/agones-operator/agones-olm/test/harness"
 )
 
 const (
@@ -26,18 +27,12 @@ const (
 	crashed = "crash"
 )
 
-var scorecardTests = []string{
-	"basic-check-spec", "olm-bundle-validation", "olm-crds-have-validation",
-	"olm-crds-have-resources", "olm-spec-descriptors", "olm-status-descriptors",
-}
-
-// shared returns the paths in the shared material that match a pattern.
-func shared(t *testing.T, pattern string) []string {
+// public returns the paths in the test data that match a pattern.
+func public(t *testing.T, pattern string) []string {
 	t.Helper()
-	root := cmp.Or(os.Getenv("AGONES_OLM_SHARED"), "../../../shared")
-	paths, err := filepath.Glob(filepath.Join(root, pattern))
+	paths, err := filepath.Glob(data.Path(pattern))
 	if err != nil || len(paths) == 0 {
-		t.Fatalf("%s has no %s; set AGONES_OLM_SHARED", root, pattern)
+		t.Fatalf(`there is no %s: run "make testdata"`, data.Path(pattern))
 	}
 	return paths
 }
@@ -96,7 +91,7 @@ func theirVerdicts(t *testing.T, dir string) map[string]string {
 	_, _, withSuite := peer(t, "operator-sdk", "bundle", "validate", dir, "--select-optional", "suite=operatorframework")
 
 	verdicts := map[string]string{defaultVerdict: verdict(byDefault), frameworkVerdict: verdict(withSuite)}
-	for _, name := range scorecardTests {
+	for _, name := range harness.ScorecardTests {
 		verdicts[name] = scorecardState(t, dir, name)
 	}
 	return verdicts
@@ -108,7 +103,7 @@ func scorecardState(t *testing.T, dir, test string) string {
 	_, err := exec.LookPath("scorecard-test")
 	fixture.Must(t, err)
 
-	out, _, _ := peer(t, shared(t, "tools/scorecard-test-on")[0], dir, test)
+	out, _ := harness.Scorecard(dir, test).Output() // a failure leaves no result
 	var status scorecard.TestStatus
 	if err := json.Unmarshal(out, &status); err != nil {
 		return crashed

@@ -11,7 +11,7 @@ import (
 )
 
 func TestPublishedBundlesGetThePeersVerdicts(t *testing.T) {
-	for _, manifests := range shared(t, "public-bundles/*/manifests") {
+	for _, manifests := range public(t, "public-bundles/*/manifests") {
 		dir := filepath.Dir(manifests)
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
@@ -23,7 +23,7 @@ func TestPublishedBundlesGetThePeersVerdicts(t *testing.T) {
 }
 
 func TestPublishedCatalogsHaveNoErrors(t *testing.T) {
-	for _, dir := range shared(t, "public-catalogs/*") {
+	for _, dir := range public(t, "public-catalogs/*") {
 		_, complaint, accepted := peer(t, "opm", "validate", dir)
 		report := checker(t, "catalog").Catalog(dir, os.DirFS(dir))
 		if report.Failed(false) || !accepted {
