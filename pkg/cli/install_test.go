@@ -147,7 +147,7 @@ func TestInstallValues(t *testing.T) {
 		"a: 1\n---\nb: 2":                "2 documents",
 		"a: [":                           "line 1",
 		"{apiVersion: v1, kind: Sample}": "whole object",
-		"replicas: two":                  "must be of type integer",
+		"replicas: two":                  `is "two", and must be of type integer`,
 	} {
 		c.expect(2, want, "install", "-o", "yaml", "-f", file(text))
 	}

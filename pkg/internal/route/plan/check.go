@@ -2,8 +2,10 @@ package plan
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/graph"
@@ -54,12 +56,20 @@ func checkSpec(cfg *config.Config, spec config.Values) error {
 		}
 
 		if !hasType(value, field.Type) {
-			errs = append(errs, request.Misusef("the value %s is %v, and must be of type %s", field.Path, value, field.Type))
+			errs = append(errs, request.Misusef("the value %s is %s, and must be of type %s", field.Path, shown(value), field.Type))
 		} else if breaksPattern(value, field.Pattern) {
 			errs = append(errs, request.Misusef("the value %s is %q, which does not match %s", field.Path, value, field.Pattern))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// shown quotes text, so that the text "3" is not taken for the number.
+func shown(value any) string {
+	if text, isText := value.(string); isText {
+		return strconv.Quote(text)
+	}
+	return fmt.Sprint(value)
 }
 
 // hasType takes a type as the config's api.fields name it.
