@@ -76,7 +76,7 @@ func (c *Catalog) YAML() ([]byte, error) {
 func write(content declcfg.DeclarativeConfig) ([]byte, error) {
 	var out bytes.Buffer
 	err := declcfg.WriteYAML(content, &out)
-	return out.Bytes(), err
+	return bytes.Clone(out.Bytes()), err // a run holds one for each version, so without the buffer's spare room
 }
 
 // Versions returns the entries' versions, oldest first.

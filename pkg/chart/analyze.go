@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 
@@ -179,7 +180,8 @@ func (a *analyzer) object(template, doc string) (*parsed, error) {
 	if o, known := a.seen[doc]; known {
 		return o, nil
 	}
-	o, err := parseObject(template, doc)
+	// The name is cut from the whole manifest, which the analysis would otherwise keep in memory.
+	o, err := parseObject(strings.Clone(template), doc)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/check"
@@ -21,7 +23,7 @@ import (
 // End is what the rules need of a version at either end of an upgrade edge. It is far smaller than
 // a source, so a run can keep one for every version, and check the edges once it knows which there are.
 type End struct {
-	// release has no CRDs, and of its files only the names.
+	// release has no CRDs, of its CSV only what is installed, and of its files only the names.
 	release check.Release
 	// crds are keyed by their file.
 	crds map[string]definition
@@ -39,11 +41,24 @@ func EndOf(r *check.Release) End {
 	}
 
 	kept := *r
-	kept.Bundle = &bundle.Bundle{CSV: r.Bundle.CSV, Files: names}
+	kept.Bundle = &bundle.Bundle{CSV: withoutListing(r.Bundle.CSV), Files: names}
 	if r.Analysis != nil {
 		kept.Analysis = &chart.Analysis{Objects: r.Analysis.Objects}
 	}
 	return End{release: kept, crds: crds}
+}
+
+// withoutListing leaves out what only a console shows, which is most of a CSV.
+func withoutListing(csv *v1alpha1.ClusterServiceVersion) *v1alpha1.ClusterServiceVersion {
+	short := &v1alpha1.ClusterServiceVersion{}
+	short.Name = csv.Name
+	short.Spec.InstallStrategy = csv.Spec.InstallStrategy
+
+	owned := &short.Spec.CustomResourceDefinitions.Owned
+	for _, api := range csv.Spec.CustomResourceDefinitions.Owned {
+		*owned = append(*owned, v1alpha1.CRDDescription{Name: api.Name, Version: api.Version, Kind: api.Kind})
+	}
+	return short
 }
 
 // EndOfImages describes a version by what was pushed of it. The operator's files may be missing.
