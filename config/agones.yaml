@@ -62,6 +62,28 @@ adapt:
       versions: ">=1.30 <1.32"
       find: 'extensions\.generateTLS'
       replace: controller.generateTLS
+    # These pods answer the webhooks, and two run at once by default. With Recreate, each change would leave a gap.
+    # On the host's network a new pod may need the old one's port.
+    - template: extensions-deployment.yaml
+      versions: ">=1.30"
+      find: 'type: Recreate'
+      replace: |-
+        type: RollingUpdate
+            rollingUpdate: {maxSurge: 1, maxUnavailable: {{ if .Values.agones.extensions.hostNetwork }}1{{ else }}0{{ end }}}
+  # 1.47.0 is the first chart with a schema. 1.48.0 corrects these, which block an upgrade that sets them.
+  schema:
+    - versions: "1.47.x"
+      paths:
+        - agones.controller.customCertSecretPath
+        - agones.extensions.customCertSecretPath
+        - agones.controller.topologySpreadConstraints
+        - agones.extensions.topologySpreadConstraints
+        - agones.allocator.topologySpreadConstraints
+        - agones.ping.topologySpreadConstraints
+      with: {type: [array, object]}
+    - versions: "1.47.x"
+      paths: [agones.serviceaccount.sdk.annotations]
+      with: {type: object}
   certificates:
     - {name: webhook-ca, template: extensions.yaml, variable: ca}
     - {name: webhook, template: extensions.yaml, variable: cert, restarts: [controller.yaml, extensions-deployment.yaml]}
@@ -220,8 +242,8 @@ csv:
     ### Upgrades
 
     Channel `stable` moves one minor version at a time; `stable-v1.60` and its like stay on one minor. Use manual
-    approval: Agones's webhooks are away for some seconds during each upgrade. Running game servers carry on, and get
-    the new SDK sidecar when their Fleet next rolls.
+    approval, and wait for the resource's condition `Ready` between hops. Running game servers carry on, and get the
+    new SDK sidecar when their Fleet next rolls.
 
     ### Removal
 

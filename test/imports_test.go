@@ -24,7 +24,7 @@ var layers = []string{
 	"pkg/check", "pkg/internal/lint/...",
 	"pkg/upstream",
 	"pkg/registry", "pkg/image", "pkg/catalog", "pkg/bundle", "pkg/graph/draw", "pkg/graph",
-	"pkg/operator", "pkg/chart", "pkg/crd", "pkg/config", "pkg/version",
+	"pkg/operator", "pkg/internal/controller/...", "pkg/chart", "pkg/crd", "pkg/config", "pkg/version",
 	"pkg/internal/manifest", "pkg/internal/retry", "pkg/internal/fileset", "pkg/internal/yamldoc",
 	"pkg/internal/bounded",
 	"pkg/internal/imageref", "pkg/internal/text", "config",
@@ -43,6 +43,10 @@ func layerOf(pkg string) string {
 }
 
 func mayImport(pkg, imported string) bool {
+	// The runtime is compiled without the rest of the module.
+	if strings.HasPrefix(pkg, "pkg/internal/controller/") {
+		return strings.HasPrefix(imported, "pkg/internal/controller/")
+	}
 	from, to := slices.Index(layers, layerOf(pkg)), slices.Index(layers, layerOf(imported))
 	return from >= 0 && to >= from
 }
@@ -55,7 +59,8 @@ var owners = map[string][]string{
 	"github.com/google/go-containerregistry/pkg/v1/remote":          {"pkg/registry"},
 	"github.com/google/go-containerregistry/pkg/v1/mutate":          {"pkg/image"},
 	"github.com/operator-framework/operator-registry/alpha/declcfg": {"pkg/catalog", "pkg/check", "pkg/internal/lint/...", "pkg/export"},
-	"helm.sh/helm/v4/pkg/engine":                                    {"pkg/chart"},
+	"helm.sh/helm/v4/pkg/engine":                                    {"pkg/chart", "pkg/internal/controller/..."},
+	"sigs.k8s.io/controller-runtime":                                {"pkg/internal/controller/..."},
 	// These would add minutes to a first build.
 	"helm.sh/helm/v4/pkg/action":                                   nil,
 	"github.com/operator-framework/operator-registry/alpha/action": nil,

@@ -45,7 +45,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/agones-olm/runtime
-          key: runtime-${{ steps.go.outputs.go-version }}-${{ hashFiles('pkg/operator/runtime*', 'pkg/operator/runtime/*') }}
+          key: runtime-${{ steps.go.outputs.go-version }}-${{ hashFiles('pkg/operator/runtime.go', 'pkg/internal/controller/**') }}
 
       - name: Build the tool
         run: make build

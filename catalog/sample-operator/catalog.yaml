@@ -162,6 +162,9 @@ properties:
           path: conditions
           x-descriptors:
           - urn:alm:descriptor:io.kubernetes.conditions
+        - description: The version of the chart that is deployed.
+          displayName: Version
+          path: version
         version: v1alpha1
       - description: A room in which players wait for a match.
         displayName: Lobby
@@ -340,6 +343,9 @@ properties:
           path: conditions
           x-descriptors:
           - urn:alm:descriptor:io.kubernetes.conditions
+        - description: The version of the chart that is deployed.
+          displayName: Version
+          path: version
         version: v1alpha1
       - description: A room in which players wait for a match.
         displayName: Lobby
@@ -518,6 +524,9 @@ properties:
           path: conditions
           x-descriptors:
           - urn:alm:descriptor:io.kubernetes.conditions
+        - description: The version of the chart that is deployed.
+          displayName: Version
+          path: version
         version: v1alpha1
       - description: A room in which players wait for a match.
         displayName: Lobby
@@ -699,6 +708,9 @@ properties:
           path: conditions
           x-descriptors:
           - urn:alm:descriptor:io.kubernetes.conditions
+        - description: The version of the chart that is deployed.
+          displayName: Version
+          path: version
         version: v1alpha1
       - description: A room in which players wait for a match.
         displayName: Lobby

@@ -181,7 +181,7 @@ func TestOwnedAPIsDescribeOnlyWhatTheVersionHas(t *testing.T) {
 	}
 
 	expectEqual(t, "owned APIs", got, []string{
-		"Sample v1alpha1 spec.replicas status.conditions ConfigMap Service",
+		"Sample v1alpha1 spec.replicas status.conditions status.version ConfigMap Service",
 		"Lobby v1beta1 spec.players Pod",
 		"Lobby v1 spec.players Pod",
 	})

@@ -73,6 +73,10 @@ func describeOwn(in Input) v1alpha1.CRDDescription {
 			DisplayName:  "Conditions",
 			Description:  "State of the Helm release.",
 			XDescriptors: []string{"urn:alm:descriptor:io.kubernetes.conditions"},
+		}, {
+			Path:        "version",
+			DisplayName: "Version",
+			Description: "The version of the chart that is deployed.",
 		}},
 	}
 }

@@ -67,7 +67,7 @@ func Adapt(upstream fileset.Set, v version.Version, cfg *config.Config) (fileset
 		return isCRDFile(name, cfg) || name == ".helmignore" || name == templatesDir+"NOTES.txt"
 	})
 	for _, step := range []func() error{
-		a.applyEdits, a.dropFiles, a.keepCertificates, a.refuseVolatile, a.writeImageRules, a.setDefaults, a.addDriver,
+		a.applyEdits, a.correctSchema, a.dropFiles, a.keepCertificates, a.refuseVolatile, a.writeImageRules, a.setDefaults, a.addDriver,
 	} {
 		if err := step(); err != nil {
 			return nil, err

@@ -52,7 +52,7 @@ type analyzer struct {
 	largest string
 }
 
-// Analyze renders an adapted chart as helm-operator would, with no cluster.
+// Analyze renders an adapted chart as the operator would, with no cluster.
 func Analyze(adapted fileset.Set, v version.Version, cfg *config.Config) (*Analysis, error) {
 	var s settings
 	if err := json.Unmarshal(adapted[settingsFile], &s); err != nil {

@@ -1,4 +1,4 @@
-// Package chart adapts an upstream Helm chart to helm-operator, and finds out what it renders.
+// Package chart adapts an upstream Helm chart to the operator's runtime, and finds out what it renders.
 package chart
 
 import (

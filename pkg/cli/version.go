@@ -24,8 +24,8 @@ func versionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the versions of the tool and of the operator's runtime", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Fprintf(a.stdout, "agones-olm %s (%s %s/%s), helm-operator %s\n",
-				toolVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH, operator.RuntimeVersion)
+			_, err := fmt.Fprintf(a.stdout, "agones-olm %s (%s %s/%s), runtime %.12s, in place of helm-operator %s\n",
+				toolVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH, operator.RuntimeRecipe(), operator.RuntimeVersion)
 			return err
 		},
 	}

@@ -10,6 +10,7 @@ type Adapt struct {
 	Certificates  []Certificate `yaml:"certificates" doc:"Every certificate that the chart generates. The release keeps each in a Secret."`
 	SharedSecrets []string      `yaml:"sharedSecrets" doc:"Secrets of the chart to which users add keys of their own. The release keeps those keys."`
 	Hooks         []Hook        `yaml:"hooks" doc:"Helm hooks that have been reviewed. Any other stops the release."`
+	Schema        []SchemaFix   `yaml:"schema" doc:"Corrections to a values.schema.json that refuses values which the chart can use."`
 	Defaults      Values        `yaml:"defaults" doc:"Values that replace or add to the chart's defaults."`
 	Overlay       File          `yaml:"overlay" doc:"File of Helm templates that check values and patch objects."`
 }
@@ -27,6 +28,13 @@ type Edit struct {
 	Versions version.Range `yaml:"versions" doc:"Chart versions to edit. Default: all."`
 	Find     string        `yaml:"find" doc:"Regular expression, in Go's syntax."`
 	Replace  string        `yaml:"replace" doc:"Literal text that replaces each match."`
+}
+
+// SchemaFix replaces what the chart's schema says of some values.
+type SchemaFix struct {
+	Paths    []string      `yaml:"paths" doc:"Paths of the values."`
+	Versions version.Range `yaml:"versions" doc:"Chart versions to correct. Default: all."`
+	With     Values        `yaml:"with" doc:"JSON Schema that takes the place of the chart's. Default: any value passes."`
 }
 
 // Certificate names one call of genCA, genSignedCert or genSelfSignedCert.

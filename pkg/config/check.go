@@ -56,6 +56,12 @@ func (a *Adapt) check(p *problems) {
 		p.add(key, err)
 	}
 
+	for i, fix := range a.Schema {
+		if len(fix.Paths) == 0 {
+			p.missing(fmt.Sprintf("adapt.schema[%d].paths", i))
+		}
+	}
+
 	for i, certificate := range a.Certificates {
 		key := fmt.Sprintf("adapt.certificates[%d]", i)
 		checkLabel(p, key+".name", certificate.Name)

@@ -83,7 +83,7 @@ type Mirror struct {
 
 // Operator holds the settings of the operator itself.
 type Operator struct {
-	BaseImage     string   `yaml:"baseImage" doc:"Ready-made helm-operator image to append to. Default: compile the runtime."`
+	BaseImage     string   `yaml:"baseImage" doc:"Ready-made image of operator-sdk's helm-operator, 1.38 or later. Default: compile our own controller."`
 	MemoryLimit   string   `yaml:"memoryLimit" doc:"Memory limit of the operator's container."`
 	BindableRoles []string `yaml:"bindableRoles" doc:"Built-in roles that the chart may bind. Any other stops the release."`
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/operator"
 )
 
-// Runtime compiles helm-operator, and keeps it as a finished layer.
+// Runtime compiles the operator's runtime, and keeps it as a finished layer.
 type Runtime struct {
 	CacheDir    string
 	ToolVersion string

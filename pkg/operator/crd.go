@@ -90,18 +90,32 @@ func withField(parent schema, path []string, field config.Field) schema {
 // status leaves out deployedRelease.manifest, so that the API server drops it: it holds every Secret of the release.
 func status() schema {
 	text := func(description string) schema { return schema{Type: "string", Description: description} }
+	generation := func(description string) schema {
+		return schema{Type: "integer", Format: "int64", Description: description}
+	}
+	list := func(description string, item schema) schema {
+		return schema{Type: "array", Description: description, Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &item}}
+	}
+
 	condition := schema{Type: "object", Properties: map[string]schema{
-		"type":               text("Initialized, Deployed, ReleaseFailed or Irreconcilable."),
+		"type":               text("Initialized, Deployed, Ready, ReleaseFailed or Irreconcilable."),
 		"status":             text("True, False or Unknown."),
 		"reason":             text("The cause, in one word."),
 		"message":            text("For Deployed: the chart's version, a digest of the values, and whether a delete hook is armed."),
 		"lastTransitionTime": {Type: "string", Format: "date-time", Nullable: true, Description: "When the status last changed."},
+		"observedGeneration": generation("The generation of the spec that the condition is about."),
+	}}
+	made := schema{Type: "object", Properties: map[string]schema{
+		"group": {Type: "string"}, "kind": {Type: "string"}, "namespace": {Type: "string"}, "name": {Type: "string"},
 	}}
 	return schema{
 		Type: "object", Description: "State of the Helm release.", Default: &apiextensionsv1.JSON{Raw: []byte(unclaimed)},
 		Properties: map[string]schema{
-			"conditions":      {Type: "array", Description: "What the operator last saw.", Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &condition}},
-			"deployedRelease": {Type: "object", Description: "The Helm release.", Properties: map[string]schema{"name": text("Its name.")}},
+			"conditions":         list("What the operator last saw.", condition),
+			"observedGeneration": generation("The generation of the spec that Ready is about."),
+			"version":            text("The version of the chart that is deployed."),
+			"inventory":          list("The objects that go when this resource is deleted.", made),
+			"deployedRelease":    {Type: "object", Description: "The Helm release.", Properties: map[string]schema{"name": text("Its name.")}},
 		},
 	}
 }
@@ -113,6 +127,7 @@ func columns() []apiextensionsv1.CustomResourceColumnDefinition {
 		}
 	}
 	return []apiextensionsv1.CustomResourceColumnDefinition{
+		{Name: "Version", Type: "string", JSONPath: ".status.version"}, column("Ready", "Ready", "status"),
 		column("Watched", "Initialized", "status"), column("Deployed", "Deployed", "status"),
 		column("Failed", "ReleaseFailed", "reason"), column("Stuck", "Irreconcilable", "reason"),
 		column("Release", "Deployed", "message"),

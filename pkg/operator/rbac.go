@@ -41,6 +41,11 @@ func ClusterRules(analysis *chart.Analysis, cfg *config.Config) []rbacv1.PolicyR
 		// Helm stores revisions in Secrets.
 		rule("", "secrets", "create", "delete", "get", "list", "patch", "update", "watch"),
 		rule("", "events", "create", "patch"),
+		rule("events.k8s.io", "events", "create", "patch"),
+		// An autoscaler keeps the replicas that it sets, and an old CA stays until the pods that show it have gone.
+		rule("autoscaling", "horizontalpodautoscalers", "list"),
+		rule("", "pods", "list"),
+		rule("", "services", "get"),
 		// The metrics endpoint checks its callers.
 		rule("authentication.k8s.io", "tokenreviews", "create"),
 		rule("authorization.k8s.io", "subjectaccessreviews", "create"),

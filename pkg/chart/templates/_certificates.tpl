@@ -72,16 +72,24 @@ The first pass only records the call, because a certificate's needs decide wheth
       {{- $pair = dict "crt" (dig .name "crt" "" $live) "key" (dig .name "key" "" $live) }}
       {{- if has (b64dec $pair.crt | sha256sum) $olm.settings.droppedDigests }}{{ $pair = dict }}{{ end }}
     {{- end }}
-    {{- if and $pair.crt (or $pair.key (eq .function "genCA")) }}
+    {{- /* The controller names the certificates that are about to expire. The stock runtime names none. */}}
+    {{- if has .name ($.Release.Renew | default list) }}
+      {{- $_ = set . "key" $pair.key }}
+    {{- else if and $pair.crt (or $pair.key (eq .function "genCA")) }}
       {{- $_ = set $olm.certificates .name $pair }}
     {{- end }}
   {{- end }}
 {{- end }}
 
+{{- /* A renewed CA or self-signed certificate keeps its key, so that whoever holds a copy of the old one goes on working. */}}
 {{- define "olm.issue" }}
   {{- $olm := index . 0 }}{{ $call := index . 1 }}{{ $a := $call.args }}
   {{- $new := dict }}
-  {{- if eq $call.function "genCA" }}
+  {{- if and $call.key (eq $call.function "genCA") }}
+    {{- $new = genCAWithKey (index $a 0) (index $a 1) (b64dec $call.key) }}
+  {{- else if and $call.key (eq $call.function "genSelfSignedCert") }}
+    {{- $new = genSelfSignedCertWithKey (index $a 0) (index $a 1 | default list) (index $a 2 | default list) (index $a 3) (b64dec $call.key) }}
+  {{- else if eq $call.function "genCA" }}
     {{- $new = genCA (index $a 0) (index $a 1) }}
   {{- else if eq $call.function "genSelfSignedCert" }}
     {{- $new = genSelfSignedCert (index $a 0) (index $a 1 | default list) (index $a 2 | default list) (index $a 3) }}

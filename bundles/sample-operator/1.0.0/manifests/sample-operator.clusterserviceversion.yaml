@@ -106,6 +106,9 @@ spec:
         path: conditions
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes.conditions
+      - description: The version of the chart that is deployed.
+        displayName: Version
+        path: version
       version: v1alpha1
     - description: A room in which players wait for a match.
       displayName: Lobby
@@ -156,6 +159,18 @@ spec:
           - create
           - patch
         - apiGroups:
+          - ""
+          resources:
+          - pods
+          verbs:
+          - list
+        - apiGroups:
+          - ""
+          resources:
+          - services
+          verbs:
+          - get
+        - apiGroups:
           - apps
           resources:
           - deployments
@@ -179,6 +194,12 @@ spec:
           - subjectaccessreviews
           verbs:
           - create
+        - apiGroups:
+          - autoscaling
+          resources:
+          - horizontalpodautoscalers
+          verbs:
+          - list
         - apiGroups:
           - batch
           resources:
@@ -215,6 +236,13 @@ spec:
           - get
           - patch
           - update
+        - apiGroups:
+          - events.k8s.io
+          resources:
+          - events
+          verbs:
+          - create
+          - patch
         - apiGroups:
           - games.example.com
           resources:

@@ -109,6 +109,9 @@ spec:
         path: conditions
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes.conditions
+      - description: The version of the chart that is deployed.
+        displayName: Version
+        path: version
       version: v1alpha1
     - description: A room in which players wait for a match.
       displayName: Lobby
@@ -160,6 +163,12 @@ spec:
           - create
           - patch
         - apiGroups:
+          - ""
+          resources:
+          - pods
+          verbs:
+          - list
+        - apiGroups:
           - apps
           resources:
           - deployments
@@ -183,6 +192,12 @@ spec:
           - subjectaccessreviews
           verbs:
           - create
+        - apiGroups:
+          - autoscaling
+          resources:
+          - horizontalpodautoscalers
+          verbs:
+          - list
         - apiGroups:
           - batch
           resources:
@@ -219,6 +234,13 @@ spec:
           - get
           - patch
           - update
+        - apiGroups:
+          - events.k8s.io
+          resources:
+          - events
+          verbs:
+          - create
+          - patch
         - apiGroups:
           - games.example.com
           resources:

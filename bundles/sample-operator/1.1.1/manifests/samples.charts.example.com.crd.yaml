@@ -12,6 +12,12 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .status.version
+      name: Version
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Initialized")].status
       name: Watched
       type: string
@@ -98,6 +104,11 @@ spec:
                       description: 'For Deployed: the chart''s version, a digest of
                         the values, and whether a delete hook is armed.'
                       type: string
+                    observedGeneration:
+                      description: The generation of the spec that the condition is
+                        about.
+                      format: int64
+                      type: integer
                     reason:
                       description: The cause, in one word.
                       type: string
@@ -105,7 +116,8 @@ spec:
                       description: True, False or Unknown.
                       type: string
                     type:
-                      description: Initialized, Deployed, ReleaseFailed or Irreconcilable.
+                      description: Initialized, Deployed, Ready, ReleaseFailed or
+                        Irreconcilable.
                       type: string
                   type: object
                 type: array
@@ -116,6 +128,27 @@ spec:
                     description: Its name.
                     type: string
                 type: object
+              inventory:
+                description: The objects that go when this resource is deleted.
+                items:
+                  properties:
+                    group:
+                      type: string
+                    kind:
+                      type: string
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                  type: object
+                type: array
+              observedGeneration:
+                description: The generation of the spec that Ready is about.
+                format: int64
+                type: integer
+              version:
+                description: The version of the chart that is deployed.
+                type: string
             type: object
         type: object
     served: true

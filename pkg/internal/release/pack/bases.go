@@ -7,7 +7,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/image"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
-	"github.com/agones-operator/agones-olm/pkg/operator"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 )
 
@@ -57,8 +56,8 @@ func (b Bases) Certain(cfg *config.Config) []image.Platform {
 }
 
 func (b Bases) sayCompiling(platform image.Platform) {
-	b.Progress.Say(fmt.Sprintf("Compiling helm-operator %s for %s. The first time takes minutes; the result is cached in %s",
-		operator.RuntimeVersion, platform, b.CacheDir))
+	b.Progress.Say(fmt.Sprintf("Compiling the operator's runtime for %s. The first time can take minutes; the result is cached in %s",
+		platform, b.CacheDir))
 }
 
 // Pull returns what a ready-made image has of the platforms.

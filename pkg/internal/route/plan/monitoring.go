@@ -92,10 +92,16 @@ func (p Plan) alerts(service string) []alert {
 		Annotations: map[string]string{"summary": "The operator is not running, so changes to its resource have no effect."},
 	}, {
 		Alert: p.Config.API.Kind + "ReconcileFailing",
-		// The runtime backs off to about 17 minutes between tries, so a shorter window would flap.
+		// The stock runtime backs off to about 17 minutes between tries, so a shorter window would flap.
 		Expr:        "increase(controller_runtime_reconcile_errors_total" + target + "[20m]) > 0",
 		For:         "30m",
 		Labels:      warning,
 		Annotations: map[string]string{"summary": "The operator keeps failing. The conditions of its resource say why."},
+	}, {
+		Alert:       p.Config.API.Kind + "NotReady",
+		Expr:        "agones_olm_resource_ready" + target + " == 0",
+		For:         "15m",
+		Labels:      warning,
+		Annotations: map[string]string{"summary": "The resource is not ready. Its condition Ready says what it waits for."},
 	}}
 }

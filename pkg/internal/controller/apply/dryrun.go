@@ -1,0 +1,45 @@
+package apply
+
+import (
+	"context"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/controller/object"
+)
+
+// everyonesRole grants only what every user has, so anyone may bind it.
+const everyonesRole = "system:basic-user"
+
+// TryCreate creates an object as a dry run. The server does not get as far as validating one whose namespace or role is
+// missing, so where a sibling will bring those, it is tried with stand-ins that exist.
+func TryCreate(ctx context.Context, cluster client.Client, o *object.Object, siblings []*object.Object) error {
+	err := cluster.Create(ctx, o.DeepCopy(), client.DryRunAll)
+	if !apierrors.IsNotFound(err) {
+		return err
+	}
+
+	coming := object.RefsOf(siblings)
+	standIn := o.DeepCopy()
+	if role, binds := roleOf(o); binds && slices.Contains(coming, role) {
+		standIn.Object["roleRef"] = map[string]any{"apiGroup": rbacv1.GroupName, "kind": "ClusterRole", "name": everyonesRole}
+	}
+	if slices.Contains(coming, object.Ref{Kind: "Namespace", Name: o.GetNamespace()}) {
+		standIn.SetNamespace(metav1.NamespaceDefault)
+	}
+	return client.IgnoreAlreadyExists(cluster.Create(ctx, standIn, client.DryRunAll))
+}
+
+func roleOf(binding *object.Object) (role object.Ref, binds bool) {
+	ref, binds, _ := unstructured.NestedStringMap(binding.Object, "roleRef")
+	role = object.Ref{Group: rbacv1.GroupName, Kind: ref["kind"], Name: ref["name"]}
+	if role.Kind == "Role" {
+		role.Namespace = binding.GetNamespace()
+	}
+	return role, binds
+}

@@ -1,0 +1,120 @@
+package reconciler
+
+import (
+	"context"
+	"strings"
+	"unicode/utf8"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/controller/history"
+)
+
+// The types of conditions. All but ready are the stock runtime's.
+const (
+	initialized    = "Initialized"
+	deployed       = "Deployed"
+	releaseFailed  = "ReleaseFailed"
+	irreconcilable = "Irreconcilable"
+	ready          = "Ready"
+)
+
+// The stock runtime's reasons.
+const (
+	installSuccessful = "InstallSuccessful"
+	upgradeSuccessful = "UpgradeSuccessful"
+	installError      = "InstallError"
+	upgradeError      = "UpgradeError"
+	uninstallError    = "UninstallError"
+	reconcileError    = "ReconcileError"
+)
+
+// The reasons of Ready, besides the type of a condition that reports a failure.
+const (
+	rolledOut       = "RolledOut"
+	applying        = "Applying"
+	waitingForHook  = "WaitingForHook"
+	rollingOut      = "RollingOut"
+	uninstalling    = "Uninstalling"
+	operatorStopped = "OperatorStopped"
+)
+
+// report writes an outcome to the resource's status and to the metrics. An unchanged status is not written.
+func (r *reconciler) report(ctx context.Context, res *resource, outcome outcome) error {
+	failed := outcome.failure
+	for _, condition := range []string{releaseFailed, irreconcilable} {
+		if failed.cause == nil || failed.condition != condition {
+			meta.RemoveStatusCondition(&res.status.Conditions, condition)
+		}
+	}
+	if failed.cause != nil {
+		message := brief(failed.cause.Error())
+		if res.set(metav1.Condition{Type: failed.condition, Status: metav1.ConditionTrue, Reason: failed.reason, Message: message}) {
+			r.events.Eventf(res.Object, nil, corev1.EventTypeWarning, failed.reason, "Apply", "%s", message)
+		}
+	}
+
+	readiness := readinessOf(res, outcome)
+	isReady := readiness.Status == metav1.ConditionTrue
+	if isReady && !meta.IsStatusConditionTrue(res.saved.Conditions, ready) {
+		r.events.Eventf(res.Object, nil, corev1.EventTypeNormal, ready, "Observe", "version %s has rolled out", res.status.Version)
+	}
+	res.setReady(readiness)
+	observeReady(res.key(), isReady)
+	return client.IgnoreNotFound(res.save(ctx))
+}
+
+func readinessOf(res *resource, outcome outcome) metav1.Condition {
+	switch failed := outcome.failure; {
+	case failed.cause != nil:
+		return notReady(failed.condition, "the condition "+failed.condition+" has the cause")
+	case outcome.hook != nil:
+		return notReady(waitingForHook, outcome.hook.Error())
+	case res.isDeleted():
+		return notReady(uninstalling, "waiting for "+strings.Join(outcome.awaited, ", "))
+	case len(outcome.awaited) > 0:
+		return notReady(rollingOut, "waiting for "+strings.Join(outcome.awaited, ", "))
+	}
+	return metav1.Condition{Type: ready, Status: metav1.ConditionTrue, Reason: rolledOut}
+}
+
+func notReady(reason, message string) metav1.Condition {
+	return metav1.Condition{Type: ready, Status: metav1.ConditionFalse, Reason: reason, Message: brief(message)}
+}
+
+// set reports whether the condition has changed.
+func (r *resource) set(condition metav1.Condition) bool {
+	condition.ObservedGeneration = r.GetGeneration()
+	return meta.SetStatusCondition(&r.status.Conditions, condition)
+}
+
+// setReady also says for which generation it holds.
+func (r *resource) setReady(readiness metav1.Condition) {
+	r.set(metav1.Condition{Type: initialized, Status: metav1.ConditionTrue, Reason: "Watched"})
+	r.set(readiness)
+	r.status.ObservedGeneration = r.GetGeneration()
+}
+
+func (r *resource) setDeployed(revision history.Revision) {
+	reason := upgradeSuccessful
+	if revision.Number == 1 {
+		reason = installSuccessful
+	}
+	// It has no generation, because it may describe an earlier spec.
+	meta.SetStatusCondition(&r.status.Conditions,
+		metav1.Condition{Type: deployed, Status: metav1.ConditionTrue, Reason: reason, Message: revision.Notes})
+	r.status.Version = revision.Version
+	r.status.DeployedRelease = &deployedRelease{Name: r.GetName()}
+}
+
+// brief cuts a message to what an event may hold. It keeps the end too, where the server gives its reason.
+func brief(message string) string {
+	const half = 490
+	if len(message) <= 2*half+utf8.UTFMax {
+		return message
+	}
+	return strings.ToValidUTF8(message[:half]+" … "+message[len(message)-half:], "")
+}

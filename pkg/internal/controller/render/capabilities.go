@@ -1,0 +1,41 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"k8s.io/client-go/discovery"
+)
+
+// Discover asks the cluster what templates know as .Capabilities.
+func Discover(server discovery.DiscoveryInterface) (*common.Capabilities, error) {
+	version, err := server.ServerVersion()
+	if err != nil {
+		return nil, fmt.Errorf("asking for the cluster's version: %w", err)
+	}
+	// An aggregated API that is down, such as the release's own, must not stop its repair.
+	groups, resources, err := server.ServerGroupsAndResources()
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return nil, fmt.Errorf("asking for the cluster's APIs: %w", err)
+	}
+
+	var served common.VersionSet
+	for _, group := range groups {
+		for _, groupVersion := range group.Versions {
+			served = append(served, groupVersion.GroupVersion)
+		}
+	}
+	for _, list := range resources {
+		for _, resource := range list.APIResources {
+			served = append(served, list.GroupVersion+"/"+resource.Kind)
+		}
+	}
+	slices.Sort(served)
+
+	return &common.Capabilities{
+		APIVersions: slices.Compact(served),
+		KubeVersion: common.KubeVersion{Version: version.GitVersion, Major: version.Major, Minor: version.Minor},
+		HelmVersion: common.DefaultCapabilities.HelmVersion,
+	}, nil
+}
