@@ -19,6 +19,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
+          fetch-depth: 0 # the tests build the last release
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
@@ -27,7 +28,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/agones-olm
-          key: tools-${{ hashFiles('test/tools/install', 'test/data/download/pins.yaml', 'pkg/operator/runtime/*', 'go.mod') }}
+          key: tools-${{ hashFiles('test/tools/install', 'test/data/download/pins.yaml', 'pkg/internal/controller/**', 'go.mod') }}
       - name: Allow the network namespaces that the tests make
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Run the checks

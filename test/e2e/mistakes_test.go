@@ -11,13 +11,14 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-func TestMistakes(t *testing.T) {
-	t.Parallel()
-	c, _ := withOperator(t, newest)
+func TestMistakes(t *testing.T) { onEachRuntime(t, testMistakes) }
+
+func testMistakes(t *testing.T, r runtime) {
+	c, _ := withOperator(t, r, newest)
 	running := startGames(t, c)
 
 	step(t, "the install waits for a game server namespace", func(t *testing.T) {
-		c.CreateAgones(t, harness.NewAgones(t, "{gameservers: {namespaces: [default, later]}}"))
+		c.CreateResource(t, harness.Agones.NewResource(t, "{gameservers: {namespaces: [default, later]}}"))
 		c.AwaitFailure(t, harness.Name, `namespace "later" does not exist`)
 		if early := deployments(t, c); len(early) > 0 {
 			t.Errorf("%s is already there", early[0].Name)
@@ -36,24 +37,24 @@ func TestMistakes(t *testing.T) {
 	}
 
 	step(t, "a second resource is refused", func(t *testing.T) {
-		second := harness.NewAgones(t, "{agones: {crds: {cleanupOnDelete: true}}}")
+		second := harness.Agones.NewResource(t, "{agones: {crds: {cleanupOnDelete: true}}}")
 		second.SetName("second")
-		c.CreateAgones(t, second)
+		c.CreateResource(t, second)
 		c.AwaitFailure(t, "second", "already installed as agones-system/agones")
 
-		c.DeleteAgones(t, "second")
+		c.DeleteResource(t, "second")
 		c.AwaitReconciles(t, 1)
 		expectNoHarm(t)
 	})
 
 	step(t, "a resource in another namespace is ignored, and says so", func(t *testing.T) {
-		stray := harness.NewAgones(t, "{}")
+		stray := harness.Agones.NewResource(t, "{}")
 		stray.SetNamespace("default")
-		c.CreateAgones(t, stray)
+		c.CreateResource(t, stray)
 		c.AwaitReconciles(t, 1)
 		expectNoHarm(t)
 
-		live, err := harness.Get[harness.Agones](c, harness.AgonesResources, "default", harness.Name)
+		live, err := harness.Get[harness.Resource](c, harness.AgonesResources, "default", harness.Name)
 		harness.Check(t, err)
 		conditions := live.Status.Conditions
 		if len(conditions) != 1 {
@@ -94,13 +95,15 @@ func TestMistakes(t *testing.T) {
 		expectNoHarm(t)
 	})
 
-	step(t, "a value that only the API server refuses is rolled back", func(t *testing.T) {
+	step(t, "a value that only the API server refuses", func(t *testing.T) {
 		c.PatchSpec(t, `{agones: {ping: {nodeSelector: {"not a label": x}}}}`)
-		c.AwaitFailure(t, harness.Name, "upgrade failed")
+		c.AwaitFailure(t, harness.Name, map[runtime]string{ours: "not a label", stock: "upgrade failed"}[r])
 
 		c.PatchSpec(t, "{agones: null}")
 		c.AwaitDeployed(t)
-		installed.Revision = observe(t, c).Revision
+		if r == stock {
+			installed.Revision = observe(t, c).Revision // it has applied the edit, and rolled it back
+		}
 		expectNoHarm(t)
 		if !strings.Contains(c.OperatorLog(), "not a label") {
 			t.Error("the operator's log does not give the cause")

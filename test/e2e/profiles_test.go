@@ -42,14 +42,14 @@ func TestProfiles(t *testing.T) {
 	cfg, err := config.Load(t.TempDir(), "agones")
 	harness.Check(t, err)
 
-	c, _ := withOperator(t, newest)
+	c, _ := withOperator(t, ours, newest)
 	c.CreateNamespace(t, "games")
 	var monitors apiextensionsv1.CustomResourceDefinition
 	harness.Check(t, yaml.Unmarshal([]byte(serviceMonitorCRD), &monitors))
 	c.PutCRDs(t, &monitors)
 
 	step(t, "no spec", func(t *testing.T) {
-		c.CreateAgones(t, harness.NewAgones(t, ""))
+		c.CreateResource(t, harness.Agones.NewResource(t, ""))
 		c.AwaitDeployed(t)
 		expectTrust(t, c)
 		remove(t, c)
@@ -72,7 +72,7 @@ func installProfile(t *testing.T, c *harness.Cluster, profile config.Profile) {
 	}
 	spec, err := yaml.Marshal(values)
 	harness.Check(t, err)
-	c.CreateAgones(t, harness.NewAgones(t, string(spec)))
+	c.CreateResource(t, harness.Agones.NewResource(t, string(spec)))
 
 	hook := "delete hook off"
 	if cleanup, _ := values.Get("agones.crds.cleanupOnDelete"); cleanup == true {

@@ -28,7 +28,12 @@ var resourcesOfRelease = []string{
 // remove deletes the usual resource, and checks that the release leaves nothing behind.
 func remove(t *testing.T, c *harness.Cluster) {
 	t.Helper()
-	c.DeleteAgones(t, harness.Name)
+	c.DeleteResource(t, harness.Name)
+	expectNothingLeft(t, c)
+}
+
+func expectNothingLeft(t *testing.T, c *harness.Cluster) {
+	t.Helper()
 	harness.Eventually(t, "the release's objects to go", func() error {
 		for _, resource := range resourcesOfRelease {
 			parsed, _ := schema.ParseResourceArg(resource)
@@ -50,10 +55,11 @@ func remove(t *testing.T, c *harness.Cluster) {
 	})
 }
 
-func TestRemove(t *testing.T) {
-	t.Parallel()
+func TestRemove(t *testing.T) { onEachRuntime(t, testRemove) }
+
+func testRemove(t *testing.T, r runtime) {
 	const armed = "{agones: {crds: {cleanupOnDelete: true}}}"
-	c, bundle := withOperator(t, newest)
+	c, bundle := withOperator(t, r, newest)
 	running := startGames(t, c)
 	expectSpared := func(t *testing.T) {
 		t.Helper()
@@ -64,28 +70,30 @@ func TestRemove(t *testing.T) {
 	}
 
 	step(t, "game servers stay by default", func(t *testing.T) {
-		c.CreateAgones(t, bundle.Example(t, "Agones"))
+		c.CreateResource(t, bundle.Example(t, "Agones"))
 		c.AwaitDeployed(t)
 		remove(t, c)
 		expectSpared(t)
 	})
 
 	step(t, "creating the resource again clears what a foreground deletion leaves", func(t *testing.T) {
-		c.CreateAgones(t, bundle.Example(t, "Agones"))
+		c.CreateResource(t, bundle.Example(t, "Agones"))
 		c.AwaitDeployed(t)
 
-		// The garbage collector races the operator for Helm's record of the release, so anything may be left.
+		// The garbage collector races the stock runtime for Helm's record of the release, so anything may be left.
 		c.Kubectl(t, "delete", "agones", harness.Name, "-n", namespace, "--cascade=foreground", "--timeout=4m")
-		t.Log("left: ", c.Kubectl(t, "get", "validatingwebhookconfigurations", "-o", "name"))
+		if r == ours {
+			expectNothingLeft(t, c)
+		}
 
-		c.CreateAgones(t, bundle.Example(t, "Agones"))
+		c.CreateResource(t, bundle.Example(t, "Agones"))
 		c.AwaitDeployed(t)
 		remove(t, c)
 		expectSpared(t)
 	})
 
 	step(t, "turning the hook on and off disarms it", func(t *testing.T) {
-		c.CreateAgones(t, harness.NewAgones(t, "{}"))
+		c.CreateResource(t, harness.Agones.NewResource(t, "{}"))
 		c.AwaitDeployed(t, "delete hook off")
 		c.PatchSpec(t, armed)
 		c.AwaitDeployed(t, "delete hook armed")
@@ -96,8 +104,8 @@ func TestRemove(t *testing.T) {
 	})
 
 	step(t, "a failed install never runs the hook", func(t *testing.T) {
-		// Only the API server can refuse this, when much of the release is in place.
-		c.CreateAgones(t, harness.NewAgones(t, `{agones: {crds: {cleanupOnDelete: true}, ping: {nodeSelector: {"not a label": x}}}}`))
+		// Only the API server refuses this. By then the stock runtime has much of the release in place.
+		c.CreateResource(t, harness.Agones.NewResource(t, `{agones: {crds: {cleanupOnDelete: true}, ping: {nodeSelector: {"not a label": x}}}}`))
 		c.AwaitFailure(t, harness.Name, "not a label")
 		expectSpared(t)
 
@@ -109,10 +117,10 @@ func TestRemove(t *testing.T) {
 	step(t, "the hook destroys game servers when asked to", func(t *testing.T) { expectDestruction(t, c, bundle) })
 
 	step(t, "a withdrawn hook image is replaced", func(t *testing.T) {
-		bundle := harness.Publish(t, middle).Bundle(t, middle)
+		bundle := r.bundle(t, middle)
 		c.InstallBundle(t, bundle)
 		startGames(t, c)
-		c.CreateAgones(t, harness.NewAgones(t, armed))
+		c.CreateResource(t, harness.Agones.NewResource(t, armed))
 		c.AwaitDeployed(t, "delete hook armed")
 		expectDestruction(t, c, bundle)
 	})

@@ -17,7 +17,7 @@ import (
 // testSchema checks our CRD as the API server and kubectl see it. The usual resource must be deployed.
 func testSchema(t *testing.T, c *harness.Cluster) {
 	store := func(spec string) (sent, stored any, err error) {
-		resource := harness.NewAgones(t, spec)
+		resource := harness.Agones.NewResource(t, spec)
 		resource.SetName("trial")
 
 		// Going through JSON gives numbers the types that they have in the server's answer.
@@ -69,8 +69,8 @@ func testSchema(t *testing.T, c *harness.Cluster) {
 	t.Run("kubectl prints its state", func(t *testing.T) {
 		got := c.Kubectl(t, "get", "agones", "-n", namespace)
 		t.Log("\n" + got)
-		if !regexp.MustCompile(`(?s)DEPLOYED.*\nagones +True .*agones ` + regexp.QuoteMeta(newest)).MatchString(got) {
-			t.Error("the columns do not show that, and what, it deployed")
+		if !regexp.MustCompile(`(?s)VERSION +READY .*\nagones +` + regexp.QuoteMeta(newest) + ` +(True|False) `).MatchString(got) {
+			t.Error("the columns do not show the version and readiness")
 		}
 	})
 }

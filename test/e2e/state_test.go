@@ -31,13 +31,25 @@ type state struct {
 	Certificates map[string]string
 }
 
-// observe returns the state once the Deployment controller has caught up.
+// observe returns the state once the Deployment controller has caught up, and no Secret has an old CA beside the new.
 func observe(t *testing.T, c *harness.Cluster) state {
 	t.Helper()
 	harness.Eventually(t, "the Deployment controller", func() error {
 		for _, d := range deployments(t, c) {
 			if d.Status.ObservedGeneration != d.Generation {
 				return fmt.Errorf("it has not seen %s", d.Name)
+			}
+		}
+		return nil
+	})
+	harness.Eventually(t, "the old CAs to go", func() error {
+		stored, err := c.Kube.CoreV1().Secrets("").List(t.Context(), ofRelease)
+		if err != nil {
+			return err
+		}
+		for _, s := range stored.Items {
+			if metav1.HasAnnotation(s.ObjectMeta, "agones-olm/old-ca-for-pods") {
+				return fmt.Errorf("%s has one", s.Name)
 			}
 		}
 		return nil

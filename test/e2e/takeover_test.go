@@ -88,7 +88,7 @@ func TestTakeover(t *testing.T) {
 	})
 }
 
-// takeOver fails halfway first, and then succeeds.
+// takeOver is refused first, and then succeeds.
 func (g guide) takeOver(t *testing.T, c *harness.Cluster, running games, before map[string]string) {
 	expectKept := func() {
 		t.Helper()
@@ -100,10 +100,10 @@ func (g guide) takeOver(t *testing.T, c *harness.Cluster, running games, before 
 		running.expectUntouched(t, c)
 	}
 
-	// The API server refuses this label, after the Secrets and other Deployments have been written.
+	// Only the API server refuses this label.
 	const spoil = `sed -i 's/^    ping:$/&\n      nodeSelector: {not a label: x}/' agones.yaml` + "\n"
 	g.run(t, c, g.write+spoil+g.create)
-	c.AwaitFailure(t, harness.Name, "upgrade failed")
+	c.AwaitFailure(t, harness.Name, "not a label")
 	expectKept()
 
 	c.PatchSpec(t, "{agones: {ping: {nodeSelector: null}}}")

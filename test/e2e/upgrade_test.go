@@ -24,7 +24,7 @@ func TestUpgrade(t *testing.T) {
 
 	running := startGames(t, c)
 	first := release.Bundle(t, "1.52.0")
-	c.CreateAgones(t, first.Example(t, "Agones"))
+	c.CreateResource(t, first.Example(t, "Agones"))
 	expectVersion(t, c, first, "1.52.0")
 	now := observe(t, c)
 
@@ -80,8 +80,28 @@ func restsAt(c *harness.Cluster, version string) error {
 			return fmt.Errorf("it is %s", busy)
 		}
 	}
-	if status.State != olmv1alpha1.SubscriptionStateAtLatest || status.CurrentCSV != harness.CSVName(version) {
+	if status.State != olmv1alpha1.SubscriptionStateAtLatest || status.CurrentCSV != harness.Agones.CSVName(version) {
 		return fmt.Errorf("it is %s with %s", status.State, status.CurrentCSV)
 	}
 	return nil
+}
+
+// TestUpgradeThroughAFaultySchema is B6: upstream's 1.47.0 refuses a value that its neighbours accept.
+func TestUpgradeThroughAFaultySchema(t *testing.T) {
+	t.Parallel()
+	const spread = "[{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: ScheduleAnyway}]"
+	c := harness.NewCluster(t)
+	c.StartOLM(t)
+	c.Subscribe(t, harness.Publish(t, ">=1.46.0 <=1.48.0"), "stable", "1.46.0")
+	c.Approve(t, "1.46.0")
+	c.CreateResource(t, harness.Agones.NewResource(t, "{agones: {controller: {topologySpreadConstraints: "+spread+"}}}"))
+	c.AwaitDeployed(t, "agones 1.46.0")
+
+	for _, version := range []string{"1.47.0", "1.48.0"} {
+		c.Approve(t, version)
+		c.AwaitDeployed(t, "agones "+version)
+		if len(deployment(t, c, "agones-controller").Spec.Template.Spec.TopologySpreadConstraints) != 1 {
+			t.Errorf("%s lost the value", version)
+		}
+	}
 }

@@ -68,7 +68,7 @@ func installInTurn(t *testing.T, versions []string, releaseOf func(version strin
 		bundle := releaseOf(v).Bundle(t, v)
 		step(t, v, func(t *testing.T) {
 			c.InstallBundle(t, bundle)
-			c.CreateAgones(t, bundle.Example(t, "Agones"))
+			c.CreateResource(t, bundle.Example(t, "Agones"))
 			c.AwaitDeployed(t)
 			installed := observe(t, c)
 

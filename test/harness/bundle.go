@@ -29,7 +29,7 @@ type Bundle struct {
 // Bundle pulls one version's bundle.
 func (r Release) Bundle(t testing.TB, version string) *Bundle {
 	t.Helper()
-	root, _, err := pull(r.Registry + "/" + Package + ":v" + version)
+	root, _, err := pull(r.Registry + "/" + r.Product.Package + ":v" + version)
 	Check(t, err)
 	paths, err := filepath.Glob(filepath.Join(root, "manifests", "*"))
 	Check(t, err)
@@ -78,7 +78,7 @@ func (b *Bundle) Example(t testing.TB, kind string) *unstructured.Unstructured {
 // The operator gets exactly the CSV's rights, where OLM would widen the namespaced ones to the whole cluster.
 func (c *Cluster) InstallBundle(t testing.TB, b *Bundle) {
 	t.Helper()
-	c.CreateNamespace(t, Namespace)
+	c.CreateNamespace(t, c.Product.Namespace)
 	c.PutCRDs(t, b.CRDs...)
 	for _, role := range b.ClusterRoles {
 		c.Put(t, "", role)
@@ -86,10 +86,10 @@ func (c *Cluster) InstallBundle(t testing.TB, b *Bundle) {
 
 	strategy := b.CSV.Spec.InstallStrategy.StrategySpec
 	c.grant(t, "", "ClusterRole", strategy.ClusterPermissions)
-	c.grant(t, Namespace, "Role", strategy.Permissions)
+	c.grant(t, c.Product.Namespace, "Role", strategy.Permissions)
 
 	deployment := strategy.DeploymentSpecs[0]
-	c.Put(t, Namespace, appsv1.Deployment{
+	c.Put(t, c.Product.Namespace, appsv1.Deployment{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"},
 		ObjectMeta: metav1.ObjectMeta{Name: deployment.Name, Labels: deployment.Label},
 		Spec:       deployment.Spec,
@@ -104,7 +104,7 @@ func (c *Cluster) grant(t testing.TB, namespace, kind string, permissions []olmv
 	api := rbacv1.SchemeGroupVersion.String()
 	for _, permission := range permissions {
 		name := metav1.ObjectMeta{Name: permission.ServiceAccountName}
-		c.Put(t, Namespace, corev1.ServiceAccount{
+		c.Put(t, c.Product.Namespace, corev1.ServiceAccount{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ServiceAccount"},
 			ObjectMeta: name,
 		})
@@ -117,7 +117,7 @@ func (c *Cluster) grant(t testing.TB, namespace, kind string, permissions []olmv
 			TypeMeta:   metav1.TypeMeta{APIVersion: api, Kind: kind + "Binding"},
 			ObjectMeta: name,
 			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: name.Name},
-			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: Namespace, Name: name.Name}},
+			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: c.Product.Namespace, Name: name.Name}},
 		})
 	}
 }

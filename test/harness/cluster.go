@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -22,22 +23,32 @@ import (
 
 // Cluster is a real control plane with default limits, and a stand-in for the kubelet.
 type Cluster struct {
+	// Product is what the methods about "the operator" and "the usual resource" mean.
+	Product Product
 	// Kubeconfig is the path of the administrator's kubeconfig. The clients have the same rights.
 	Kubeconfig string
 	Kube       kubernetes.Interface
 	Dynamic    dynamic.Interface
 
-	dir, logs string
-	address   string
-	config    *rest.Config
-	kubelet   *kubelet
+	dir, logs              string
+	port                   string
+	lifetime               context.Context
+	apiServer, controllers *exec.Cmd
+	config                 *rest.Config
+	kubelet                *kubelet
 }
 
-// NewCluster starts a cluster that lasts until the test ends.
+// NewCluster starts a cluster for Agones that lasts until the test ends.
 func NewCluster(t testing.TB) *Cluster {
 	t.Helper()
+	return NewClusterFor(t, Agones)
+}
+
+// NewClusterFor is NewCluster for any product.
+func NewClusterFor(t testing.TB, product Product) *Cluster {
+	t.Helper()
 	dir := t.TempDir()
-	c := &Cluster{dir: dir, logs: dir, Kubeconfig: filepath.Join(dir, "kubeconfig")}
+	c := &Cluster{Product: product, lifetime: t.Context(), dir: dir, logs: dir, Kubeconfig: filepath.Join(dir, "kubeconfig")}
 	if keep := os.Getenv(logsVar); keep != "" {
 		c.logs = filepath.Join(keep, t.Name())
 		Check(t, os.MkdirAll(c.logs, 0o755))
@@ -89,26 +100,47 @@ func (c *Cluster) startEtcd(t testing.TB) string {
 
 func (c *Cluster) startAPIServer(t testing.TB, etcd string) {
 	t.Helper()
-	port := freePort()
-	c.address = "127.0.0.1:" + port
-	c.serve(t, "kube-apiserver", "--etcd-servers="+etcd, "--secure-port="+port, "--cert-dir=certs",
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
+	c.port = freePort()
+	c.apiServer = c.launch(t, c.Command("kube-apiserver", "--etcd-servers="+etcd, "--secure-port="+c.port, "--cert-dir=certs",
+		"--bind-address=0.0.0.0", "--advertise-address="+bridgeAddress, "--endpoint-reconciler-type=none",
 		"--service-cluster-ip-range=127.77.0.0/16", "--enable-aggregator-routing",
 		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
 		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
 		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
-		"--service-account-issuer=https://kubernetes.default.svc")
-	awaitListener(t, c.address)
+		"--service-account-issuer=https://kubernetes.default.svc"))
+	t.Cleanup(func() { Stop(c.apiServer) })
+	awaitListener(t, "127.0.0.1:"+c.port)
 }
 
-func (c *Cluster) startControllers(t testing.TB) {
+// RestartAPIServer kills the API server, and waits until the next is ready.
+// The controller manager starts again with it, or its watches would back off for up to a minute.
+func (c *Cluster) RestartAPIServer(t testing.TB) {
+	t.Helper()
+	restart := func(old *exec.Cmd) *exec.Cmd {
+		Stop(old)
+		return c.launch(t, c.Command(old.Args[0], old.Args[1:]...))
+	}
+	c.apiServer = restart(c.apiServer)
+	c.awaitAPIServer(t)
+	c.controllers = restart(c.controllers)
+}
+
+func (c *Cluster) awaitAPIServer(t testing.TB) {
 	t.Helper()
 	Eventually(t, "the API server", func() error {
 		return c.Kube.Discovery().RESTClient().Get().AbsPath("/readyz").Do(t.Context()).Error()
 	})
-	c.serve(t, "kube-controller-manager", "--kubeconfig="+c.Kubeconfig, "--leader-elect=false", "--secure-port=0",
+}
+
+func (c *Cluster) startControllers(t testing.TB) {
+	t.Helper()
+	c.awaitAPIServer(t)
+	c.controllers = c.launch(t, c.Command("kube-controller-manager", "--kubeconfig="+c.Kubeconfig, "--leader-elect=false", "--secure-port=0",
 		"--service-account-private-key-file=accounts.key", "--kube-api-qps=200", "--kube-api-burst=200",
-		"--controllers=deployment,replicaset,job,serviceaccount,serviceaccount-token,garbagecollector,namespace,clusterrole-aggregation")
+		"--root-ca-file=certs/apiserver.crt",
+		"--controllers=deployment,replicaset,job,serviceaccount,serviceaccount-token,root-ca-cert-publisher,"+
+			"endpoint,endpointslice,garbagecollector,namespace,clusterrole-aggregation"))
+	t.Cleanup(func() { Stop(c.controllers) })
 }
 
 func (c *Cluster) connect(t testing.TB, token string) {
@@ -116,7 +148,7 @@ func (c *Cluster) connect(t testing.TB, token string) {
 	ca, err := os.ReadFile(filepath.Join(c.dir, "certs", "apiserver.crt"))
 	Check(t, err)
 	c.config = &rest.Config{
-		Host:            "https://" + c.address,
+		Host:            "https://localhost:" + c.port,
 		BearerToken:     token,
 		TLSClientConfig: rest.TLSClientConfig{CAData: ca},
 		QPS:             -1,

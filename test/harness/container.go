@@ -6,154 +6,179 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// runContainer runs the pod's first container until the pod is deleted: the image's own files as the root, the pod's
-// command, environment and token, and a network of its own.
-func (k *kubelet) runContainer(ctx context.Context, pod *corev1.Pod) error {
-	root, image, err := pull(pod.Spec.Containers[0].Image)
-	if err != nil {
-		return err
-	}
-	if err := breakChart(root); err != nil {
-		return err
-	}
-	if err := k.mount(ctx, pod, root); err != nil {
-		return err
-	}
+// container is a process with its image's files as its root, and its pod's network, settings and volumes.
+type container struct {
+	pod  *runningPod
+	spec corev1.Container
 
-	network, err := newPodNetwork(k.cluster.address)
-	if err != nil {
-		return err
-	}
-	defer network.close()
-
-	log := filepath.Join(k.cluster.logs, operatorLog)
-	for ctx.Err() == nil {
-		cmd, err := containerCommand(ctx, pod, image, root)
-		if err != nil {
-			return err
-		}
-		if err := network.inside(func() error { return start(cmd, log) }); err != nil {
-			return err
-		}
-		k.supervise(ctx, &Container{Pod: pod, process: cmd, network: network})
-	}
-	return nil
+	mu      sync.Mutex
+	state   corev1.ContainerStatus
+	process *os.Process
 }
 
-// containerCommand combines the pod's settings with the image's, as a container runtime does.
-func containerCommand(ctx context.Context, pod *corev1.Pod, image v1.Config, root string) (*exec.Cmd, error) {
-	spec := pod.Spec.Containers[0]
-	command, args := image.Entrypoint, image.Cmd
-	if len(spec.Command) > 0 {
-		command, args = spec.Command, nil
-	}
-	if len(spec.Args) > 0 {
-		args = spec.Args
-	}
-	cmd := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], args)...)
-	cmd.Dir = cmp.Or(spec.WorkingDir, image.WorkingDir, "/")
+func newContainer(pod *runningPod, spec corev1.Container) *container {
+	waiting := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}}
+	return &container{pod: pod, spec: spec, state: corev1.ContainerStatus{Name: spec.Name, Image: spec.Image, State: waiting}}
+}
 
-	env, err := environment(pod)
+func (c *container) status() corev1.ContainerStatus {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.state
+}
+
+func (c *container) update(change func(*corev1.ContainerStatus)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.state)
+}
+
+func (c *container) awaitStart(ctx context.Context) {
+	for c.status().ContainerID == "" && pause(ctx, 20*time.Millisecond) {
+	}
+}
+
+func restarts(policy corev1.RestartPolicy, exitCode int32) bool {
+	if policy == corev1.RestartPolicyOnFailure {
+		return exitCode != 0
+	}
+	return policy == corev1.RestartPolicyAlways
+}
+
+// run starts the container, and again for as long as the policy says.
+func (c *container) run(life life, policy corev1.RestartPolicy) error {
+	reference, _ := c.pod.kubelet.source(c.spec.Image)
+	root, image, err := pull(reference)
+	if err != nil {
+		waiting := &corev1.ContainerStateWaiting{Reason: "ErrImagePull", Message: err.Error()}
+		c.update(func(s *corev1.ContainerStatus) { s.State = corev1.ContainerState{Waiting: waiting} })
+		return err
+	}
+	defer removeRoot(root)
+
+	mounted, unmount := context.WithCancel(life.wanted)
+	var refreshing sync.WaitGroup
+	defer refreshing.Wait()
+	defer unmount()
+	if err := c.prepareRoot(mounted, root, image); err != nil {
+		return err
+	}
+	refreshing.Go(func() { c.refreshVolumes(mounted, root) })
+
+	for {
+		exitCode, err := c.runOnce(life, root, image)
+		if err != nil || !restarts(policy, exitCode) || !pause(life.wanted, time.Second) {
+			return err
+		}
+	}
+}
+
+func (c *container) runOnce(life life, root string, image v1.Config) (exitCode int32, err error) {
+	cmd, err := c.command(life.allowed, root, image)
+	if err != nil {
+		return 0, err
+	}
+	if err := c.pod.network.inside(func() error { return start(cmd, c.logFile()) }); err != nil {
+		return 0, err
+	}
+	c.started(cmd.Process)
+
+	running, exited := context.WithCancel(life.allowed)
+	var probing sync.WaitGroup
+	probing.Go(func() { c.probeReadiness(running) })
+	probing.Go(func() { c.probeLiveness(running, life.wanted, cmd.Process) })
+	spare := context.AfterFunc(life.wanted, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })
+
+	_ = cmd.Wait()
+	spare()
+	exited()
+	probing.Wait()
+
+	exitCode = int32(cmd.ProcessState.ExitCode())
+	c.update(func(s *corev1.ContainerStatus) {
+		s.Ready, s.State = false, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: exitCode}}
+	})
+	return exitCode, nil
+}
+
+func (c *container) started(process *os.Process) {
+	c.update(func(s *corev1.ContainerStatus) {
+		if s.ContainerID != "" {
+			s.RestartCount++
+		}
+		s.ContainerID = fmt.Sprint("process://", process.Pid)
+		s.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}}
+		c.process = process
+	})
+}
+
+func (c *container) logFile() string {
+	cluster := c.pod.kubelet.cluster
+	if cluster.isOperator(c.pod.Pod) {
+		return filepath.Join(cluster.logs, operatorLog)
+	}
+	return filepath.Join(cluster.logs, "pod-"+c.pod.Name+".log")
+}
+
+// commandLine combines the pod's settings with the image's, as a container runtime does.
+func (c *container) commandLine(image v1.Config) []string {
+	command, args := image.Entrypoint, image.Cmd
+	if len(c.spec.Command) > 0 {
+		command, args = c.spec.Command, nil
+	}
+	if len(c.spec.Args) > 0 {
+		args = c.spec.Args
+	}
+	return slices.Concat(command, args)
+}
+
+func (c *container) command(ctx context.Context, root string, image v1.Config) (*exec.Cmd, error) {
+	line := c.commandLine(image)
+	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
+	cmd.Dir = cmp.Or(c.spec.WorkingDir, image.WorkingDir, "/")
+
+	env, err := environment(c.pod.Pod, c.spec)
 	if err != nil {
 		return nil, err
 	}
-	cmd.Env = slices.Concat(image.Env, []string{"KUBERNETES_SERVICE_HOST=127.0.0.1", "KUBERNETES_SERVICE_PORT=443"})
+	cmd.Env = slices.Concat(image.Env, []string{
+		"HOSTNAME=" + c.pod.Name, "KUBERNETES_SERVICE_HOST=" + bridgeAddress, "KUBERNETES_SERVICE_PORT=" + c.pod.kubelet.cluster.port,
+	})
 	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 
-	user, err := strconv.Atoi(strings.Split(image.User, ":")[0])
-	if err != nil || user == 0 {
-		return nil, fmt.Errorf("the image's user is %q, which runAsNonRoot refuses", image.User)
+	user, err := c.user(image)
+	if err != nil {
+		return nil, err
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: root}
 	appearAs(cmd.SysProcAttr, user)
 	return cmd, nil
 }
 
-// supervise reports the container's readiness until it exits, and then pauses before the restart.
-func (k *kubelet) supervise(ctx context.Context, container *Container) {
-	exited := make(chan error, 1)
-	go func() { exited <- container.process.Wait() }()
-	running := func() bool { return len(exited) == 0 }
-
-	for running() && !container.ready() {
-		time.Sleep(100 * time.Millisecond)
+func (c *container) user(image v1.Config) (int, error) {
+	if security := c.spec.SecurityContext; security != nil && security.RunAsUser != nil {
+		return int(*security.RunAsUser), nil
 	}
-	if running() {
-		k.addReady(container)
-		k.report(ctx, container.Pod, corev1.PodRunning)
+	user, err := strconv.Atoi(strings.Split(image.User, ":")[0])
+	if err != nil || user == 0 {
+		return 0, fmt.Errorf("the image's user is %q, which runAsNonRoot refuses", image.User)
 	}
-
-	<-exited
-	k.removeReady(container)
-	k.report(ctx, container.Pod, corev1.PodPending)
-
-	select {
-	case <-ctx.Done():
-	case <-time.After(2 * time.Second):
-	}
-}
-
-func (k *kubelet) addReady(container *Container) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.containers = append(k.containers, container)
-}
-
-func (k *kubelet) removeReady(container *Container) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.containers = slices.DeleteFunc(k.containers, func(c *Container) bool { return c == container })
-}
-
-// Container is a process that the kubelet's stand-in really runs.
-type Container struct {
-	Pod     *corev1.Pod
-	process *exec.Cmd
-	network *podNetwork
-}
-
-// Transport reaches the container's ports on 127.0.0.1.
-func (c *Container) Transport() *http.Transport {
-	return &http.Transport{DialContext: c.network.dial, DisableKeepAlives: true}
-}
-
-func (c *Container) ready() bool {
-	spec := c.Pod.Spec.Containers[0]
-	return c.passes(spec.LivenessProbe) && c.passes(spec.ReadinessProbe)
-}
-
-func (c *Container) passes(probe *corev1.Probe) bool {
-	if probe == nil || probe.HTTPGet == nil {
-		return true
-	}
-
-	port := probe.HTTPGet.Port.IntVal
-	for _, named := range c.Pod.Spec.Containers[0].Ports {
-		if named.Name == probe.HTTPGet.Port.String() {
-			port = named.ContainerPort
-		}
-	}
-
-	client := http.Client{Transport: c.Transport(), Timeout: 5 * time.Second}
-	response, err := client.Get(fmt.Sprintf("http://127.0.0.1:%d%s", port, probe.HTTPGet.Path))
-	if err != nil {
-		return false
-	}
-	_ = response.Body.Close()
-	return response.StatusCode == http.StatusOK
+	return user, nil
 }

@@ -17,7 +17,7 @@ import (
 // unpackBundle runs the command of OLM's unpack pod with the real opm, on the files of the real bundle image.
 func (k *kubelet) unpackBundle(pod *corev1.Pod) error {
 	container := pod.Spec.Containers[0]
-	env, err := environment(pod)
+	env, err := environment(pod, container)
 	if err != nil {
 		return err
 	}

@@ -5,9 +5,12 @@ package harness
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,64 +19,125 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// kubelet stands in for the kubelet. It really runs pods whose image is in the tests' registry, does the work of
-// the two kinds of Job, and reports every other pod as ready.
+const nodeName = "node"
+
+var nodesMade atomic.Int32
+
+// kubelet stands in for the kubelet and the scheduler of a cluster with one node.
 //
-// No pod ever gets a node, so the API server deletes pods without waiting for it.
+// It really runs a pod whose image is in the tests' registry. Of the others, it does the work of two kinds of Job, and
+// reports the rest as ready. Those never get a node, so the API server deletes them without waiting.
 type kubelet struct {
 	cluster *Cluster
-	pods    sync.WaitGroup
+	// address is the node's. Each cluster has its own, so that host ports do not clash.
+	address string
+	work    sync.WaitGroup
+	// stop has, for each pod, what ends it within a grace period. Only the informer uses it.
+	stop map[types.UID]func(grace time.Duration)
 
-	mu         sync.Mutex
-	stop       map[types.UID]context.CancelFunc
-	containers []*Container
-	cleanups   []corev1.Pod
+	mu       sync.Mutex
+	mirrors  map[string]string
+	running  []*runningPod
+	cleanups []corev1.Pod
 }
 
 func (c *Cluster) startKubelet(t testing.TB) {
-	k := &kubelet{cluster: c, stop: map[types.UID]context.CancelFunc{}}
+	k := &kubelet{
+		cluster: c,
+		address: fmt.Sprint("127.0.1.", nodesMade.Add(1)),
+		stop:    map[types.UID]func(time.Duration){},
+		mirrors: map[string]string{},
+	}
 	c.kubelet = k
+	k.register(t)
 
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: cache.NewListWatchFromClient(c.Kube.CoreV1().RESTClient(), "pods", "", fields.Everything()),
 		ObjectType:    &corev1.Pod{},
 		Handler: cache.ResourceEventHandlerFuncs{
-			AddFunc: func(object any) { k.admit(t, object.(*corev1.Pod)) },
+			AddFunc:    func(object any) { k.sync(t, object.(*corev1.Pod)) },
+			UpdateFunc: func(_, object any) { k.sync(t, object.(*corev1.Pod)) },
 			DeleteFunc: func(object any) {
 				if missed, ok := object.(cache.DeletedFinalStateUnknown); ok {
 					object = missed.Obj
 				}
-				k.stop[object.(*corev1.Pod).UID]()
+				k.stop[object.(*corev1.Pod).UID](0)
 			},
 		},
 	})
 
-	k.pods.Go(func() { informer.RunWithContext(t.Context()) })
-	t.Cleanup(k.pods.Wait)
+	k.work.Go(func() { informer.RunWithContext(t.Context()) })
+	t.Cleanup(k.work.Wait)
+}
+
+func (k *kubelet) register(t testing.TB) {
+	node := &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: nodeName, Labels: map[string]string{corev1.LabelOSStable: "linux"}},
+		Status: corev1.NodeStatus{
+			Addresses:  []corev1.NodeAddress{{Type: corev1.NodeExternalIP, Address: k.address}},
+			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
+		},
+	}
+	_, err := k.cluster.Kube.CoreV1().Nodes().Create(t.Context(), node, metav1.CreateOptions{})
+	Check(t, err)
+}
+
+// Mirror has the node pull the images under a prefix from a namespace of the tests' registry, and so really run them.
+func (c *Cluster) Mirror(prefix, namespace string) {
+	c.kubelet.mu.Lock()
+	defer c.kubelet.mu.Unlock()
+	c.kubelet.mirrors[prefix] = namespace
+}
+
+// source says where to pull an image from, if it can be pulled here.
+func (k *kubelet) source(image string) (reference string, local bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for prefix, namespace := range k.mirrors {
+		if rest, mirrored := strings.CutPrefix(image, prefix+"/"); mirrored {
+			return namespace + "/" + rest, true
+		}
+	}
+	return image, strings.HasPrefix(image, "127.0.0.1:")
+}
+
+func (k *kubelet) sync(t testing.TB, pod *corev1.Pod) {
+	if k.stop[pod.UID] == nil {
+		k.admit(t, pod)
+	}
+	if grace := pod.DeletionGracePeriodSeconds; grace != nil {
+		k.stop[pod.UID](time.Duration(*grace) * time.Second)
+	}
 }
 
 func (k *kubelet) admit(t testing.TB, pod *corev1.Pod) {
-	ctx, stop := context.WithCancel(t.Context())
-	k.stop[pod.UID] = stop
+	// A pod's processes are asked to stop when wanted ends, and killed when allowed does.
+	allowed, kill := context.WithCancel(t.Context())
+	wanted, terminate := context.WithCancel(allowed)
+	k.stop[pod.UID] = func(grace time.Duration) {
+		terminate()
+		time.AfterFunc(grace, kill)
+	}
 
-	k.pods.Go(func() {
-		if err := k.run(ctx, pod); err != nil && ctx.Err() == nil {
+	k.work.Go(func() {
+		if err := k.run(life{wanted, allowed}, pod); err != nil && wanted.Err() == nil {
 			t.Logf("pod %s/%s: %v", pod.Namespace, pod.Name, err)
 		}
 	})
 }
 
-func (k *kubelet) run(ctx context.Context, pod *corev1.Pod) error {
+func (k *kubelet) run(life life, pod *corev1.Pod) error {
+	ctx := life.wanted
+	_, local := k.source(pod.Spec.Containers[0].Image)
 	switch {
 	case pod.Labels["operatorframework.io/bundle-unpack-ref"] != "":
 		return k.finish(ctx, pod, k.unpackBundle(pod))
+	case local:
+		return k.runPod(life, pod)
 	case pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
 		return k.finish(ctx, pod, k.deleteGameServers(ctx, pod))
-	case strings.HasPrefix(pod.Spec.Containers[0].Image, "127.0.0.1:"):
-		return k.runContainer(ctx, pod)
 	default:
-		k.report(ctx, pod, corev1.PodRunning)
-		return nil
+		return k.report(ctx, pod, corev1.PodStatus{Phase: corev1.PodRunning, Conditions: readiness(true)})
 	}
 }
 
@@ -82,19 +146,24 @@ func (k *kubelet) finish(ctx context.Context, pod *corev1.Pod, outcome error) er
 	if outcome != nil {
 		phase = corev1.PodFailed
 	}
-	k.report(ctx, pod, phase)
+	if err := k.report(ctx, pod, corev1.PodStatus{Phase: phase, Conditions: readiness(false)}); err != nil {
+		return err
+	}
 	return outcome
 }
 
-// report ignores errors: the pod may have been deleted, and any other cause shows as a pod that stays Pending.
-func (k *kubelet) report(ctx context.Context, pod *corev1.Pod, phase corev1.PodPhase) {
-	ready := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()}
-	if phase == corev1.PodRunning {
-		ready.Status = corev1.ConditionTrue
+func readiness(ready bool) []corev1.PodCondition {
+	condition := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()}
+	if ready {
+		condition.Status = corev1.ConditionTrue
 	}
+	return []corev1.PodCondition{condition}
+}
 
-	status := corev1.PodStatus{Phase: phase, Conditions: []corev1.PodCondition{ready}}
+func (k *kubelet) report(ctx context.Context, pod *corev1.Pod, status corev1.PodStatus) error {
 	patch, _ := json.Marshal(map[string]corev1.PodStatus{"status": status})
-	pods := k.cluster.Kube.CoreV1().Pods(pod.Namespace)
-	_, _ = pods.Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+	return insist(ctx, func() error {
+		_, err := k.cluster.Kube.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+		return ignoreGone(err)
+	})
 }

@@ -18,18 +18,21 @@ import (
 	"github.com/agones-operator/agones-olm/test/data"
 )
 
+// A Preparation does what needs the network, and leaves its results in the folder that Scratch later names.
+type Preparation func(scratch string) error
+
 // Main is the TestMain of every package that uses the harness.
 //
-// OLM and opm listen on every interface, so the tests run again in a network namespace that has only loopback.
+// OLM and opm listen on every interface, so the tests run again in a network namespace that leads nowhere else.
 // What needs the Go module proxy is done first.
-func Main(m *testing.M) {
+func Main(m *testing.M, preparations ...Preparation) {
 	flag.Parse()
 	if os.Getenv(scratchVar) == "" {
-		exitOnError(rerunIsolated())
+		exitOnError(rerunIsolated(preparations))
 		os.Exit(0)
 	}
 
-	exitOnError(loopbackUp())
+	exitOnError(setUpNetwork())
 	os.Exit(m.Run())
 }
 
@@ -45,7 +48,7 @@ func exitOnError(err error) {
 	os.Exit(1)
 }
 
-func rerunIsolated() error {
+func rerunIsolated(preparations []Preparation) error {
 	if _, err := os.Stat(Shared(data.ChartIndex)); err != nil {
 		return fmt.Errorf(`the real charts are missing; run "make testdata": %w`, err)
 	}
@@ -59,6 +62,11 @@ func rerunIsolated() error {
 	binary, err := buildTool(dir)
 	if err != nil {
 		return err
+	}
+	for _, prepare := range preparations {
+		if err := prepare(dir); err != nil {
+			return err
+		}
 	}
 	self, err := os.Executable()
 	if err != nil {

@@ -3,88 +3,99 @@
 package harness
 
 import (
-	"context"
 	"errors"
-	"io"
+	"fmt"
 	"net"
 	"os"
 	"runtime"
 	"strconv"
 	"sync/atomic"
 
+	"github.com/vishvananda/netlink"
 	"golang.org/x/sys/unix"
 )
 
-const threadNetwork = "/proc/thread-self/ns/net"
+// The tests' network namespace has loopback, and a bridge to their pods. Nothing leads out of it.
+// Kubernetes refuses loopback addresses as endpoints, so the pods' are from the range that is set aside for tests.
+const (
+	bridgeName    = "pods"
+	bridgeAddress = "198.18.0.1"
+	prefixLength  = 16
 
-var portsTaken atomic.Int32
+	threadNetwork = "/proc/thread-self/ns/net"
+)
+
+var portsTaken, addressesTaken atomic.Int32
 
 // freePort can simply count: the network namespace is ours alone, and the kernel's own range starts higher.
 func freePort() string { return strconv.Itoa(20000 + int(portsTaken.Add(1))) }
 
-func loopbackUp() error {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return err
+// setUpNetwork readies the namespace that Main has made.
+func setUpNetwork() error {
+	// Left to itself, a bridge takes the lowest address of its ports, and so changes it when a pod comes or goes.
+	fixed := net.HardwareAddr{2, 0, 0, 0, 0, 1}
+	if err := netlink.LinkAdd(&netlink.Bridge{LinkAttrs: netlink.LinkAttrs{Name: bridgeName, HardwareAddr: fixed}}); err != nil {
+		return fmt.Errorf("making a bridge: %w", err)
 	}
-	defer func() { _ = unix.Close(socket) }()
-
-	request, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
-	}
-	request.SetUint16(unix.IFF_UP)
-	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+	return errors.Join(linkUp("lo", ""), linkUp(bridgeName, bridgeAddress))
 }
 
-// podNetwork is a network namespace for one pod, so that every operator can listen where its Deployment says.
+// linkUp starts an interface of the calling thread's network, with an address unless that is empty.
+func linkUp(name, address string) error {
+	link, err := netlink.LinkByName(name)
+	if err != nil {
+		return err
+	}
+	if address != "" {
+		own := &net.IPNet{IP: net.ParseIP(address), Mask: net.CIDRMask(prefixLength, 32)}
+		if err := netlink.AddrAdd(link, &netlink.Addr{IPNet: own}); err != nil {
+			return err
+		}
+	}
+	return netlink.LinkSetUp(link)
+}
+
+// podNetwork is the network namespace of one pod.
 type podNetwork struct {
+	address   string
 	namespace *os.File
-	apiServer net.Listener
 }
 
-// newPodNetwork makes a network in which 127.0.0.1:443 leads to the API server.
-func newPodNetwork(apiServer string) (*podNetwork, error) {
-	n := &podNetwork{}
-	if err := awayFromHome(n.create); err != nil {
+func newPodNetwork() (*podNetwork, error) {
+	number := addressesTaken.Add(1)
+	n := &podNetwork{address: fmt.Sprintf("198.18.%d.%d", 1+number/250, 1+number%250)}
+
+	err := awayFromHome(func() (err error) {
+		if err := unix.Unshare(unix.CLONE_NEWNET); err != nil {
+			return err
+		}
+		n.namespace, err = os.Open(threadNetwork)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
-	go n.forwardTo(apiServer)
-	return n, nil
+	return n, n.plugIn(fmt.Sprint("pod", number))
 }
 
-// create moves the calling thread to a new network, and listens there.
-func (n *podNetwork) create() error {
-	if err := unix.Unshare(unix.CLONE_NEWNET); err != nil {
-		return err
-	}
-	if err := loopbackUp(); err != nil {
-		return err
-	}
-
-	var err error
-	n.namespace, err = os.Open(threadNetwork)
+func (n *podNetwork) plugIn(name string) error {
+	bridge, err := netlink.LinkByName(bridgeName)
 	if err != nil {
 		return err
 	}
-	n.apiServer, err = net.Listen("tcp4", "127.0.0.1:443")
-	return err
-}
 
-func (n *podNetwork) forwardTo(apiServer string) {
-	for {
-		conn, err := n.apiServer.Accept()
-		if err != nil {
-			return
-		}
-		go relay(conn, apiServer)
+	cable := netlink.NewVeth(netlink.LinkAttrs{Name: name, MasterIndex: bridge.Attrs().Index, TxQLen: -1})
+	cable.PeerName, cable.PeerNamespace = "eth0", netlink.NsFd(n.namespace.Fd())
+	if err := netlink.LinkAdd(cable); err != nil {
+		return fmt.Errorf("making a veth pair: %w", err)
 	}
+	return errors.Join(linkUp(name, ""), n.inside(func() error {
+		return errors.Join(linkUp("lo", ""), linkUp(cable.PeerName, n.address))
+	}))
 }
 
-func (n *podNetwork) close() {
-	_ = n.apiServer.Close()
-	_ = n.namespace.Close()
-}
+// close lets the kernel remove the namespace and its interfaces.
+func (n *podNetwork) close() { _ = n.namespace.Close() }
 
 // inside runs do so that the sockets and processes it makes belong to the pod.
 func (n *podNetwork) inside(do func() error) error {
@@ -94,14 +105,6 @@ func (n *podNetwork) inside(do func() error) error {
 		}
 		return do()
 	})
-}
-
-func (n *podNetwork) dial(_ context.Context, network, address string) (conn net.Conn, err error) {
-	err = n.inside(func() error {
-		conn, err = net.Dial(network, address)
-		return err
-	})
-	return conn, err
 }
 
 // awayFromHome lets do move the thread to another network, and brings it back.
@@ -117,18 +120,4 @@ func awayFromHome(do func() error) error {
 	outcome := do()
 	homecoming := unix.Setns(int(home.Fd()), unix.CLONE_NEWNET)
 	return errors.Join(outcome, homecoming, home.Close())
-}
-
-func relay(from net.Conn, address string) {
-	defer func() { _ = from.Close() }()
-	to, err := net.Dial("tcp4", address)
-	if err != nil {
-		return
-	}
-
-	go func() {
-		_, _ = io.Copy(to, from)
-		_ = to.Close()
-	}()
-	_, _ = io.Copy(from, to)
 }

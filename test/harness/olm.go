@@ -36,8 +36,11 @@ func (c *Cluster) StartOLM(t testing.TB) {
 	c.serve(t, "olm", "--namespace", OLMNamespace)
 	// The images are only written into pod specs. With the default interval, a hop can wait 15 minutes for a retry.
 	const unused = "localhost/unused"
-	c.serve(t, "catalog", "--namespace", OLMNamespace, "--interval=15s", "--set-workload-user-id",
+	catalog := c.Command("catalog", "--namespace", OLMNamespace, "--interval=15s", "--set-workload-user-id",
 		"--opmImage", unused, "--util-image", unused, "--configmapServerImage", unused)
+	catalog.Env = append(catalog.Env, "HTTPS_PROXY="+c.startCatalogProxy(t), "NO_PROXY=", "no_proxy=")
+	c.launch(t, catalog)
+	t.Cleanup(func() { Stop(catalog) })
 }
 
 // ServeCatalog runs "opm serve" on the content of a catalog image, and returns its address.
@@ -59,7 +62,7 @@ func (c *Cluster) ServeCatalog(t testing.TB, image string) string {
 func (c *Cluster) Subscribe(t testing.TB, r Release, channel, version string) {
 	t.Helper()
 	api := olmv1alpha1.SchemeGroupVersion.String()
-	name := metav1.ObjectMeta{Name: Package}
+	name := metav1.ObjectMeta{Name: c.Product.Package}
 
 	address := c.ServeCatalog(t, r.CatalogImage())
 	c.Put(t, OLMNamespace, olmv1alpha1.CatalogSource{
@@ -68,46 +71,43 @@ func (c *Cluster) Subscribe(t testing.TB, r Release, channel, version string) {
 		Spec:       olmv1alpha1.CatalogSourceSpec{SourceType: olmv1alpha1.SourceTypeGrpc, Address: address},
 	})
 
-	c.CreateNamespace(t, Namespace)
-	c.Put(t, Namespace, olmv1.OperatorGroup{
+	c.CreateNamespace(t, c.Product.Namespace)
+	c.Put(t, c.Product.Namespace, olmv1.OperatorGroup{
 		TypeMeta:   metav1.TypeMeta{APIVersion: olmv1.GroupVersion.String(), Kind: olmv1.OperatorGroupKind},
 		ObjectMeta: name,
 	})
-	c.Put(t, Namespace, olmv1alpha1.Subscription{
+	c.Put(t, c.Product.Namespace, olmv1alpha1.Subscription{
 		TypeMeta:   metav1.TypeMeta{APIVersion: api, Kind: olmv1alpha1.SubscriptionKind},
 		ObjectMeta: name,
 		Spec: &olmv1alpha1.SubscriptionSpec{
-			CatalogSource:          Package,
+			CatalogSource:          c.Product.Package,
 			CatalogSourceNamespace: OLMNamespace,
-			Package:                Package,
+			Package:                c.Product.Package,
 			Channel:                channel,
-			StartingCSV:            CSVName(version),
+			StartingCSV:            c.Product.CSVName(version),
 			InstallPlanApproval:    olmv1alpha1.ApprovalManual,
 		},
 	})
 }
 
-// CSVName is the name of a version's ClusterServiceVersion.
-func CSVName(version string) string { return Package + ".v" + version }
-
 // Approve waits for OLM to offer a version, approves it, and waits until it is the only one installed.
 // It never trusts the Subscription's status, which names a version long before that works.
 func (c *Cluster) Approve(t testing.TB, version string) {
 	t.Helper()
-	name := CSVName(version)
+	name := c.Product.CSVName(version)
 	plan := c.awaitUnapprovedPlan(t)
 	if offered := plan.Spec.ClusterServiceVersionNames; !slices.Equal(offered, []string{name}) {
 		t.Fatalf("OLM offers %v, want %s", offered, name)
 	}
 
-	c.Patch(t, InstallPlans, Namespace, plan.Name, "spec: {approved: true}")
+	c.Patch(t, InstallPlans, c.Product.Namespace, plan.Name, "spec: {approved: true}")
 	Eventually(t, name, func() error { return c.installedAlone(plan.Name, name) })
 }
 
 func (c *Cluster) awaitUnapprovedPlan(t testing.TB) (found olmv1alpha1.InstallPlan) {
 	t.Helper()
 	Eventually(t, "an InstallPlan", func() error {
-		plans, err := List[olmv1alpha1.InstallPlan](c, InstallPlans, Namespace)
+		plans, err := List[olmv1alpha1.InstallPlan](c, InstallPlans, c.Product.Namespace)
 		if err != nil {
 			return err
 		}
@@ -125,7 +125,7 @@ func (c *Cluster) awaitUnapprovedPlan(t testing.TB) (found olmv1alpha1.InstallPl
 
 // installedAlone returns nil once the plan is complete, and its CSV has succeeded and replaced every other.
 func (c *Cluster) installedAlone(planName, csvName string) error {
-	plan, err := Get[olmv1alpha1.InstallPlan](c, InstallPlans, Namespace, planName)
+	plan, err := Get[olmv1alpha1.InstallPlan](c, InstallPlans, c.Product.Namespace, planName)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (c *Cluster) installedAlone(planName, csvName string) error {
 		return fmt.Errorf("the plan is %s: %v", plan.Status.Phase, plan.Status.Conditions)
 	}
 
-	csvs, err := List[olmv1alpha1.ClusterServiceVersion](c, CSVs, Namespace)
+	csvs, err := List[olmv1alpha1.ClusterServiceVersion](c, CSVs, c.Product.Namespace)
 	if err != nil {
 		return err
 	}

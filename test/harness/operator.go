@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,27 +24,32 @@ func (c *Cluster) OperatorLog() string {
 	return string(log)
 }
 
-// Operator waits until exactly one operator runs and is ready.
-func (c *Cluster) Operator(t testing.TB) *Container {
-	t.Helper()
-	return c.soleContainer(t, func(*corev1.Pod) bool { return true })
+func (c *Cluster) isOperator(pod *corev1.Pod) bool {
+	return pod.Labels["app.kubernetes.io/name"] == c.Product.Package
 }
 
-func (c *Cluster) soleContainer(t testing.TB, wanted func(*corev1.Pod) bool) (operator *Container) {
+// Operator waits until exactly one operator runs and is ready.
+func (c *Cluster) Operator(t testing.TB) *Process {
+	t.Helper()
+	return c.soleOperator(t, func(*corev1.Pod) bool { return true })
+}
+
+func (c *Cluster) soleOperator(t testing.TB, wanted func(*corev1.Pod) bool) (operator *Process) {
 	t.Helper()
 	Eventually(t, "the operator's pod", func() error {
 		c.kubelet.mu.Lock()
-		defer c.kubelet.mu.Unlock()
+		pods := slices.DeleteFunc(slices.Clone(c.kubelet.running), func(p *runningPod) bool { return !c.isOperator(p.Pod) })
+		c.kubelet.mu.Unlock()
 
-		running := c.kubelet.containers
-		if len(running) != 1 {
-			return fmt.Errorf("%d are ready", len(running))
-		}
-
-		operator = running[0]
-		if !wanted(operator.Pod) {
+		switch {
+		case len(pods) != 1:
+			return fmt.Errorf("there are %d", len(pods))
+		case !wanted(pods[0].Pod):
 			return errors.New("the old one still runs")
+		case !pods[0].ready():
+			return errors.New("it is not ready")
 		}
+		operator = pods[0].containers[0].describe()
 		return nil
 	})
 	return operator
@@ -59,23 +63,44 @@ func (c *Cluster) RestartOperator(t testing.TB) {
 	c.awaitOperator(t, func(pod *corev1.Pod) bool { return pod.UID != old.UID })
 }
 
-// awaitOperator waits for a new operator, and spares it the wait for its dead predecessor's lease to expire.
+// KillOperator ends the operator's process with SIGKILL. The kubelet's stand-in starts it again a second later.
+func (c *Cluster) KillOperator(t testing.TB, operator *Process) {
+	t.Helper()
+	_ = operator.process.Kill() // it may have lost its lease and ended
+	Eventually(t, "the operator to die", func() error {
+		if state := operator.container.status(); state.Ready && state.RestartCount == operator.restarts {
+			return errors.New("it still runs")
+		}
+		return nil
+	})
+	c.DropLease(t)
+}
+
 func (c *Cluster) awaitOperator(t testing.TB, wanted func(*corev1.Pod) bool) {
 	t.Helper()
-	pod := c.soleContainer(t, wanted).Pod
-	Check(t, c.Kube.CoordinationV1().Leases(pod.Namespace).DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}))
+	c.soleOperator(t, wanted)
+	c.DropLease(t)
+}
+
+// DropLease spares an operator the wait for its dead predecessor's lease to expire.
+func (c *Cluster) DropLease(t testing.TB) {
+	t.Helper()
+	Check(t, ignoreGone(c.Kube.CoordinationV1().Leases(c.Product.Namespace).Delete(t.Context(), c.Product.Package, metav1.DeleteOptions{})))
+}
+
+// Nudge asks for a reconcile of the usual resource, by a change to an annotation.
+func (c *Cluster) Nudge(t testing.TB) {
+	t.Helper()
+	nudge := fmt.Sprintf("metadata: {annotations: {test/nudge: '%d'}}", time.Now().UnixNano())
+	c.Patch(t, c.Product.Resources, c.Product.Namespace, c.Product.Name, nudge)
 }
 
 // AwaitReconciles has the operator reconcile the usual resource n more times and find nothing to upgrade.
-//
-// Each is asked for by a change to an annotation. A reconcile costs seconds of CPU, so a short period would starve
-// the other tests.
 func (c *Cluster) AwaitReconciles(t testing.TB, n int) {
 	t.Helper()
 	for range n {
 		from := len(c.OperatorLog())
-		nudge := fmt.Sprintf("metadata: {annotations: {test/nudge: '%d'}}", time.Now().UnixNano())
-		c.Patch(t, AgonesResources, Namespace, Name, nudge)
+		c.Nudge(t)
 
 		Eventually(t, "a reconcile", func() error {
 			if !strings.Contains(c.OperatorLog()[from:], "Reconciled release") {
@@ -84,21 +109,4 @@ func (c *Cluster) AwaitReconciles(t testing.TB, n int) {
 			return nil
 		})
 	}
-}
-
-var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
-// PeakMemory returns the most bytes that the process ever had resident, the pages of its binary included.
-func (c *Container) PeakMemory(t testing.TB) int64 {
-	t.Helper()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.process.Process.Pid))
-	Check(t, err)
-
-	match := highWaterMark.FindSubmatch(status)
-	if match == nil {
-		t.Fatalf("the kernel reports no peak:\n%s", status)
-	}
-	kibibytes, err := strconv.ParseInt(string(match[1]), 10, 64)
-	Check(t, err)
-	return kibibytes << 10
 }

@@ -56,11 +56,16 @@ func start(cmd *exec.Cmd, logPath string) error {
 // serve runs a server until the test ends.
 func (c *Cluster) serve(t testing.TB, name string, args ...string) {
 	t.Helper()
-	cmd := c.Command(name, args...)
+	cmd := c.launch(t, c.Command(name, args...))
+	t.Cleanup(func() { Stop(cmd) })
+}
+
+func (c *Cluster) launch(t testing.TB, cmd *exec.Cmd) *exec.Cmd {
+	t.Helper()
 	// Memory is plentiful and cores are not.
 	cmd.Env = append(cmd.Env, "GOGC=300")
-	Check(t, start(cmd, filepath.Join(c.logs, name+".log")))
-	t.Cleanup(func() { Stop(cmd) })
+	Check(t, start(cmd, filepath.Join(c.logs, cmd.Args[0]+".log")))
+	return cmd
 }
 
 // Stop ends a process that a test started, and waits until it is gone.

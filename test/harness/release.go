@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -42,37 +43,77 @@ func Registry(t testing.TB) string {
 	return address
 }
 
-// Release is what one run of "agones-olm release" published.
+// Release is what "agones-olm release" has published from one project folder.
 type Release struct {
+	Product Product
 	// Dir is the project folder, for -C.
 	Dir string
 	// Registry is the host and namespace, for --registry.
 	Registry string
 }
 
-var releases memo[Release]
+// Order is one run of "agones-olm release".
+type Order struct {
+	Product Product
+	// Charts is a Helm repository, and Versions a range of it.
+	Charts, Versions string
+	// Config has lines of YAML that extend the product's built-in config.
+	Config string
+	// Tool is the path of another agones-olm than the one under test.
+	Tool string
+}
+
+// RealCharts orders a range of Agones's versions.
+func RealCharts(versions string) Order {
+	return Order{Product: Agones, Charts: Shared("agones-charts"), Versions: versions}
+}
 
 // Publish releases a range of the real charts. Tests that name the same range share one release, and must not change it.
 func Publish(t testing.TB, versions string) Release {
 	t.Helper()
+	return Fulfil(t, RealCharts(versions))
+}
+
+var releases memo[Release]
+
+// Fulfil runs orders in turn, in one project and to one namespace. Tests that give the same share one release.
+func Fulfil(t testing.TB, orders ...Order) Release {
+	t.Helper()
 	host := Registry(t)
-	release, err := releases.get(versions, func() (Release, error) {
+	release, err := releases.get(fmt.Sprint(orders), func() (Release, error) {
 		dir, err := scratch("release")
 		if err != nil {
 			return Release{}, err
 		}
 
-		r := Release{Dir: dir, Registry: host + "/" + filepath.Base(dir)}
-		_, err = output(exec.Command(Binary(), "-C", dir, "release", "--repo", Shared("agones-charts"),
-			"--versions", versions, "--registry", r.Registry, "--platform", "linux/"+runtime.GOARCH))
-		return r, err
+		r := Release{Product: orders[0].Product, Dir: dir, Registry: host + "/" + filepath.Base(dir)}
+		for _, order := range orders {
+			if err := r.add(order); err != nil {
+				return Release{}, err
+			}
+		}
+		return r, nil
 	})
 	Check(t, err)
 	return release
 }
 
+func (r Release) add(order Order) error {
+	name := order.Product.Name
+	config := "formatVersion: 1\nextends: " + name + "\n" + order.Config
+	if err := writeFile(filepath.Join(r.Dir, "config", name+".yaml"), []byte(config), 0o644); err != nil {
+		return err
+	}
+
+	_, err := output(exec.Command(cmp.Or(order.Tool, Binary()), "-C", r.Dir, "--config", name, "release",
+		"--repo", order.Charts, "--versions", order.Versions, "--registry", r.Registry, "--platform", "linux/"+runtime.GOARCH))
+	return err
+}
+
 // CatalogImage names the newest catalog.
-func (r Release) CatalogImage() string { return r.Registry + "/" + Package + "-catalog:latest" }
+func (r Release) CatalogImage() string {
+	return r.Registry + "/" + r.Product.Package + "-catalog:latest"
+}
 
 // memo computes each key's value once, however many tests ask at the same time.
 type memo[V any] struct{ results sync.Map }

@@ -4,6 +4,7 @@ package harness
 
 import (
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/agones-operator/agones-olm/test/data"
@@ -29,6 +30,11 @@ func StockChart(version string) string { return Shared("agones-charts", "agones-
 
 // Binary is the path of the agones-olm under test.
 func Binary() string { return os.Getenv(binaryVar) }
+
+// Scratch is a path in the folder that lasts as long as the tests.
+func Scratch(path ...string) string {
+	return filepath.Join(os.Getenv(scratchVar), filepath.Join(path...))
+}
 
 // scratch makes a folder that outlives the test that asked for it.
 func scratch(prefix string) (string, error) { return os.MkdirTemp(os.Getenv(scratchVar), prefix+"-") }

@@ -3,10 +3,8 @@
 package install
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -27,8 +25,10 @@ func TestPublishedAPIs(t *testing.T) {
 	t.Parallel()
 	registry := published(t).Registry
 	c := harness.NewCluster(t)
-	for _, crd := range filepath.SplitList(os.Getenv(modulesVar)) {
-		c.Kubectl(t, "apply", "--server-side", "-f", crd)
+	for _, api := range apiModules {
+		for _, crd := range api.crds {
+			c.Kubectl(t, "apply", "--server-side", "-f", harness.Scratch(filepath.Base(crd)))
+		}
 	}
 	c.Kubectl(t, "wait", "--for=condition=Established", "--timeout=4m", "crds", "--all")
 	file := filepath.Join(t.TempDir(), "objects.yaml")
@@ -196,22 +196,12 @@ func scrape(t *testing.T, c *harness.Cluster, secretName string) (metrics string
 		if err != nil {
 			return err
 		}
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://127.0.0.1:8443/metrics", nil)
-		harness.Check(t, err)
-		request.Header.Set("Authorization", "Bearer "+string(secret.Data["token"]))
-		transport := c.Operator(t).Transport()
-		transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: true}
-		response, err := transport.RoundTrip(request)
-		if err != nil {
-			return err
+		status, body := c.Operator(t).Scrape(t, string(secret.Data["token"]))
+		if status != http.StatusOK {
+			return errors.New(http.StatusText(status))
 		}
-		defer func() { _ = response.Body.Close() }()
-		if response.StatusCode != http.StatusOK {
-			return errors.New(response.Status)
-		}
-		body, err := io.ReadAll(response.Body)
-		metrics = string(body)
-		return err
+		metrics = body
+		return nil
 	})
 	return metrics
 }

@@ -16,11 +16,7 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-const (
-	namespace = harness.Namespace
-	// modulesVar passes the folders of apiModules into the network namespace, where nothing can be downloaded.
-	modulesVar = "AGONES_OLM_E2E_API_MODULES"
-)
+const namespace = harness.Namespace
 
 // apiModules publish the CRDs of what cannot run here. Only those files are read, so go.mod does not name them.
 var apiModules = []struct {
@@ -40,20 +36,10 @@ var apiModules = []struct {
 	}},
 }
 
-func TestMain(m *testing.M) {
-	prepare := useServiceProxy
-	if os.Getenv(modulesVar) == "" {
-		prepare = downloadAPIModules
-	}
-	if err := prepare(); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	harness.Main(m)
-}
+func TestMain(m *testing.M) { harness.Main(m, downloadAPIModules) }
 
-func downloadAPIModules() error {
-	var files []string
+// downloadAPIModules leaves their CRDs in the scratch folder.
+func downloadAPIModules(scratch string) error {
 	for _, api := range apiModules {
 		download := exec.Command("go", "mod", "download", "-json", api.module)
 		download.Dir = os.TempDir() // outside the checkout, whose go.sum would change
@@ -68,10 +54,12 @@ func downloadAPIModules() error {
 			return fmt.Errorf("reading where %s is: %w", api.module, err)
 		}
 		for _, crd := range api.crds {
-			files = append(files, filepath.Join(module.Dir, crd))
+			if err := os.Symlink(filepath.Join(module.Dir, crd), filepath.Join(scratch, filepath.Base(crd))); err != nil {
+				return err
+			}
 		}
 	}
-	return os.Setenv(modulesVar, strings.Join(files, string(os.PathListSeparator)))
+	return nil
 }
 
 // published is the release that the tests share.

@@ -26,7 +26,7 @@ func awaitOffer(t *testing.T, c *harness.Cluster, versions ...string) {
 		var offered []string
 		for _, plan := range plans {
 			if !plan.Spec.Approved {
-				offered = append(offered, strings.TrimPrefix(plan.Spec.ClusterServiceVersionNames[0], harness.CSVName("")))
+				offered = append(offered, strings.TrimPrefix(plan.Spec.ClusterServiceVersionNames[0], harness.Agones.CSVName("")))
 			}
 		}
 		if !slices.Equal(offered, versions) {
@@ -49,7 +49,6 @@ func TestOLM(t *testing.T) {
 	}
 	release(t, "1.51.0 || 1.52.0")
 	c := harness.NewCluster(t)
-	serveCatalogPods(t, c)
 	c.StartOLM(t)
 	const subscription = "subscriptions/" + harness.Package
 
@@ -69,7 +68,9 @@ func TestOLM(t *testing.T) {
 
 	step(t, "the catalog's pod passes restricted Pod Security", func(t *testing.T) {
 		c.Put(t, "", "{apiVersion: v1, kind: Namespace, metadata: {name: strict, labels: {pod-security.kubernetes.io/enforce: restricted}}}")
-		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "catalog"}, Spec: catalogPod(t, c).Spec}
+		made, err := c.CatalogPod(namespace, harness.Package+"-catalog")
+		harness.Check(t, err)
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "catalog"}, Spec: made.Spec}
 		if pod.Spec.ServiceAccountName == harness.Package {
 			t.Error("it has the operator's rights")
 		}
@@ -95,8 +96,8 @@ func TestOLM(t *testing.T) {
 
 	step(t, "an upgrade waits for each hop's release", func(t *testing.T) {
 		expectInOrder(t, run(t, c, 0, "install", "--version", "1.53.0"),
-			"InstallPlan for "+harness.CSVName("1.52.2"), "Rolled out agones 1.52.2",
-			"InstallPlan for "+harness.CSVName("1.53.0"), "Rolled out agones 1.53.0")
+			"InstallPlan for "+harness.Agones.CSVName("1.52.2"), "Rolled out agones 1.52.2",
+			"InstallPlan for "+harness.Agones.CSVName("1.53.0"), "Rolled out agones 1.53.0")
 		expectPortable(t, c)
 		expectEqual(t, "an earlier value", field(t, c, "agones/"+harness.Name, ".spec.agones.ping.install"), "false")
 		awaitOffer(t, c)
