@@ -15,7 +15,12 @@ import (
 )
 
 // Waiver sets aside the findings of one rule. Reports count them and repeat the reason.
-type Waiver struct{ Rule, Reason string }
+type Waiver struct {
+	Rule, Reason string
+	// File and Object narrow the waiver, and may have the wildcards of path.Match. File is the end of the path of a file
+	// or folder. Object is KIND/NAME: a finding's own Object, or one that its message names.
+	File, Object string
+}
 
 // Options chooses the rules.
 type Options struct {

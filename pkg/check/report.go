@@ -17,7 +17,7 @@ const (
 	Warning = finding.Warning
 )
 
-// Finding is one fault, or one doubt: its Rule, Severity, File, Line, Message and Remedy.
+// Finding is one fault, or one doubt: its Rule, Severity, File, Line, Object, Message and Remedy.
 type Finding = finding.Finding
 
 // Report is the result of a run. Its field Findings is sorted by file and line, and leaves out what was waived.

@@ -26,12 +26,7 @@ func (c *Config) check(p *problems) {
 	checkKubernetes(p, c.Kubernetes)
 	c.CSV.check(p)
 	c.Catalog.check(p)
-
-	for i, waiver := range c.Waivers {
-		key := fmt.Sprintf("waivers[%d]", i)
-		p.require(key+".rule", waiver.Rule)
-		p.require(key+".reason", waiver.Reason)
-	}
+	checkWaivers(p, c.Waivers)
 }
 
 func (c *Config) checkChart(p *problems) {

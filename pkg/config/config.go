@@ -110,12 +110,6 @@ type Deprecation struct {
 	Message string           `yaml:"message" doc:"What users are told."`
 }
 
-// Waiver turns one rule off.
-type Waiver struct {
-	Rule   string `yaml:"rule" doc:"Rule name, as validate --list prints it."`
-	Reason string `yaml:"reason" doc:"Why it does not apply."`
-}
-
 // Values is a tree of chart values or a custom resource's spec, which have no Go type.
 type Values map[string]any
 

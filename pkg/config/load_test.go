@@ -60,6 +60,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		base + "catalog: {rebuilds: [1.2.0]}\n":          "write 1.2.0-1",
 		base + "catalog: {bundleObjects: maybe}\n":       "must be true or false",
 		base + "catalog: {deprecations: [{message: x}]}": "needs either a version or a channel",
+		base + "waivers: [{file: '[a'}]\n":               `waivers[0].file: "[a" is not a valid pattern`,
+		base + "waivers: [{object: metrics}]\n":          `waivers[0].object: "metrics" must be KIND/NAME`,
 		base + "waivers: [{rule: rbac-narrow}]\n":        "waivers[0].reason is missing",
 		base + "package: ../../x\n":                      `package: "../../x" must be`,
 		base + "registry: quay.io/Me\n":                  "lower-case namespace",

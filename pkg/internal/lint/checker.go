@@ -1,9 +1,7 @@
 package lint
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
@@ -11,9 +9,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/rules/catalog"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/target"
 )
-
-// Waiver sets aside the findings of one rule. Reports count them and repeat the reason.
-type Waiver struct{ Rule, Reason string }
 
 // Options chooses the rules. pkg/check describes the fields.
 type Options struct {
@@ -25,8 +20,8 @@ type Options struct {
 // Checker runs the chosen rules. It is safe for concurrent use.
 type Checker struct {
 	selected map[string]bool
-	// waivers has the reason for each rule that is waived.
-	waivers map[string]string
+	// waivers are listed by their rule.
+	waivers map[string][]Waiver
 	earlier []*load.Catalog
 }
 
@@ -37,12 +32,12 @@ func New(options Options) (*Checker, error) {
 		return nil, err
 	}
 
-	waivers := map[string]string{}
+	waivers := map[string][]Waiver{}
 	for _, waiver := range options.Waivers {
-		if err := checkWaiver(waiver); err != nil {
+		if err := waiver.check(); err != nil {
 			return nil, err
 		}
-		waivers[waiver.Rule] = waiver.Reason
+		waivers[waiver.Rule] = append(waivers[waiver.Rule], waiver)
 	}
 
 	earlier, err := readEarlier(options.Against)
@@ -54,20 +49,6 @@ func New(options Options) (*Checker, error) {
 	}
 
 	return &Checker{selected: selected, waivers: waivers, earlier: earlier}, nil
-}
-
-func checkWaiver(waiver Waiver) error {
-	rules := allRules()
-	i := slices.IndexFunc(rules, func(r rule.Rule) bool { return r.Name == waiver.Rule })
-	switch {
-	case i < 0:
-		return fmt.Errorf("cannot waive %q: there is no such rule%s", waiver.Rule, finding.Suggest(waiver.Rule, ruleNames()))
-	case rules[i].Gate:
-		return fmt.Errorf("cannot waive %s: the other rules depend on it", waiver.Rule)
-	case strings.TrimSpace(waiver.Reason) == "":
-		return fmt.Errorf("cannot waive %s without a reason", waiver.Rule)
-	}
-	return nil
 }
 
 // Run applies each selected rule to the one of the subjects that it takes, if there is one.
@@ -87,15 +68,11 @@ func (c *Checker) Run(subjects ...rule.Subject) Report {
 			continue
 		}
 
-		found := r.Apply(subjects[i])
-		reason, waived := c.waivers[r.Name]
-		switch {
-		case waived:
-			report.outcomes[r.Name] = outcome{waived: len(found), reason: reason}
+		found, waived := waive(c.waivers[r.Name], r.Apply(subjects[i]))
 		// A gate that was not selected shows only when it fails.
-		case selected || len(found) > 0:
-			report.outcomes[r.Name] = outcome{}
-			report.Findings = append(report.Findings, found...)
+		if selected || len(found) > 0 {
+			report.outcomes[r.Name] = outcome{waived: waived}
+			report.Findings = append(report.Findings, r.Shorten(subjects[i], found)...)
 		}
 	}
 

@@ -52,6 +52,7 @@ func TestNewRefuses(t *testing.T) {
 		`no suite or rule "scorcard"; the nearest is "scorecard"`: {Select: []string{"scorcard"}},
 		`"olmv1": there is no such rule; the nearest is "olm-v1"`: waiving("olmv1", "v0 only"),
 		"cannot waive olm-v1 without a reason":                    waiving("olm-v1", " "),
+		`for the object "metrics": write KIND/NAME`:               {Waivers: []lint.Waiver{{Rule: "olm-v1", Reason: "v0", Object: "metrics"}}},
 		"cannot waive bundle-load: the other rules depend on it":  waiving("bundle-load", "why not"),
 		"there is no catalog to compare with in old":              {Against: []target.Target{target.Bundle{Name: "old"}}},
 		"reading the earlier catalog: old/manifests/crd":          {Against: linttest.Earlier(linttest.Bundle(t))},

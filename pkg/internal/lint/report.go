@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"cmp"
 	"io"
 	"slices"
 
@@ -26,16 +25,21 @@ type Report struct {
 type outcome struct {
 	// blocked says that a subject was too broken for the rule to run.
 	blocked bool
-	waived  int
-	reason  string
+	// waived has an entry for each waiver of the rule.
+	waived []format.Waived
 }
 
 func (o outcome) plus(other outcome) outcome {
-	return outcome{
-		blocked: o.blocked || other.blocked,
-		waived:  o.waived + other.waived,
-		reason:  cmp.Or(o.reason, other.reason),
+	sum := outcome{blocked: o.blocked || other.blocked, waived: slices.Clone(o.waived)}
+	for _, w := range other.waived {
+		i := slices.IndexFunc(sum.waived, func(known format.Waived) bool { return known.Scope == w.Scope })
+		if i < 0 {
+			sum.waived = append(sum.waived, w)
+		} else {
+			sum.waived[i].Count += w.Count
+		}
 	}
+	return sum
 }
 
 // Merge joins reports into one.
@@ -68,7 +72,9 @@ func (r Report) Failed(strict bool) bool {
 func (r Report) Waived() int {
 	waived := 0
 	for _, o := range r.outcomes {
-		waived += o.waived
+		for _, w := range o.waived {
+			waived += w.Count
+		}
 	}
 	return waived
 }
@@ -114,7 +120,6 @@ func (r Report) results() []format.Result {
 				Warnings: warnings[each.Name],
 				Blocked:  o.blocked,
 				Waived:   o.waived,
-				Reason:   o.reason,
 			}
 			// A caller may have added findings of its own.
 			if ran || len(result.Errors) > 0 || len(result.Warnings) > 0 {

@@ -24,9 +24,12 @@ type Finding struct {
 	Severity Severity
 	File     string
 	// Line is 0 for a finding about a whole file or folder.
-	Line            int
+	Line int
+	// Object is the KIND/NAME of the manifest, Deployment or catalog blob at that line, if there is one.
+	Object          string
 	Message, Remedy string
 
+	target  string
 	aborted bool
 }
 
@@ -47,6 +50,15 @@ func Abort(f Finding) Finding {
 
 // IsAborted reports whether f came from Abort.
 func IsAborted(f Finding) bool { return f.aborted }
+
+// InTarget returns f as a finding of the bundle, catalog or chart of that name.
+func InTarget(f Finding, target string) Finding {
+	f.target = target
+	return f
+}
+
+// TargetOf returns what InTarget was given, or else the file.
+func TargetOf(f Finding) string { return cmp.Or(f.target, f.File) }
 
 // Compare orders findings by file and line.
 func Compare(a, b Finding) int {

@@ -27,9 +27,13 @@ type Result struct {
 	Errors, Warnings []finding.Finding
 	// Blocked says that a subject was too broken for the rule to run.
 	Blocked bool
-	// Waived counts the findings that a waiver set aside, for Reason.
-	Waived int
-	Reason string
+	Waived  []Waived
+}
+
+// Waived is what one waiver set aside. Scope is empty if that is the whole rule.
+type Waived struct {
+	Scope, Reason string
+	Count         int
 }
 
 // Names lists what Write can write.
@@ -55,11 +59,25 @@ func (r Result) undecided() bool {
 	return r.Blocked || slices.ContainsFunc(r.Errors, finding.IsAborted)
 }
 
-func (r Result) waiver() string {
-	if r.Reason == "" {
-		return ""
+func (r Result) whollyWaived() bool {
+	return slices.ContainsFunc(r.Waived, func(w Waived) bool { return w.Scope == "" })
+}
+
+// waivers has a line for each.
+func (r Result) waivers() []string {
+	var lines []string
+	for _, w := range r.Waived {
+		lines = append(lines, w.describe(r.Rule))
 	}
-	return fmt.Sprintf("%s is waived (%s): %s", r.Rule, text.Count(r.Waived, "finding"), text.Line(r.Reason))
+	return lines
+}
+
+func (w Waived) describe(rule string) string {
+	scope := ""
+	if w.Scope != "" {
+		scope = " for " + text.Line(w.Scope)
+	}
+	return fmt.Sprintf("%s is waived%s (%s): %s", rule, scope, text.Count(w.Count, "finding"), text.Line(w.Reason))
 }
 
 func (r Result) failures() []string {

@@ -19,7 +19,7 @@ func reportOf(text string) format.Report {
 		Findings: found,
 		Results: []format.Result{
 			{Suite: "installable", Rule: "deployment", Errors: found},
-			{Suite: "installable", Rule: "olm-v1", Waived: 1, Reason: text + "."},
+			{Suite: "installable", Rule: "olm-v1", Waived: []format.Waived{{Count: 1, Scope: text, Reason: text + "."}}},
 		},
 	}
 }

@@ -3,6 +3,7 @@ package format
 import (
 	"encoding/json"
 	"io"
+	"strings"
 
 	scorecard "github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
 )
@@ -36,7 +37,7 @@ func scorecardTest(r Result) scorecard.Test {
 	test.Status.Results = []scorecard.TestResult{{
 		Name:        r.Rule,
 		State:       state,
-		Log:         r.waiver(),
+		Log:         strings.Join(r.waivers(), "\n"),
 		Errors:      r.failures(),
 		Suggestions: describe(r.Warnings),
 	}}

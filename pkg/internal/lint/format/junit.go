@@ -67,7 +67,12 @@ func writeJUnit(w io.Writer, r Report) error {
 }
 
 func junitCaseOf(r Result) junitCase {
-	test := junitCase{Name: r.Rule, Class: r.Suite, Output: strings.Join(describe(r.Warnings), "\n")}
+	test := junitCase{Name: r.Rule, Class: r.Suite}
+	notes := describe(r.Warnings)
+	if !r.whollyWaived() {
+		notes = append(notes, r.waivers()...)
+	}
+	test.Output = strings.Join(notes, "\n")
 
 	failures := r.failures()
 	detail := &junitMessage{Message: text.Count(len(failures), "error"), Text: strings.Join(failures, "\n")}
@@ -76,8 +81,8 @@ func junitCaseOf(r Result) junitCase {
 		test.Error = detail
 	case len(failures) > 0:
 		test.Failure = detail
-	case r.Reason != "":
-		test.Skipped = &junitMessage{Message: r.waiver()}
+	case r.whollyWaived():
+		test.Skipped = &junitMessage{Message: strings.Join(r.waivers(), "\n")}
 	}
 	return test
 }

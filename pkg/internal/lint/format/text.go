@@ -66,8 +66,10 @@ func sameFault(a, b finding.Finding) bool {
 func writeOmissions(out *bytes.Buffer, results []Result) {
 	blocked := 0
 	for _, result := range results {
-		if result.Waived > 0 {
-			fmt.Fprintln(out, result.waiver())
+		for _, w := range result.Waived {
+			if w.Count > 0 {
+				fmt.Fprintln(out, w.describe(result.Rule))
+			}
 		}
 		if result.Blocked {
 			blocked++

@@ -16,6 +16,9 @@ type Catalog struct {
 	// Packages are sorted by name.
 	Packages []*Package
 	CatalogFaults
+
+	// documents has the blobs of each file, by its name in findings.
+	documents map[string][]Document
 }
 
 // CatalogFaults is what was noticed while a catalog's files were read.

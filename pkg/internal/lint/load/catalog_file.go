@@ -42,6 +42,7 @@ var (
 type catalogFile struct {
 	Blobs
 	CatalogFaults
+	documents []Document
 }
 
 func readBlobs(fsys fs.FS, path, name string, budget *yamldoc.Budget) *catalogFile {
@@ -132,6 +133,7 @@ func (f *catalogFile) keep(doc Document, parsed *declcfg.DeclarativeConfig) erro
 		}
 	}
 
+	f.documents = append(f.documents, doc)
 	f.Declarations = appendBlobs(f.Declarations, doc, parsed.Packages)
 	f.Channels = appendBlobs(f.Channels, doc, parsed.Channels)
 	f.Bundles = appendBlobs(f.Bundles, doc, parsed.Bundles)

@@ -72,8 +72,9 @@ func readCatalog(name string, fsys fs.FS, paths []string, nameOf func(path strin
 	budget := limit.Catalog.Budget()
 	files := parallel.Map(paths, func(path string) *catalogFile { return readBlobs(fsys, path, nameOf(path), budget) })
 
-	c := &Catalog{Name: name, Packages: groupByPackage(files)}
-	for _, f := range files {
+	c := &Catalog{Name: name, Packages: groupByPackage(files), documents: map[string][]Document{}}
+	for i, f := range files {
+		c.documents[nameOf(paths[i])] = f.documents
 		c.Unreadable = append(c.Unreadable, f.Unreadable...)
 		c.Misread = append(c.Misread, f.Misread...)
 		c.Doubtful = append(c.Doubtful, f.Doubtful...)

@@ -10,6 +10,13 @@ type Subject interface {
 	Usable() bool
 }
 
+// A Locator is a Subject that can say more of a place than its file and line.
+type Locator interface {
+	Target() string
+	// ObjectAt gives KIND/NAME, or nothing.
+	ObjectAt(finding.Place) string
+}
+
 // Check is a rule's code.
 type Check struct {
 	// Takes reports whether the rule is about that type of subject.

@@ -34,11 +34,27 @@ type Rule struct {
 func (r Rule) Apply(s Subject) []finding.Finding {
 	found := finding.DefaultRemedy(r.Remedy, r.runGuarded(s))
 	for i := range found {
-		found[i].Rule = r.Name
+		found[i] = r.attribute(found[i], s)
 	}
 
 	slices.SortFunc(found, finding.Compare)
-	found = slices.Compact(found)
+	return slices.Compact(found)
+}
+
+func (r Rule) attribute(f finding.Finding, s Subject) finding.Finding {
+	f.Rule = r.Name
+	locator, locates := s.(Locator)
+	if !locates {
+		return finding.InTarget(f, s.Origin().File)
+	}
+	if f.Object == "" {
+		f.Object = locator.ObjectAt(finding.PlaceOf(f))
+	}
+	return finding.InTarget(f, locator.Target())
+}
+
+// Shorten keeps MaxFindings of what Apply found, and counts the rest.
+func (r Rule) Shorten(s Subject, found []finding.Finding) []finding.Finding {
 	if len(found) <= MaxFindings {
 		return found
 	}
@@ -66,7 +82,6 @@ func (r Rule) countHidden(s Subject, hidden []finding.Finding) finding.Finding {
 	}
 
 	count := s.Origin().Reportf(severity, "%d more findings of this rule are not shown", len(hidden))
-	count.Rule = r.Name
 	count.Remedy = r.Remedy
-	return count
+	return r.attribute(count, s)
 }

@@ -24,7 +24,7 @@ func TestAPanicBecomesAFinding(t *testing.T) {
 		Remedy:   "Report it.",
 	})
 
-	if got := r.Apply(folder("b")); !slices.Equal(got, []finding.Finding{want}) {
+	if got := r.Apply(folder("b")); !slices.Equal(got, []finding.Finding{finding.InTarget(want, "b")}) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -36,7 +36,8 @@ func TestAnErrorPastTheCapStillFails(t *testing.T) {
 	}
 	found = append(found, finding.In("z").Errorf("fault"))
 
-	got := Rule{Check: On(func(folder) []finding.Finding { return found })}.Apply(folder("b"))
+	r := Rule{Check: On(func(folder) []finding.Finding { return found })}
+	got := r.Shorten(folder("b"), r.Apply(folder("b")))
 	last := got[len(got)-1]
 	if len(got) != MaxFindings+1 || !finding.IsError(last) || !strings.HasPrefix(last.Message, "2 more") {
 		t.Errorf("got %d findings, ending in %+v", len(got), last)
