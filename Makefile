@@ -39,8 +39,8 @@ pins: ## Record what the commit or tag RELEASE offers, for "make compat"
 release: build ## Release Agones: to dist/, or with REGISTRY=HOST/NAMESPACE to a registry; more flags in FLAGS
 	$(TOOL) -C "$(DIR)" release $(if $(REGISTRY),--registry "$(REGISTRY)") $(FLAGS)
 
-golden: ## Rewrite the generated files: the sample, the config's schema, the runtime's go.mod and the reference pages
-	UPDATE_GOLDEN=1 go test -count=1 ./config ./pkg/config ./pkg/internal/controller
+golden: ## Rewrite the generated files: the sample, the config's schema, the embedded programs' go.mod and the reference pages
+	UPDATE_GOLDEN=1 go test -count=1 ./config ./pkg/config ./pkg/internal/program
 	$(RM) -r charts/sample
 	go run ./cmd/agones-olm --config sample vendor
 	go run ./cmd/agones-olm --config sample generate

@@ -24,7 +24,7 @@ var layers = []string{
 	"pkg/check", "pkg/internal/lint/...",
 	"pkg/upstream",
 	"pkg/registry", "pkg/image", "pkg/catalog", "pkg/bundle", "pkg/graph/draw", "pkg/graph",
-	"pkg/operator", "pkg/internal/controller/...", "pkg/chart", "pkg/crd", "pkg/config", "pkg/version",
+	"pkg/operator", "pkg/internal/controller/...", "pkg/internal/catalogserver/...", "pkg/internal/program", "pkg/chart", "pkg/crd", "pkg/config", "pkg/version",
 	"pkg/internal/manifest", "pkg/internal/retry", "pkg/internal/fileset", "pkg/internal/yamldoc",
 	"pkg/internal/bounded",
 	"pkg/internal/imageref", "pkg/internal/text", "config",
@@ -43,9 +43,11 @@ func layerOf(pkg string) string {
 }
 
 func mayImport(pkg, imported string) bool {
-	// The runtime is compiled without the rest of the module.
-	if strings.HasPrefix(pkg, "pkg/internal/controller/") {
-		return strings.HasPrefix(imported, "pkg/internal/controller/")
+	// These programs are compiled without the rest of the module.
+	for _, program := range []string{"pkg/internal/controller/", "pkg/internal/catalogserver/"} {
+		if strings.HasPrefix(pkg, program) {
+			return strings.HasPrefix(imported, program)
+		}
 	}
 	from, to := slices.Index(layers, layerOf(pkg)), slices.Index(layers, layerOf(imported))
 	return from >= 0 && to >= from

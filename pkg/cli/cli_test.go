@@ -85,7 +85,7 @@ func TestReleaseWithALoginFromTheEnvironment(t *testing.T) {
 	fixture.Base{Architectures: []string{"amd64", "arm64"}}.Push(t, registry.Backdoor+"/base/runtime:v1")
 	fixture.WriteFile(t, dir+"/config/mine.yaml", "extends: sample\noperator: {baseImage: "+registry.Backdoor+"/base/runtime:v1}")
 	release := func(args ...string) outcome {
-		o := execute(t, append([]string{"-C", dir, "--config", "mine", "release", "--registry", "https://" + registry.Host + "/org/"}, args...)...)
+		o := execute(t, append([]string{"-C", dir, "--config", "mine", "release", "--catalog-base=scratch", "--registry", "https://" + registry.Host + "/org/"}, args...)...)
 		for _, secret := range auth.Secrets() {
 			if strings.Contains(o.stdout+o.stderr, secret) {
 				t.Errorf("a credential shows in:\n%s%s", o.stdout, o.stderr)

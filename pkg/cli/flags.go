@@ -10,6 +10,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/pack"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -37,7 +38,7 @@ func (f *stageFlags) forValidate(cmd *cobra.Command) {
 
 func (f *stageFlags) forBuild(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.platforms, "platform", nil, "`platforms` of the operator and catalog images (default: this machine's for dist/; linux/amd64,linux/arm64 for a registry)")
-	cmd.Flags().StringVar(&f.CatalogBase, "catalog-base", "", "opm `IMAGE` on which the catalog serves itself, or scratch (default: as published, or else scratch)")
+	cmd.Flags().StringVar(&f.CatalogBase, "catalog-base", "", "opm `IMAGE` that serves the catalog, builtin for our own server, or scratch for none (default: as chosen before, or else builtin)")
 }
 
 func (f *stageFlags) forPush(cmd *cobra.Command) {
@@ -76,7 +77,7 @@ func (f *stageFlags) parseBuild() error {
 	f.Platforms = platforms
 	f.DefaultPlatforms = []image.Platform{image.Platform("linux/" + runtime.GOARCH)}
 
-	if f.CatalogBase == "" || f.CatalogBase == pipeline.NoBase {
+	if slices.Contains([]string{"", pack.BuiltinBase, pack.NoBase}, f.CatalogBase) {
 		return nil
 	}
 	f.CatalogBase, err = config.ParseImage(f.CatalogBase)

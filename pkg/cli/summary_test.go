@@ -24,7 +24,7 @@ func newReleaser(t *testing.T) releaser {
 func (r releaser) release(extra string, args ...string) outcome {
 	r.t.Helper()
 	fixture.WriteFile(r.t, r.dir+"/config/mine.yaml", "extends: sample\noperator: {baseImage: "+r.registry.Backdoor+"/base/runtime:v1}\n"+extra)
-	return execute(r.t, append([]string{"-C", r.dir, "--config", "mine", "release", "--registry", r.registry.Host + "/org"}, args...)...)
+	return execute(r.t, append([]string{"-C", r.dir, "--config", "mine", "release", "--catalog-base=scratch", "--registry", r.registry.Host + "/org"}, args...)...)
 }
 
 func TestBrokenConfigStillGivesAJSONReport(t *testing.T) {

@@ -86,9 +86,9 @@ const (
 	ConfigsLabel = "operators.operatorframework.io.index.configs.v1"
 )
 
-// Catalog makes a catalog's image. On the opm image, it serves itself.
+// Catalog makes a catalog's image. On CatalogServer or an opm image, it serves itself.
 func (p Packer) Catalog(bases []Base, files fileset.Set, about About) (Artifact, error) {
-	serves := bases[0].name != ""
+	serves := len(bases[0].layers) > 0 || bases[0].name != ""
 	var dirs []string
 	if serves {
 		dirs = []string{"tmp"}
@@ -108,7 +108,7 @@ func (p Packer) Catalog(bases []Base, files fileset.Set, about About) (Artifact,
 }
 
 func (p Packer) pack(bases []Base, files fileset.Set, dirs []string, about About, configure func(*v1.Config)) (Artifact, error) {
-	top, err := newBlob(p.Dir, files, dirs...)
+	top, err := newBlob(p.Dir, content{files: files, dirs: dirs})
 	if err != nil {
 		return nil, err
 	}

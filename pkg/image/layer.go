@@ -19,6 +19,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/catalogserver"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 )
@@ -40,12 +41,20 @@ func (b blob) Compressed() (io.ReadCloser, error)  { return os.Open(b.path()) }
 
 func (b blob) layer() (v1.Layer, error) { return partial.CompressedToLayer(b) }
 
-// newBlob packs files into dir. The bytes depend on nothing but the names and contents.
-func newBlob(dir string, files fileset.Set, emptyDirs ...string) (blob, error) {
+// content is what a layer holds.
+type content struct {
+	files fileset.Set
+	// dirs are empty folders, and links maps each symbolic link to its target.
+	dirs  []string
+	links map[string]string
+}
+
+// newBlob packs a layer into dir. The bytes depend on nothing but the names and contents.
+func newBlob(dir string, c content) (blob, error) {
 	var packed bytes.Buffer
 	zip := gzip.NewWriter(&packed)
 	plain := sha256.New()
-	if err := errors.Join(writeTar(io.MultiWriter(zip, plain), files, emptyDirs), zip.Close()); err != nil {
+	if err := errors.Join(writeTar(io.MultiWriter(zip, plain), c), zip.Close()); err != nil {
 		return blob{}, err
 	}
 	sum := sha256.Sum256(packed.Bytes())
@@ -57,18 +66,22 @@ func sha256Hash(sum []byte) v1.Hash {
 	return v1.Hash{Algorithm: "sha256", Hex: hex.EncodeToString(sum)}
 }
 
-func writeTar(w io.Writer, files fileset.Set, emptyDirs []string) error {
+func writeTar(w io.Writer, c content) error {
 	headers := map[string]*tar.Header{}
 	addDirs := func(dir string) {
 		for ; dir != "."; dir = path.Dir(dir) {
 			headers[dir] = &tar.Header{Typeflag: tar.TypeDir, Name: dir + "/", Mode: 0o755}
 		}
 	}
-	for name, data := range files {
+	for name, data := range c.files {
 		headers[name] = &tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: 0o644, Size: int64(len(data))}
 		addDirs(path.Dir(name))
 	}
-	for _, dir := range emptyDirs {
+	for name, target := range c.links {
+		headers[name] = &tar.Header{Typeflag: tar.TypeSymlink, Name: name, Linkname: target, Mode: 0o777}
+		addDirs(path.Dir(name))
+	}
+	for _, dir := range c.dirs {
 		addDirs(dir)
 	}
 	archive := tar.NewWriter(w)
@@ -76,7 +89,7 @@ func writeTar(w io.Writer, files fileset.Set, emptyDirs []string) error {
 		header := headers[name]
 		header.ModTime = time.Unix(0, 0)
 		switch "/" + name {
-		case operator.Binary:
+		case operator.Binary, catalogserver.Binary:
 			header.Mode = 0o755
 		case operator.Home:
 			header.Mode, header.Uid = 0o775, operator.UID // OpenShift runs any UID, in group 0
@@ -86,7 +99,7 @@ func writeTar(w io.Writer, files fileset.Set, emptyDirs []string) error {
 		if err := archive.WriteHeader(header); err != nil {
 			return err
 		}
-		if _, err := archive.Write(files[name]); err != nil {
+		if _, err := archive.Write(c.files[name]); err != nil {
 			return err
 		}
 	}

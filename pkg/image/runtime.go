@@ -10,11 +10,13 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/controller"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/program"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 )
 
-// Runtime compiles the operator's runtime, and keeps it as a finished layer.
+// Runtime compiles the operator's runtime or the catalog's server, and keeps it as a finished layer.
 type Runtime struct {
 	CacheDir    string
 	ToolVersion string
@@ -32,12 +34,20 @@ func seal(b blob) string {
 	return fileset.Set{"digest": []byte(b.Compression.Hex), "diffID": []byte(b.Uncompressed.Hex)}.Digest()
 }
 
-// Base returns the base that holds the runtime. A damaged cache counts as an empty one.
+// Base returns the base that holds the runtime.
 func (r Runtime) Base(ctx context.Context, platform Platform) (Base, error) {
-	key := fileset.Set{"recipe": []byte(operator.RuntimeRecipe()), "tool": []byte(r.ToolVersion)}.Digest()[:16]
+	return r.compiled(ctx, platform, controller.Program, func(ctx context.Context, arch string) (content, error) {
+		files, err := operator.CompileRuntime(ctx, arch)
+		return content{files: files, dirs: []string{"tmp"}}, err
+	})
+}
+
+// compiled returns the base that holds a program, which it compiles unless the cache has it intact.
+func (r Runtime) compiled(ctx context.Context, platform Platform, p program.Program, compile func(context.Context, string) (content, error)) (Base, error) {
+	key := fileset.Set{"recipe": []byte(p.Recipe()), "tool": []byte(r.ToolVersion)}.Digest()[:16]
 	dir := filepath.Join(r.CacheDir, "runtime", key, platform.spec().Architecture)
 
-	goVersion, noGo := operator.GoVersion(ctx)
+	goVersion, noGo := p.GoVersion(ctx)
 	record := filepath.Join(dir, fileset.Set{goVersion: nil}.Digest()[:16]+".json")
 	records := []string{record}
 	if noGo != nil {
@@ -59,11 +69,11 @@ func (r Runtime) Base(ctx context.Context, platform Platform) (Base, error) {
 	}
 
 	r.Compiling(platform)
-	files, err := operator.CompileRuntime(ctx, platform.spec().Architecture)
+	built, err := compile(ctx, platform.spec().Architecture)
 	if err != nil {
 		return Base{}, err
 	}
-	b, err := newBlob(dir, files, "tmp")
+	b, err := newBlob(dir, built)
 	if err != nil {
 		return Base{}, err
 	}

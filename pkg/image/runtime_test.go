@@ -13,7 +13,7 @@ import (
 func TestDamagedCacheChangesNoResult(t *testing.T) {
 	bin, compiles := t.TempDir(), 0
 	useGo := func(version string) {
-		script := "#!/bin/sh\nif [ $1 = env ]; then echo " + version + "; else echo \"$GOARCH $CGO_ENABLED\" >runtime; fi\n"
+		script := "#!/bin/sh\nif [ $1 = env ]; then echo " + version + "; else echo \"$GOARCH $CGO_ENABLED\" >program; fi\n"
 		fixture.Must(t, os.WriteFile(bin+"/go", []byte(script), 0o755))
 	}
 	t.Setenv("PATH", bin)

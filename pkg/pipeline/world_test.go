@@ -51,6 +51,7 @@ func newWorld(t *testing.T) *world {
 	t.Parallel()
 	w := &world{t: t, registry: fixture.NewRegistry(t), dir: t.TempDir(), tool: "one"}
 	w.options = pipeline.Options{Registry: w.registry.Host + "/org", DefaultPlatforms: []image.Platform{"linux/amd64"}}
+	w.options.CatalogBase = pipeline.NoBase // so that nothing is compiled
 	fixture.Base{Architectures: both}.Push(t, w.base("runtime"))
 	return w
 }

@@ -44,8 +44,16 @@ func (c *Cluster) CatalogPod(namespace, source string) (*corev1.Pod, error) {
 	return &found.Items[0], nil
 }
 
-// server runs the real opm on a pod's image. It pulls once for each pod, as a kubelet does.
+// server returns the address of a pod whose image serves itself. For one that asks for the cluster's opm, it runs the
+// real opm on the image's content, which it pulls once for each pod, as a kubelet does.
 func (p *catalogProxy) server(pod *corev1.Pod) (string, error) {
+	if len(pod.Spec.InitContainers) == 0 {
+		if pod.Status.PodIP == "" {
+			return "", errors.New("the catalog's pod has no address yet")
+		}
+		return pod.Status.PodIP + ":50051", nil
+	}
+
 	return p.servers.get(string(pod.UID), func() (string, error) {
 		extractor := pod.Spec.InitContainers[len(pod.Spec.InitContainers)-1]
 		return p.cluster.ServeCatalog(p.t, extractor.Image), nil

@@ -21,10 +21,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// rootFS is a container's copy of its image.
+type rootFS struct {
+	dir   string
+	image v1.Config
+}
+
 // container is a process with its image's files as its root, and its pod's network, settings and volumes.
 type container struct {
 	pod  *runningPod
 	spec corev1.Container
+	// root is set before the first start.
+	root rootFS
 
 	mu      sync.Mutex
 	state   corev1.ContainerStatus
@@ -70,6 +78,7 @@ func (c *container) run(life life, policy corev1.RestartPolicy) error {
 		return err
 	}
 	defer removeRoot(root)
+	c.root = rootFS{dir: root, image: image}
 
 	mounted, unmount := context.WithCancel(life.wanted)
 	var refreshing sync.WaitGroup
@@ -81,15 +90,15 @@ func (c *container) run(life life, policy corev1.RestartPolicy) error {
 	refreshing.Go(func() { c.refreshVolumes(mounted, root) })
 
 	for {
-		exitCode, err := c.runOnce(life, root, image)
+		exitCode, err := c.runOnce(life)
 		if err != nil || !restarts(policy, exitCode) || !pause(life.wanted, time.Second) {
 			return err
 		}
 	}
 }
 
-func (c *container) runOnce(life life, root string, image v1.Config) (exitCode int32, err error) {
-	cmd, err := c.command(life.allowed, root, image)
+func (c *container) runOnce(life life) (exitCode int32, err error) {
+	cmd, err := c.command(life.allowed, c.commandLine(c.root.image))
 	if err != nil {
 		return 0, err
 	}
@@ -147,9 +156,26 @@ func (c *container) commandLine(image v1.Config) []string {
 	return slices.Concat(command, args)
 }
 
-func (c *container) command(ctx context.Context, root string, image v1.Config) (*exec.Cmd, error) {
-	line := c.commandLine(image)
-	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
+// lookPath finds a program by the image's own PATH.
+func (r rootFS) lookPath(name string) string {
+	for _, variable := range r.image.Env {
+		folders, isPath := strings.CutPrefix(variable, "PATH=")
+		if !isPath || filepath.IsAbs(name) {
+			continue
+		}
+		for _, folder := range filepath.SplitList(folders) {
+			if _, err := os.Lstat(filepath.Join(r.dir, folder, name)); err == nil {
+				return filepath.Join(folder, name)
+			}
+		}
+	}
+	return filepath.Join("/", name)
+}
+
+// command prepares a process of the container.
+func (c *container) command(ctx context.Context, line []string) (*exec.Cmd, error) {
+	root, image := c.root.dir, c.root.image
+	cmd := exec.CommandContext(ctx, c.root.lookPath(line[0]), line[1:]...)
 	cmd.Dir = cmp.Or(c.spec.WorkingDir, image.WorkingDir, "/")
 
 	env, err := environment(c.pod.Pod, c.spec)
@@ -174,6 +200,9 @@ func (c *container) command(ctx context.Context, root string, image v1.Config) (
 
 func (c *container) user(image v1.Config) (int, error) {
 	if security := c.spec.SecurityContext; security != nil && security.RunAsUser != nil {
+		return int(*security.RunAsUser), nil
+	}
+	if security := c.pod.Spec.SecurityContext; security != nil && security.RunAsUser != nil {
 		return int(*security.RunAsUser), nil
 	}
 	user, err := strconv.Atoi(strings.Split(image.User, ":")[0])

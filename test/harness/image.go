@@ -101,8 +101,10 @@ func writeEntry(path string, header *tar.Header, content io.Reader) error {
 			return err
 		}
 		return writeFile(path, data, header.FileInfo().Mode())
+	case tar.TypeSymlink:
+		return os.Symlink(header.Linkname, path)
 	default:
-		return fmt.Errorf("%s is neither a file nor a folder", header.Name)
+		return fmt.Errorf("%s is no file, folder or symbolic link", header.Name)
 	}
 }
 

@@ -65,11 +65,14 @@ func (c *container) probeLiveness(running, wanted context.Context, process *os.P
 	}
 }
 
-// passes knows HTTP and TCP probes. Any other fails.
+// passes knows exec, HTTP and TCP probes. Any other fails.
 func (c *container) passes(ctx context.Context, probe *corev1.Probe) bool {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 
+	if probe.Exec != nil {
+		return c.exec(ctx, probe.Exec.Command) == nil
+	}
 	if probe.TCPSocket != nil {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp4", c.address(probe.TCPSocket.Port))
 		return err == nil && conn.Close() == nil
@@ -86,6 +89,17 @@ func (c *container) passes(ctx context.Context, probe *corev1.Probe) bool {
 	}
 	response, err := podTransport().RoundTrip(request)
 	return err == nil && response.Body.Close() == nil && response.StatusCode < http.StatusBadRequest
+}
+
+func (c *container) exec(ctx context.Context, line []string) error {
+	cmd, err := c.command(ctx, line)
+	if err != nil {
+		return err
+	}
+	if err := c.pod.network.inside(func() error { return start(cmd, c.logFile()) }); err != nil {
+		return err
+	}
+	return cmd.Wait()
 }
 
 // podTransport checks no certificate, like the kubelet's.

@@ -31,9 +31,9 @@ func export(t *testing.T, image string) string {
 	return dir
 }
 
-// mistakenWarning matches what operator-sdk 1.42.0 gets wrong. It takes any right over PodDisruptionBudgets for a use
-// of their removed beta version, and it predates the name that opm requires of a rebuild.
-var mistakenWarning = regexp.MustCompile(`(?m)^.*(Migrate the API\(s\) for poddisruptionbudgets: \(\[[^ ]*ClusterPermissions[^ ]*\]\)"$|-v[0-9.]+-[0-9]+ is not following the recommended naming).*$`)
+// mistakenWarning matches what operator-sdk 1.42.0 gets wrong. It takes any right over a kind that once had a beta
+// version for a use of that version, and it predates the name that opm requires of a rebuild.
+var mistakenWarning = regexp.MustCompile(`(?m)^.*(Migrate the API\(s\) for (\w+: \(\[[^ ]*ClusterPermissions[^ ]*\]\),?)+"$|-v[0-9.]+-[0-9]+ is not following the recommended naming).*$`)
 
 func passesOperatorSDK(t *testing.T, bundle string) {
 	out, err := exec.Command("operator-sdk", "bundle", "validate", bundle, "--select-optional", "suite=operatorframework").CombinedOutput()

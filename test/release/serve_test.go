@@ -21,6 +21,15 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
+func TestDefaultCatalogServesItself(t *testing.T) {
+	registry := harness.Registry(t) + "/builtin"
+	dir := t.TempDir()
+	fixture.WriteFile(t, dir+"/config/agones.yaml", "extends: agones\ncatalog: {rebuilds: [1.60.0-1]}")
+	mustRelease(t, dir, "--repo", harness.Shared("agones-charts"), "--versions", ">=1.59", "--registry", registry, hostPlatform)
+
+	expectServed(t, registry+"/agones-operator-catalog:latest", "agones-operator-v1.60.0-1")
+}
+
 func TestCatalogOnTheOPMImageServesItself(t *testing.T) {
 	host := harness.Registry(t)
 	base := host + "/base/opm:v1"
@@ -82,7 +91,7 @@ func expectServed(t *testing.T, catalog, head string) {
 
 	fixture.Must(t, server.Start())
 	defer harness.Stop(server)
-	harness.Eventually(t, "opm to serve the head", func() error { return servesHead(t.Context(), head) })
+	harness.Eventually(t, "the catalog to serve its head", func() error { return servesHead(t.Context(), head) })
 }
 
 func servesHead(ctx context.Context, want string) error {

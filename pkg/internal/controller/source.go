@@ -15,29 +15,17 @@ package controller
 
 import (
 	"embed"
-	"maps"
-	"strings"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/program"
 )
 
-// Main is the program's package, from the root of its Source.
-const Main = "./helm-operator"
-
-// The module's files have other names here, or Go would take this folder out of the tool's module.
-//
 //go:embed */*.go go.mod.txt go.sum.txt
 var embedded embed.FS
 
-// Source returns the runtime as a Go module, without its tests. It needs each dependency at the tool's own version,
-// so the first release finds them compiled.
-func Source() fileset.Set {
-	files, _ := fileset.Read(embedded) // embedded files can always be read
-	maps.DeleteFunc(files, func(name string, _ []byte) bool { return strings.HasSuffix(name, "_test.go") })
-
-	for _, name := range []string{"go.mod", "go.sum"} {
-		files[name] = files[name+".txt"]
-		delete(files, name+".txt")
-	}
-	return files
+// Program is the operator's runtime.
+var Program = program.Program{
+	Name:        "the operator's runtime",
+	Embedded:    embedded,
+	Main:        "./helm-operator",
+	Alternative: "set operator.baseImage in the config",
 }

@@ -20,7 +20,7 @@ type Offer struct {
 	CatalogImage string
 	// CatalogDigest is empty for a project.
 	CatalogDigest string
-	// CatalogServes is true of an image that is known to run opm.
+	// CatalogServes is true of an image that is known to serve itself.
 	CatalogServes bool
 	Graph         graph.Package
 	Bundle        func(context.Context, version.Version) (*bundle.Bundle, error)

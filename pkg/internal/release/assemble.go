@@ -72,13 +72,14 @@ func (p *Project) assemble(ctx context.Context, o order, to destination, summary
 		return assembly{}, err
 	}
 	planned, err := plan.New(plan.Input{
-		Config:    p.Config,
-		Before:    before,
-		Kept:      kept,
-		Added:     added,
-		Today:     found.today,
-		Base:      o.options.CatalogBase,
-		Platforms: o.options.platforms().List,
+		Config:      p.Config,
+		Before:      before,
+		Kept:        kept,
+		Added:       added,
+		Today:       found.today,
+		Base:        o.options.CatalogBase,
+		Platforms:   o.options.platforms().List,
+		DefaultBase: pack.DefaultBase(),
 	})
 	if err != nil {
 		return assembly{}, err

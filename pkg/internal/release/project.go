@@ -65,7 +65,7 @@ type Options struct {
 	Strict bool
 	// Platforms may be empty: then DefaultPlatforms serve, as far as a base image has them.
 	Platforms, DefaultPlatforms []image.Platform
-	// CatalogBase is an image, NoBase, or empty to keep the published catalog's.
+	// CatalogBase is an image, pack.BuiltinBase, pack.NoBase, or empty to keep the published catalog's.
 	CatalogBase string
 
 	Registry      string

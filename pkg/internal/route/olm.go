@@ -131,7 +131,7 @@ func (o olm) serveCatalog(ctx context.Context) error {
 	}
 
 	if err := o.cluster.Writer.Apply(ctx, source); err != nil {
-		return err
+		return explainExtraction(err)
 	}
 	err = o.cluster.Waiter.Until(ctx, "the catalog", func() error {
 		return o.checkCatalog(ctx, source.Ref, itsPods)
@@ -142,6 +142,15 @@ func (o olm) serveCatalog(ctx context.Context) error {
 
 	o.say("OLM serves the catalog " + o.plan.Offer.CatalogImage)
 	return nil
+}
+
+// explainExtraction says what to do where OLM is too old to serve a catalog with its own opm.
+func explainExtraction(err error) error {
+	if !strings.Contains(err.Error(), "extractContent") {
+		return err
+	}
+	return fmt.Errorf("%w\nBefore OLM 0.33 the catalog must serve itself: give --registry, and if that does not help, "+
+		"release with --catalog-base builtin", err)
 }
 
 func (o olm) servesOlderCatalog(ctx context.Context, source kube.Ref) (bool, error) {

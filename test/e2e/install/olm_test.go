@@ -70,6 +70,7 @@ func TestOLM(t *testing.T) {
 		c.Put(t, "", "{apiVersion: v1, kind: Namespace, metadata: {name: strict, labels: {pod-security.kubernetes.io/enforce: restricted}}}")
 		made, err := c.CatalogPod(namespace, harness.Package+"-catalog")
 		harness.Check(t, err)
+		expectEqual(t, "what copies the catalog out", made.Spec.InitContainers, nil)
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "catalog"}, Spec: made.Spec}
 		if pod.Spec.ServiceAccountName == harness.Package {
 			t.Error("it has the operator's rights")
@@ -131,12 +132,9 @@ func TestOLM(t *testing.T) {
 		expectEqual(t, "games", games(t, c), running)
 	})
 
-	step(t, "a catalog with an entrypoint serves itself", func(t *testing.T) {
-		// Any base will do, since this catalog is never run.
-		release(t, "1.53.0", "--catalog-base", registry+"/agones:v1.53.0")
-		printed := run(t, c, 0, "install", "--registry", registry, "-o", "yaml")
-		if strings.Contains(printed, "extractContent") || !strings.Contains(printed, "kind: CatalogSource") {
-			t.Errorf("want a CatalogSource without extractContent:\n%s", printed)
-		}
+	step(t, "the cluster's opm serves a catalog that has only files", func(t *testing.T) {
+		release(t, "1.53.0", "--catalog-base", "scratch")
+		expectInOrder(t, run(t, c, 0, "install", "--registry", registry), "Rolled out agones 1.53.0")
+		expectEqual(t, "catalogDir", field(t, c, "catalogsources", ".items[*].spec.grpcPodConfig.extractContent.catalogDir"), "/configs")
 	})
 }

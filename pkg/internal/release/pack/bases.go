@@ -6,12 +6,28 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/internal/catalogserver"
+	"github.com/agones-operator/agones-olm/pkg/internal/controller"
+	"github.com/agones-operator/agones-olm/pkg/internal/program"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 )
 
-// NoBase is the base of a catalog that holds only files.
-const NoBase = "scratch"
+// The bases of a catalog that are no images.
+const (
+	// BuiltinBase is our own server, with which the catalog serves itself.
+	BuiltinBase = "builtin"
+	// NoBase leaves only files, which the cluster's own opm must serve.
+	NoBase = "scratch"
+)
+
+// DefaultBase is the base of a catalog for which nobody has chosen one. With operator.baseImage, a release needs no Go.
+func DefaultBase() string {
+	if program.HasGo() {
+		return BuiltinBase
+	}
+	return NoBase
+}
 
 // Platforms are the platforms to build for.
 type Platforms struct {
@@ -25,7 +41,7 @@ type Bases struct {
 	Client    *registry.Client
 	Progress  stage.Progress
 	Platforms Platforms
-	// CacheDir keeps the compiled runtime, under ToolVersion.
+	// CacheDir keeps the compiled programs, under ToolVersion.
 	CacheDir, ToolVersion string
 }
 
@@ -34,11 +50,13 @@ func (b Bases) Operator(ctx context.Context, cfg *config.Config) ([]image.Base, 
 	if cfg.Operator.BaseImage != "" {
 		return b.Pull(ctx, cfg.Operator.BaseImage, b.Platforms.List)
 	}
+	return compile(ctx, b.compiler(controller.Program).Base, b.Platforms.List)
+}
 
-	compiler := image.Runtime{CacheDir: b.CacheDir, ToolVersion: b.ToolVersion, Compiling: b.sayCompiling}
+func compile(ctx context.Context, baseFor func(context.Context, image.Platform) (image.Base, error), platforms []image.Platform) ([]image.Base, error) {
 	var bases []image.Base
-	for _, platform := range b.Platforms.List {
-		base, err := compiler.Base(ctx, platform)
+	for _, platform := range platforms {
+		base, err := baseFor(ctx, platform)
 		if err != nil {
 			return nil, err
 		}
@@ -55,14 +73,19 @@ func (b Bases) Certain(cfg *config.Config) []image.Platform {
 	return nil
 }
 
-func (b Bases) sayCompiling(platform image.Platform) {
-	b.Progress.Say(fmt.Sprintf("Compiling the operator's runtime for %s. The first time can take minutes; the result is cached in %s",
-		platform, b.CacheDir))
+func (b Bases) compiler(p program.Program) image.Runtime {
+	return image.Runtime{CacheDir: b.CacheDir, ToolVersion: b.ToolVersion, Compiling: func(platform image.Platform) {
+		b.Progress.Say(fmt.Sprintf("Compiling %s for %s. The first time can take minutes; the result is cached in %s", p.Name, platform, b.CacheDir))
+	}}
 }
 
-// Pull returns what a ready-made image has of the platforms.
+// Pull returns what a base has of the platforms.
 func (b Bases) Pull(ctx context.Context, reference string, platforms []image.Platform) ([]image.Base, error) {
-	if reference == NoBase {
+	switch reference {
+	case BuiltinBase:
+		return compile(ctx, b.compiler(catalogserver.Program).CatalogServer, platforms)
+	case NoBase:
+		b.Progress.Say("This catalog cannot serve itself, so it needs OLM 0.33 or later. --catalog-base " + BuiltinBase + " compiles a server for it, with Go.")
 		return image.Scratch(platforms), nil
 	}
 

@@ -32,6 +32,8 @@ type Input struct {
 	// Base may be empty, to keep the published catalog's. Platforms are added to those that it has.
 	Base      string
 	Platforms []image.Platform
+	// DefaultBase serves where none was ever chosen.
+	DefaultBase string
 }
 
 // Plan is the catalog that a run ends with, and the builds that it adds.
@@ -75,12 +77,16 @@ func New(in Input) (Plan, error) {
 	}
 
 	before := in.Before.Record
-	sameImage := p.Record.Base == before.Base && slices.Equal(p.Record.Platforms, before.Platforms)
+	sameImage := p.Record.Base == before.Base && p.Record.BaseChosen == before.BaseChosen && slices.Equal(p.Record.Platforms, before.Platforms)
 	if sameImage && bytes.Equal(p.YAML, in.Before.YAML) {
 		p.Current = in.Before.Latest != ""
 		return p, nil
 	}
 
+	// This alone is no reason to publish, so it waits for a change.
+	if p.Record.Base == pack.NoBase && !p.Record.BaseChosen {
+		p.Record.Base = cmp.Or(in.DefaultBase, pack.NoBase)
+	}
 	p.Record.Generation++
 	p.Revived, err = content.Revives(in.Before.YAML)
 	return p, err
@@ -95,6 +101,7 @@ func nextRecord(in Input) record.Record {
 	next := record.Record{
 		Generation: before.Generation,
 		Base:       cmp.Or(in.Base, before.Base, pack.NoBase),
+		BaseChosen: in.Base == pack.NoBase || before.BaseChosen,
 		Platforms:  slices.Compact(platforms),
 		Builds:     map[version.Version]record.Build{},
 	}

@@ -20,8 +20,10 @@ const format = 1
 type Record struct {
 	FormatVersion int `json:"formatVersion"`
 	// Generation grows by one with each change of the catalog. It is absent from the oldest catalogs.
-	Generation int                       `json:"generation,omitempty"`
-	Base       string                    `json:"base"`
+	Generation int    `json:"generation,omitempty"`
+	Base       string `json:"base"`
+	// BaseChosen says that somebody asked for scratch, which was once the default.
+	BaseChosen bool                      `json:"baseChosen,omitempty"`
 	Platforms  []image.Platform          `json:"platforms"`
 	Builds     map[version.Version]Build `json:"builds"`
 }
