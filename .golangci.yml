@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [real, compat, pins]
+  build-tags: [real, compat, pins, platforms]
   timeout: 20m
 linters:
   default: standard

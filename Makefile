@@ -11,7 +11,7 @@ REAL := $(WITH_TOOLS) go test -vet=off -tags real -count=1 -p 1
 # Where "make release" keeps Agones's charts, bundles and catalog.
 DIR ?= .
 
-.PHONY: help build install demo test compat pins release golden lint tools testdata real e2e e2e-all peers-all bench dist
+.PHONY: help build install demo test compat pins release golden lint tools testdata real e2e e2e-all platforms peers-all bench dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -53,7 +53,7 @@ testdata: ## Download the public charts and bundles, unless AGONES_OLM_SHARED or
 	go run ./test/data/download
 
 lint: ## Run go vet, golangci-lint, test/style and actionlint
-	go vet -tags real,compat,pins ./...
+	go vet -tags real,compat,pins,platforms ./...
 	$(WITH_TOOLS) golangci-lint run
 	go run ./test/style .
 	$(WITH_TOOLS) actionlint
@@ -66,6 +66,10 @@ e2e: testdata ## Test the operator on a real control plane and real OLM
 
 e2e-all: testdata ## Install and settle every Agones version
 	AGONES_OLM_E2E_VERSIONS=all $(REAL) -timeout 90m -run TestEveryVersion ./test/e2e
+
+platforms: testdata ## Install under OLM 0.28 and OLM v1, which this compiles first
+	test/tools/install-platforms "$(TOOLS)"
+	AGONES_OLM_E2E_PLATFORMS="$(TOOLS)/platforms" $(REAL) -tags real,platforms -timeout 40m ./test/e2e/platforms
 
 peers-all: testdata ## Run operator-sdk and scorecard on every Agones bundle
 	AGONES_OLM_PEER_VERSIONS=all $(REAL) -timeout 30m -run TestReleaseOfEveryChart ./test/release

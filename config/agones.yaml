@@ -20,6 +20,7 @@ operator:
 
 images:
   values: agones.image
+  architectures: [{name: amd64}, {name: arm64, versions: ">=1.24"}]
   # The delete hook needs only /bin/sh and kubectl. Upstream itself moved to this image.
   replace:
     - {repository: bitnami/kubectl, with: alpine/kubectl:1.33.4}
@@ -32,6 +33,19 @@ crds:
     - gameservers.podPreserveUnknownFields
     - gameservers.selectableFields
     - gameservers.lists.maxItems
+  # OLM v1 runs on clusters that Agones supports from 1.45, and refuses an upgrade that drops a field.
+  held:
+    - versions: ">=1.48"
+      holds:
+        - crd: gameservers.agones.dev
+          field: v1.spec.template.spec.resourceClaims[].source
+          schema: &claimSource
+            type: object
+            description: Has no effect, since Kubernetes 1.31 dropped it. It stays so that OLM v1 can upgrade.
+            properties: {resourceClaimName: {type: string}, resourceClaimTemplateName: {type: string}}
+        - {crd: gameserversets.agones.dev, field: &inTemplate "v1.spec.template.spec.template.spec.resourceClaims[].source", schema: *claimSource}
+        - {crd: fleets.agones.dev, field: *inTemplate, schema: *claimSource}
+  holdFrom: 1.60.0
 
 adapt:
   overlay: agones/overlay.tpl

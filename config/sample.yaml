@@ -22,6 +22,7 @@ crds:
   templates: crds
   switch: crds.install
   shapedBy: [crds.maxPlayers]
+  holdFrom: 1.2.0
 
 adapt:
   overlay: sample/overlay.tpl

@@ -24,8 +24,8 @@ var layers = []string{
 	"pkg/check", "pkg/internal/lint/...",
 	"pkg/upstream",
 	"pkg/registry", "pkg/image", "pkg/catalog", "pkg/bundle", "pkg/graph/draw", "pkg/graph",
-	"pkg/operator", "pkg/internal/controller/...", "pkg/internal/catalogserver/...", "pkg/internal/program", "pkg/chart", "pkg/crd", "pkg/config", "pkg/version",
-	"pkg/internal/manifest", "pkg/internal/retry", "pkg/internal/fileset", "pkg/internal/yamldoc",
+	"pkg/operator", "pkg/internal/openshift", "pkg/internal/controller/...", "pkg/internal/catalogserver/...", "pkg/internal/program", "pkg/chart", "pkg/crd", "pkg/config", "pkg/version",
+	"pkg/internal/preflight", "pkg/internal/manifest", "pkg/internal/retry", "pkg/internal/fileset", "pkg/internal/yamldoc",
 	"pkg/internal/bounded",
 	"pkg/internal/imageref", "pkg/internal/text", "config",
 }

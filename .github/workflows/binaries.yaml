@@ -18,7 +18,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # What this compiles is published, so it needs the newest fixes, not the oldest Go that go.mod allows.
+          go-version: stable
+          check-latest: true
       - run: make test
       - name: Build
         env:

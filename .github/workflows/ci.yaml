@@ -24,8 +24,8 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - uses: mamba-org/setup-micromamba@v2
-      - uses: actions/cache@v4
+      - uses: mamba-org/setup-micromamba@v3
+      - uses: actions/cache@v5
         with:
           path: ~/.cache/agones-olm
           key: tools-${{ hashFiles('test/tools/install', 'test/data/download/pins.yaml', 'pkg/internal/controller/**', 'go.mod') }}

@@ -29,8 +29,8 @@ jobs:
     permissions:
       contents: write
     env:
-      REGISTRY: ${{ vars.REGISTRY || 'quay.io/agones-operator' }}
-      CATALOG_BASE: ${{ vars.CATALOG_BASE || 'quay.io/operator-framework/opm:v1.73.0' }}
+      REGISTRY: ${{ vars.REGISTRY }}
+      CATALOG_BASE: ${{ vars.CATALOG_BASE }}
       CHART_REPOSITORY: ${{ vars.CHART_REPOSITORY }}
       VERSIONS: ${{ inputs.version || github.event.client_payload.version }}
     steps:
@@ -41,11 +41,13 @@ jobs:
       - id: go
         uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
-      - uses: actions/cache@v4
+          # What this compiles is published, so it needs the newest fixes, not the oldest Go that go.mod allows.
+          go-version: stable
+          check-latest: true
+      - uses: actions/cache@v5
         with:
           path: ~/.cache/agones-olm/runtime
-          key: runtime-${{ steps.go.outputs.go-version }}-${{ hashFiles('pkg/operator/runtime.go', 'pkg/internal/controller/**') }}
+          key: runtime-${{ steps.go.outputs.go-version }}-${{ hashFiles('pkg/internal/program/**', 'pkg/internal/controller/**', 'pkg/internal/catalogserver/**') }}
 
       - name: Build the tool
         run: make build
@@ -55,6 +57,7 @@ jobs:
           REGISTRY_USERNAME: ${{ secrets.QUAY_USERNAME }}
           REGISTRY_PASSWORD: ${{ secrets.QUAY_PASSWORD }}
         run: |
+          : "${REGISTRY:?set the repository variable REGISTRY, as docs/releasing.md says}"
           bin/agones-olm release --registry="$REGISTRY" --repo="$CHART_REPOSITORY" --versions="$VERSIONS" \
             --catalog-base="$CATALOG_BASE" --pin-operands --require-public -o json >"$RUNNER_TEMP/release.json"
 
@@ -67,15 +70,20 @@ jobs:
         run: |
           cd "$(mktemp -d "$RUNNER_TEMP/assets.XXXXXX")"
           tool=("$GITHUB_WORKSPACE/bin/agones-olm" -C "$GITHUB_WORKSPACE")
-          jq -r '.announce[] | "\(.version) \(.operatorImage) \(.previous // "")"' "$RUNNER_TEMP/release.json" |
-            while read -r version image previous; do
-              "${tool[@]}" export bundle-yaml --version "$version" --operator-image "$image" --output "$PWD/bundle.yaml"
+          jq -r '.announce[] | "\(.version) \(.previous // "")"' "$RUNNER_TEMP/release.json" |
+            while read -r version previous; do
+              "${tool[@]}" export bundle-yaml --version "$version" --registry "$REGISTRY" --output "$PWD/bundle.yaml"
               "${tool[@]}" export kustomize-schema --version "$version" --output "$PWD/kustomize-schema.json"
               "${tool[@]}" diff "${previous:-$version}" "$version" -o markdown | tee -a "$GITHUB_STEP_SUMMARY" >notes.md
               release=("agones-operator-v$version" --repo "$GITHUB_REPOSITORY")
-              gh release view "${release[@]}" &>/dev/null </dev/null ||
-                gh release create "${release[@]}" --title "Agones operator $version" --notes-file notes.md --latest=false </dev/null
-              gh release upload "${release[@]}" --clobber bundle.yaml kustomize-schema.json </dev/null
+
+              # A published release may be immutable, so it is made together with its files. A run that died leaves a draft.
+              case $(gh release view "${release[@]}" --json isDraft --jq .isDraft 2>/dev/null </dev/null) in
+                false) continue ;;
+                true) gh release delete "${release[@]}" --yes </dev/null ;;
+              esac
+              gh release create "${release[@]}" --title "Agones operator $version" --notes-file notes.md --latest=false \
+                bundle.yaml kustomize-schema.json </dev/null
             done
 
       # This comes last because a version counts as announced once its bundle is in git.

@@ -35,6 +35,8 @@ type Input struct {
 	// CRDs are the chart's.
 	CRDs          []crd.CRD
 	OperatorImage string
+	// Architectures are those that OperatorImage is built for. None stands for amd64 and arm64.
+	Architectures []string
 }
 
 // Bundle is one version's files, with the parts that other stages look at.

@@ -39,11 +39,7 @@ func newCSV(in Input) (*v1alpha1.ClusterServiceVersion, error) {
 		ObjectMeta: metav1.ObjectMeta{
 			Name:        in.Version.CSVName(cfg.Package),
 			Annotations: notes,
-			Labels: map[string]string{
-				"operatorframework.io/os.linux":   "supported",
-				"operatorframework.io/arch.amd64": "supported",
-				"operatorframework.io/arch.arm64": "supported",
-			},
+			Labels:      platformLabels(in),
 		},
 		Spec: v1alpha1.ClusterServiceVersionSpec{
 			Version:        apiversion.OperatorVersion{Version: semver.MustParse(in.Version.Upstream().String())},

@@ -22,7 +22,7 @@ func communityCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "community",
 		Short: "A submission for the OperatorHub or OpenShift community repository",
-		Long: `Add one version to operators/PACKAGE in a checkout of a community repository, once it passes the community suite.
+		Long: `Add one version to operators/PACKAGE in a checkout of a community repository, once it passes that repository's checks.
 It replaces the newest version that is there. Nothing that is there is changed.`,
 		Example: "  agones-olm export community --version 1.60.0 --reviewer YOUR-GITHUB-NAME --output ../community-operators",
 		Args:    cobra.NoArgs,

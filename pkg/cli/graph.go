@@ -27,7 +27,7 @@ func graphCommand(a *app) *cobra.Command {
 		Long:  "Show the channels and edges of the project's catalog, or of anyone's: a folder, a file, an OCI layout or an image.",
 		Example: `  agones-olm graph -o svg > graph.svg
   agones-olm graph --from 1.52.0
-  agones-olm graph quay.io/agones-operator/agones-operator-catalog:latest --channel stable-v1.52`,
+  agones-olm graph quay.io/ORG/agones-operator-catalog:latest --channel stable-v1.52`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.runGraph(cmd.Context(), flags, args)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/install"
 	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 func installCommand(a *app) *cobra.Command {
@@ -23,7 +24,7 @@ func installCommand(a *app) *cobra.Command {
 		Long: `Install the operator, create its resource, and wait until Agones has rolled out.
 Run it again to change options or values, or to upgrade with a newer --version, one minor at a time.
 What you leave out stays as the earlier install had it.`,
-		Example: `  agones-olm install --registry quay.io/agones-operator --values values.yaml
+		Example: `  agones-olm install --registry quay.io/ORG --values values.yaml
   agones-olm install --version 1.60.0                    # upgrade
   agones-olm install --set agones.ping.install=false     # change one value
   agones-olm install --via olm --version 1.60.0 -o yaml  # only print`,
@@ -71,6 +72,13 @@ func addRouteFlags(cmd *cobra.Command, r *install.Request) {
 	addChoiceFlag(cmd, &r.Approval, "approval", "`MODE` of later upgrades under OLM: Manual or Automatic (default Manual)",
 		v1alpha1.ApprovalManual, v1alpha1.ApprovalAutomatic)
 	flags.StringVar(&r.ServiceAccount, "service-account", "", "`NAME` of the account that OLM v1 installs with, up to its version 1.10")
+
+	waive := func(text string) error {
+		v, err := version.Parse(text)
+		r.WaivePreflight = &v
+		return err
+	}
+	flags.Var(parsed("string", waive), "waive-preflight", "turn OLM v1's CRD check off for the hop to this `VERSION`, if every object fits its CRDs")
 }
 
 // addResourceFlags adds the flags that describe the operator's resource.

@@ -202,3 +202,25 @@ func TestInstallRefusesHugeValuesByTheirSize(t *testing.T) {
 	c.stdin = huge
 	c.expect(2, "larger than the limit of 4 MiB", "install", "-o", "yaml", "-f", "-")
 }
+
+func TestInstallNeverTurnsToTheDefaultRegistry(t *testing.T) {
+	var output bytes.Buffer
+	status := Run(t.Context(), []string{"-C", t.TempDir(), "install", "-o", "yaml"}, strings.NewReader(""), &output, &output)
+	if status != 1 || !strings.Contains(output.String(), "give --registry") {
+		t.Errorf("in an empty folder, install exited %d and said %q", status, &output)
+	}
+
+	c := newConsumer(t, "")
+	fixture.WriteFile(t, filepath.Join(c.dir, "config", "sample.yaml"), "extends: sample\nregistry: quay.io/agones-operator")
+	c.expect(0, "belongs to another project", "install", "-o", "yaml")
+	c.expect(1, "the project has no sample 1.3.0: give --registry", "export", "bundle-yaml", "--version", "1.3.0")
+}
+
+func TestInstallGrantsTheDefaultNamespaces(t *testing.T) {
+	c := newConsumer(t, "api: {example: {rooms: [default]}}\n"+
+		"install: {openShift: [{name: games, runAsUser: 1000, namespaces: rooms, accounts: [{name: sdk}]}]}")
+	c.stdin = "replicas: 1"
+
+	printed := c.objects("install", "-o", "yaml", "--cluster-type", "openshift", "-f", "-")
+	printed.expect(t, "RoleBinding", "subjects", "[{kind: ServiceAccount, namespace: default, name: sdk}]")
+}

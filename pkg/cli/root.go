@@ -90,7 +90,7 @@ func (a *app) root() *cobra.Command {
 		Use:   "agones-olm",
 		Short: "Turn each Agones Helm chart into an operator that OLM can install and upgrade, and publish it",
 		Example: `  agones-olm --config sample release                    # the whole release of a small chart, to dist/
-  agones-olm release --registry quay.io/agones-operator # every Agones version
+  agones-olm release --registry quay.io/ORG # every Agones version
   agones-olm validate ./bundle                          # anyone's bundle or catalog`,
 		Version:      toolVersion(),
 		SilenceUsage: true, SilenceErrors: true, DisableAutoGenTag: true,

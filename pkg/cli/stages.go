@@ -76,7 +76,7 @@ func pushCommand(a *app) *cobra.Command {
 		Long: `Validate and build the versions that the registry lacks, and publish them: operators, bundles, and the catalog last.
 What is published is never rebuilt, retagged or dropped, and a run that was interrupted is finished by the next.
 ` + loginHelp,
-		Example: `  agones-olm push --registry quay.io/agones-operator --dry-run
+		Example: `  agones-olm push --registry quay.io/ORG --dry-run
   agones-olm push --registry 127.0.0.1:5000/agones-operator --platform linux/amd64`,
 	}, (*pipeline.Project).Push, (*stageFlags).forBuild, (*stageFlags).forPush)
 	cobra.CheckErr(cmd.MarkFlagRequired("registry"))
@@ -91,7 +91,7 @@ func releaseCommand(a *app) *cobra.Command {
 A version that fails any stage is not published, and later minors wait for it.
 ` + loginHelp,
 		Example: `  agones-olm release
-  agones-olm release --registry quay.io/agones-operator --pin-operands --require-public -o json`,
+  agones-olm release --registry quay.io/ORG --pin-operands --require-public -o json`,
 	}, (*pipeline.Project).Release,
 		(*stageFlags).forVendor, (*stageFlags).forGenerate, (*stageFlags).forValidate, (*stageFlags).forBuild, (*stageFlags).forPush)
 }

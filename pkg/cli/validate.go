@@ -30,7 +30,7 @@ A target is a bundle's folder, a catalog's folder or file, a tree of many, an OC
 With no target, the project's bundles and catalog are checked. The exit status is 1 if there is an error.`,
 		Example: `  agones-olm validate ./bundle
   agones-olm validate bundles catalog --strict -o github
-  agones-olm validate catalog --against quay.io/agones-operator/agones-operator-catalog:latest
+  agones-olm validate catalog --against quay.io/ORG/agones-operator-catalog:latest
   agones-olm validate operators/my-operator --select community`,
 		RunE: func(cmd *cobra.Command, targets []string) error {
 			if flags.list {

@@ -52,6 +52,22 @@ type CRDs struct {
 	Switch    string   `yaml:"switch" doc:"Path of the value that turns the CRDs on. A resource must leave it off."`
 	ShapedBy  []string `yaml:"shapedBy" doc:"Paths of values that only shape the CRDs. A resource must not change them."`
 	Values    Values   `yaml:"values" doc:"Values for rendering the CRDs. They also become the chart's defaults."`
+
+	Held     []HeldIn         `yaml:"held" doc:"Changes to the CRDs that are undone, because OLM v1 would refuse the upgrade."`
+	HoldFrom *version.Version `yaml:"holdFrom" doc:"The newest chart that held accounts for. For later ones, vendor works out the holds by itself. Default: it never does."`
+}
+
+// Hold keeps a field that upstream has removed or, if it has no schema, leaves one optional that upstream now requires.
+type Hold struct {
+	CRD    string `yaml:"crd" json:"crd" doc:"The CRD's name."`
+	Field  string `yaml:"field" json:"field" doc:"API version and path, as diff prints them, such as v1.spec.ports[].name."`
+	Schema Values `yaml:"schema" json:"schema,omitempty" doc:"Schema of the removed field. Without one, the field is taken out of required."`
+}
+
+// HeldIn is the holds of some versions.
+type HeldIn struct {
+	Versions version.Range `yaml:"versions" doc:"Chart versions that need them."`
+	Holds    []Hold        `yaml:"holds" doc:"The changes to undo."`
 }
 
 // Profile is a set of chart values to render.
@@ -67,6 +83,14 @@ type Images struct {
 	Values  string        `yaml:"values" doc:"Path of the values whose children each give an image's name. A profile must render every one."`
 	Replace []Replacement `yaml:"replace" doc:"Images written into templates that no longer exist."`
 	Mirrors []Mirror      `yaml:"mirrors" doc:"Registries that stand in for upstream's."`
+
+	Architectures []Architecture `yaml:"architectures" doc:"What the images are built for. The CSV offers the operator nowhere else. Default: whatever the operator is built for."`
+}
+
+// Architecture is a processor that the chart's images exist for.
+type Architecture struct {
+	Name     string        `yaml:"name" doc:"Go's name for it, such as arm64."`
+	Versions version.Range `yaml:"versions" doc:"Chart versions whose images all have it. Default: all."`
 }
 
 // Replacement swaps every tag of a repository for one image.

@@ -17,7 +17,7 @@ func ParseRegistry(typed string) (string, error) {
 		return "", err
 	}
 	if _, err := reference.ParseNamed(registry + "/a/b"); err != nil {
-		return "", fmt.Errorf("%q is not a registry host and lower-case namespace, such as quay.io/agones-operator", typed)
+		return "", fmt.Errorf("%q is not a registry host and lower-case namespace, such as quay.io/my-studio", typed)
 	}
 	return registry, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/preflight"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
@@ -24,7 +25,7 @@ const (
 
 func (v Verdict) String() string { return [...]string{"accepts", "may refuse", "refuses"}[v] }
 
-// Change is one difference between two versions of a CRD. Descriptions do not count.
+// Change is one difference between two versions of a CRD. A description counts only where OLM v1 refuses it.
 type Change struct {
 	CRD string
 	// Path is the API version and the field, such as v1.spec.ports[].name; empty for the whole CRD.
@@ -35,24 +36,26 @@ type Change struct {
 
 // Compare lists the changes from one bundle's CRDs to the next one's.
 func Compare(before, after []CRD) []Change {
-	var d differ
+	var changes []Change
 	for _, old := range before {
-		d.crd = old.Name
-		if next, kept := named(after, old.Name); kept {
-			d.definition(old, next)
-		} else {
+		next, kept := named(after, old.Name)
+		if !kept {
 			// No OLM refuses this, but nothing else here is as dangerous, so it must show as a warning.
-			d.add("", Accepts, MayRefuse, "CRD is no longer shipped; OLM v1 deletes it with its objects")
+			changes = append(changes, Change{CRD: old.Name, What: "CRD is no longer shipped; OLM v1 deletes it with its objects", V1: MayRefuse})
+			continue
+		}
+		for _, c := range changesOf(old, next) {
+			c.CRD = old.Name
+			changes = append(changes, c.Change)
 		}
 	}
 
 	for _, next := range after {
-		d.crd = next.Name
 		if _, existed := named(before, next.Name); !existed {
-			d.add("", Accepts, Accepts, "CRD added")
+			changes = append(changes, Change{CRD: next.Name, What: "CRD added"})
 		}
 	}
-	return d.changes
+	return changes
 }
 
 func named(crds []CRD, name string) (CRD, bool) {
@@ -64,99 +67,122 @@ func named(crds []CRD, name string) (CRD, bool) {
 	return CRD{}, false
 }
 
-// differ gathers changes, under the name of the CRD that it is at.
-type differ struct {
-	crd     string
-	changes []Change
+func changesOf(old, next CRD) []located {
+	var d differ
+	d.definition(old, next)
+
+	refused, err := refusals(old, next)
+	if err != nil {
+		return append(d.changes, located{Change: Change{What: "cannot be read as a CRD: " + err.Error(), V0: Refuses, V1: Refuses}})
+	}
+	return judge(d.changes, refused)
 }
 
-func (d *differ) add(path string, v0, v1 Verdict, format string, args ...any) {
-	d.changes = append(d.changes, Change{CRD: d.crd, Path: path, What: fmt.Sprintf(format, args...), V0: v0, V1: v1})
+// located is a change, with the place and the check by which the preflight would name it.
+type located struct {
+	Change
+	at, check string
+}
+
+// place is a schema, as we name it and as the preflight does.
+type place struct{ path, at string }
+
+func (p place) field(name string) place { return place{p.path + "." + name, p.at + "." + name} }
+
+// differ gathers one CRD's changes, and says what OLM v0 makes of each.
+type differ struct{ changes []located }
+
+func (d *differ) add(p place, check string, v0 Verdict, format string, args ...any) {
+	change := Change{Path: p.path, What: fmt.Sprintf(format, args...), V0: v0}
+	d.changes = append(d.changes, located{Change: change, at: p.at, check: check})
 }
 
 func (d *differ) definition(old, next CRD) {
 	was := scalar(old.root, "spec", "scope")
 	is := scalar(next.root, "spec", "scope")
 	if was != is {
-		d.add("", Refuses, Refuses, "scope changed from %s to %s", was, is)
+		d.add(place{}, preflight.Scope, Refuses, "scope changed from %s to %s", was, is)
 	}
 
 	for _, v := range old.versions() {
 		switch name := scalar(v, "name"); {
 		case next.version(name) != nil:
-			d.schema(name, old.schema(name), next.schema(name))
+			d.schema(place{name, name + ".^"}, old.schema(name), next.schema(name))
 		case name == old.Version:
-			d.add(name, Refuses, Refuses, "stored version removed")
+			d.add(place{path: name}, preflight.VersionRemoval, Refuses, "stored version removed")
 		default:
-			d.add(name, MayRefuse, MayRefuse, "version removed")
+			// Both OLMs refuse this on a cluster that ever stored the version.
+			d.changes = append(d.changes, located{Change: Change{Path: name, What: "version removed", V0: MayRefuse, V1: MayRefuse}})
 		}
 	}
 
 	for _, v := range next.versions() {
 		if name := scalar(v, "name"); old.version(name) == nil {
-			d.add(name, Accepts, Accepts, "version added")
+			d.add(place{path: name}, "", Accepts, "version added")
 		}
 	}
 }
 
-func (d *differ) schema(path string, old, next *yaml.Node) {
+func (d *differ) schema(p place, old, next *yaml.Node) {
+	if identical(old, next) {
+		return
+	}
+
 	for _, keyword := range keysOf(old, next) {
 		was := yamldoc.Get(old, keyword)
 		is := yamldoc.Get(next, keyword)
 		ofElements := keyword == "items" || keyword == "additionalProperties"
 
 		switch {
-		case keyword == "description" || keyword == "title":
 		case keyword == "properties":
-			d.properties(path, was, is)
+			d.properties(p, was, is)
 		case keyword == "required":
-			d.required(path, was, is)
+			d.required(p, was, is)
 		case ofElements && isMapping(was) && isMapping(is):
-			d.schema(path+"[]", was, is)
-		case !equal(was, is):
-			v0, v1 := verdicts(keyword, was, is)
-			d.add(path, v0, v1, "%s changed from %s to %s", keyword, show(was), show(is))
+			d.schema(place{p.path + "[]", p.at + "." + keyword}, was, is)
+		case equal(was, is):
+		case keyword == "description" || keyword == "title":
+			d.add(p, keyword, Accepts, "%s changed", keyword)
+		default:
+			d.add(p, keyword, verdictOfV0(keyword, was, is), "%s changed from %s to %s", keyword, show(was), show(is))
 		}
 	}
 }
 
-func (d *differ) properties(path string, old, next *yaml.Node) {
+func (d *differ) properties(p place, old, next *yaml.Node) {
 	for _, name := range keysOf(old, next) {
 		was := yamldoc.Get(old, name)
 		is := yamldoc.Get(next, name)
 
 		switch {
 		case was == nil:
-			d.add(path+"."+name, Accepts, Accepts, "field added")
+			d.add(p.field(name), "", Accepts, "field added")
 		case is == nil:
-			d.add(path+"."+name, Accepts, Refuses, "field removed")
+			d.add(p.field(name), preflight.FieldRemoval, Accepts, "field removed")
 		default:
-			d.schema(path+"."+name, was, is)
+			d.schema(p.field(name), was, is)
 		}
 	}
 }
 
-func (d *differ) required(path string, was, is *yaml.Node) {
+func (d *differ) required(p place, was, is *yaml.Node) {
 	for _, name := range missingFrom(was, is) {
-		d.add(path+"."+name, MayRefuse, Refuses, "now required")
+		d.add(place{p.field(name).path, p.at}, "required", MayRefuse, "now required")
 	}
 	for _, name := range missingFrom(is, was) {
-		d.add(path+"."+name, Accepts, Accepts, "no longer required")
+		d.add(p.field(name), "", Accepts, "no longer required")
 	}
 }
 
-// verdicts judges a keyword that has changed. A node is nil where the keyword is absent.
-func verdicts(keyword string, was, is *yaml.Node) (v0, v1 Verdict) {
-	switch {
-	case loosens(keyword, was, is):
-		return Accepts, Accepts
-	case keepsObjectsValid(keyword, is):
-		return Accepts, Refuses
+// verdictOfV0 judges a keyword that has changed. A node is nil where the keyword is absent.
+func verdictOfV0(keyword string, was, is *yaml.Node) Verdict {
+	if loosens(keyword, was, is) || keepsObjectsValid(keyword, is) {
+		return Accepts
 	}
-	return MayRefuse, Refuses
+	return MayRefuse
 }
 
-// loosens recognises the changes that OLM v1's preflight knows to be safe: a longer enum, and a wider bound.
+// loosens recognises a longer enum, and a wider bound.
 func loosens(keyword string, was, is *yaml.Node) bool {
 	isMinimum := strings.HasPrefix(keyword, "min")
 	isMaximum := strings.HasPrefix(keyword, "max")

@@ -117,6 +117,7 @@ func TestForBundleEditsTheRightLines(t *testing.T) {
 func TestCompare(t *testing.T) {
 	field := func(schema string) string { return withSchema("properties:\n  a: {" + schema + "}") }
 	plain := field("type: string")
+	inMap := func(schema string) string { return field("additionalProperties: {" + schema + "}") }
 	schemaless, _, _ := strings.Cut(head, "    schema:")
 	for _, c := range []struct{ before, after, want string }{
 		{schemaless, schemaless, ""},
@@ -131,6 +132,11 @@ func TestCompare(t *testing.T) {
 		{field("maximum: 9"), field("maximum: 10"), "v1.a maximum changed from 9 to 10: accepts accepts"},
 		{field("items: {minLength: 1}"), field("items: {minLength: 2}"), "v1.a[] minLength changed from 1 to 2: may refuse refuses"},
 		{plain, field("type: string, nullable: true"), "v1.a nullable changed from none to true: accepts refuses"},
+		{plain, field("type: string, title: A"), "v1.a title changed: accepts refuses"},
+		{field("enum: [p]"), field(""), `v1.a enum changed from ["p"] to none: accepts refuses`},
+		{inMap("description: old"), inMap("description: new"), "v1.a[] description changed: accepts refuses"},
+		{inMap("properties: {x: {}}"), inMap("properties: {x: {}, z: {}}"), "v1.a[].z field added: accepts refuses"},
+		{field("default: {x: 1, z: 2}"), field("default: {z: 2, x: 1}"), ""},
 		{plain, strings.Replace(plain, "name: v1", "name: v2", 1), "v1 stored version removed: refuses refuses; v2 version added: accepts accepts"},
 		{plain, strings.Replace(plain, "Namespaced", "Cluster", 1), " scope changed from Namespaced to Cluster: refuses refuses"},
 		{plain, strings.Replace(plain, "rooms.", "halls.", 1), " CRD is no longer shipped; OLM v1 deletes it with its objects: accepts may refuse;  CRD added: accepts accepts"},

@@ -1,6 +1,7 @@
 package crd
 
 import (
+	"iter"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -62,6 +63,47 @@ func equal(a, b *yaml.Node) bool {
 		return !slices.ContainsFunc(keysOf(a, b), differs)
 	}
 	return a.Kind == b.Kind && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, equal)
+}
+
+// identical is quicker than equal, and wants the same words in the same order.
+func identical(a, b *yaml.Node) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	sameScalar := a.Kind == b.Kind && a.Tag == b.Tag && a.Style == b.Style && a.Value == b.Value
+	return sameScalar && identical(a.Alias, b.Alias) && slices.EqualFunc(a.Content, b.Content, identical)
+}
+
+// fieldsOf yields the name and the schema of each of a schema's properties, in order of name.
+func fieldsOf(schema *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	properties := yamldoc.Get(schema, "properties")
+	return func(yield func(name, field *yaml.Node) bool) {
+		for _, name := range keysOf(properties) {
+			key := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: name}
+			if !yield(key, yamldoc.Get(properties, name)) {
+				return
+			}
+		}
+	}
+}
+
+// replaced returns a copy of a mapping with another value at a path of keys. Where it has no such key, it stays as it is.
+func replaced(mapping, value *yaml.Node, keys ...string) *yaml.Node {
+	if len(keys) == 0 {
+		return value
+	}
+	if !isMapping(mapping) {
+		return mapping
+	}
+
+	copied := *mapping
+	copied.Content = slices.Clone(mapping.Content)
+	for pair := range slices.Chunk(copied.Content, 2) {
+		if pair[0].Value == keys[0] {
+			pair[1] = replaced(pair[1], value, keys[1:]...)
+		}
+	}
+	return &copied
 }
 
 func show(node *yaml.Node) string {

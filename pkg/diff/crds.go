@@ -92,7 +92,7 @@ func (changes crdChanges) advice() []string {
 		advice = append(advice, "OLM v0 refuses this upgrade if an existing object does not fit the new schema.")
 	}
 	if v1 != crd.Accepts {
-		advice = append(advice, fmt.Sprintf("OLM v1 %s this upgrade unless spec.install.preflight.crdUpgradeSafety.enforcement is None.", v1))
+		advice = append(advice, fmt.Sprintf("OLM v1 %s this upgrade unless its preflight is off: see install --waive-preflight.", v1))
 	}
 	return advice
 }

@@ -151,7 +151,7 @@ func TestAChangeOfAnEmbeddedSchemaIsListedOnce(t *testing.T) {
 	expectText(t, from(report.Text(), "CRDs"), `  ! servers, fleets v1.spec.old: field removed [OLM v1 refuses]
   ~ servers, fleets v1.spec.new: field added
 
-OLM v1 refuses this upgrade unless spec.install.preflight.crdUpgradeSafety.enforcement is None.
+OLM v1 refuses this upgrade unless its preflight is off: see install --waive-preflight.
 `)
 }
 
@@ -166,7 +166,7 @@ func TestMarkdownLeadsWithTheRefusals(t *testing.T) {
 
 > **OLM v0 refuses this upgrade if an existing object does not fit the new schema.**
 
-> **OLM v1 refuses this upgrade unless spec.install.preflight.crdUpgradeSafety.enforcement is None.**
+> **OLM v1 refuses this upgrade unless its preflight is off: see install --waive-preflight.**
 `)
 	expectText(t, from(markdown, "|---|---|---|---|"),
 		"| `servers` | `v1.spec.port` | `type changed from \"string\" to \"integer\"` | OLM v0 may refuse; OLM v1 refuses |\n")

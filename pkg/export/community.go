@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"sigs.k8s.io/yaml"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
@@ -27,11 +26,7 @@ const (
 	OpenShift   Repository = "openshift"
 )
 
-const (
-	ciFile        = "ci.yaml"
-	releaseFile   = "release-config.yaml"
-	basicTemplate = "olm.template.basic"
-)
+const ciFile = "ci.yaml"
 
 // Submission is one version, offered to one repository.
 type Submission struct {
@@ -59,21 +54,15 @@ func (s Submission) Files() (fileset.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := s.setUpFiles()
+	files, ci, err := s.setUp()
 	if err != nil {
 		return nil, err
 	}
-	ci := s.Existing[ciFile]
-	if s.isFirst() {
-		ci = files[ciFile]
-	}
-	release, err := s.releaseConfig(ci, edge)
+	folder, err := s.folder(ci, edge)
 	if err != nil {
 		return nil, err
 	}
 
-	folder := maps.Clone(s.Bundle.Files)
-	folder[releaseFile] = release
 	there := s.Existing.Sub(s.Version.String())
 	if len(there) > 0 && len(there.Changes(folder)) > 0 {
 		return nil, fmt.Errorf("the folder has another %s, and the repositories refuse a change to a bundle. "+
@@ -84,70 +73,36 @@ func (s Submission) Files() (fileset.Set, error) {
 	return files, nil
 }
 
-func (s Submission) isFirst() bool {
-	_, setUp := s.Existing[ciFile]
-	return !setUp
-}
-
-// setUpFiles returns ci.yaml and the catalog templates, which only a first submission has.
-func (s Submission) setUpFiles() (fileset.Set, error) {
-	files := fileset.Set{}
-	if !s.isFirst() {
-		return files, nil
+// setUp returns the operator's settings and, for a first submission, the files that hold them.
+func (s Submission) setUp() (files fileset.Set, ci ciConfig, err error) {
+	files = fileset.Set{}
+	if existing, isSetUp := s.Existing[ciFile]; isSetUp {
+		if err := yaml.Unmarshal(existing, &ci); err != nil {
+			return nil, ci, fmt.Errorf("%s: %w", ciFile, err)
+		}
+		return files, ci, nil
 	}
 
-	catalogs := s.catalogs()
-	if len(catalogs) == 0 {
-		return nil, fmt.Errorf("%s needs Kubernetes %s, which is newer than OpenShift 4.%d has",
-			s.Version, s.Bundle.CSV.Spec.MinKubeVersion, newestOpenShift)
+	if s.Repository == OperatorHub {
+		ci.UpdateGraph = semverMode
+	} else if files, err = s.setUpOpenShift(&ci); err != nil {
+		return nil, ci, err
 	}
 	if len(s.Reviewers) == 0 {
-		return nil, errors.New("the first submission names who may approve later ones: give --reviewer GITHUB-USER")
-	}
-	template, err := yaml.Marshal(s.emptyTemplate())
-	if err != nil {
-		return nil, err
+		return nil, ci, errors.New("the first submission names who may approve later ones: give --reviewer GITHUB-USER")
 	}
 
-	ci := ciConfig{Reviewers: s.Reviewers}
-	ci.FBC.Enabled = true
-	ci.FBC.Promotion = "review-needed"
-	// Each catalog has its own template, so that a later version can leave out an OpenShift that is too old for it.
-	for _, catalog := range catalogs {
-		mapping := catalogMapping{Template: catalog + ".yaml", Catalogs: []string{catalog}, Type: basicTemplate}
-		ci.FBC.Mappings = append(ci.FBC.Mappings, mapping)
-		files["catalog-templates/"+mapping.Template] = template
-	}
-
+	ci.Reviewers = s.Reviewers
 	files[ciFile], err = yaml.Marshal(ci)
-	return files, err
+	return files, ci, err
 }
 
-// releaseConfig adds the version to each template of ci.yaml that feeds only catalogs which it can go in.
-func (s Submission) releaseConfig(ciText []byte, edge graph.Entry) ([]byte, error) {
-	var ci ciConfig
-	if err := yaml.Unmarshal(ciText, &ci); err != nil {
-		return nil, fmt.Errorf("%s: %w", ciFile, err)
+// folder returns the version's own files.
+func (s Submission) folder(ci ciConfig, edge graph.Entry) (fileset.Set, error) {
+	if s.Repository == OperatorHub {
+		return s.operatorHubFolder(ci, edge)
 	}
-
-	var release releaseConfig
-	for _, mapping := range ci.FBC.Mappings {
-		if !s.runsOnAll(mapping.Catalogs) {
-			continue
-		}
-		release.Templates = append(release.Templates, releaseEntry{
-			Template:  mapping.Template,
-			Channels:  graph.ChannelsOf(s.Version),
-			Replaces:  edge.Replaces,
-			SkipRange: edge.SkipRange,
-		})
-	}
-
-	if len(release.Templates) == 0 {
-		return nil, fmt.Errorf("%s maps no template to only the catalogs that %s can go in: %s",
-			ciFile, s.Version, strings.Join(s.catalogs(), ", "))
-	}
-	return yaml.Marshal(release)
+	return s.openShiftFolder(ci, edge)
 }
 
 func (s Submission) checkMaintainers() error {
@@ -163,7 +118,7 @@ func (s Submission) checkMaintainers() error {
 // edge joins the version to those submitted before it, which may be fewer than our own catalog has.
 func (s Submission) edge() (graph.Entry, error) {
 	earlier, later := s.neighbours()
-	_, again := s.Existing[s.Version.String()+"/"+releaseFile]
+	again := len(s.Existing.Sub(s.Version.String())) > 0
 	if len(later) > 0 && !again {
 		return graph.Entry{}, fmt.Errorf("the folder has %s already, so %s would be a second head of its channel",
 			later[len(later)-1], s.Version)
@@ -201,17 +156,4 @@ func (s Submission) neighbours() (earlier, later []version.Version) {
 		}
 	}
 	return earlier, later
-}
-
-// emptyTemplate has no bundle, because the repository builds the image and adds it as release-config.yaml says.
-func (s Submission) emptyTemplate() catalogTemplate {
-	listing := s.Config.CSV
-	pkg := declcfg.Package{
-		Schema:         declcfg.SchemaPackage,
-		Name:           s.Config.Package,
-		DefaultChannel: graph.ChannelsOf(s.Version)[0],
-		Description:    listing.Summary,
-		Icon:           &declcfg.Icon{Data: listing.Icon.Data, MediaType: listing.Icon.ImageType()},
-	}
-	return catalogTemplate{Schema: basicTemplate, Entries: []declcfg.Package{pkg}}
 }

@@ -1,53 +1,39 @@
 package export
 
 import (
-	"fmt"
-
 	"github.com/blang/semver/v4"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/openshift"
 )
 
+// The releases of OpenShift that have a community catalog.
 const (
-	// The minors of OpenShift 4 that have a community catalog.
-	oldestOpenShift = 12
-	newestOpenShift = 22
-	// OpenShift 4.N runs Kubernetes 1.N+13.
-	kubernetesLead = 13
+	oldestOpenShift openshift.Release = 412
+	newestOpenShift openshift.Release = 422
 )
 
 // catalogs names the repository's catalogs that the version can go in.
 func (s Submission) catalogs() []string {
-	if s.Repository == OperatorHub {
-		return []string{"latest"}
-	}
-
 	var names []string
-	for minor := oldestOpenShift; minor <= newestOpenShift; minor++ {
-		if s.fits(minor) {
-			names = append(names, fmt.Sprintf("v4.%d", minor))
+	for release := oldestOpenShift; release <= newestOpenShift; release++ {
+		if s.fits(release) {
+			names = append(names, "v"+release.String())
 		}
 	}
 	return names
 }
 
-func (s Submission) fits(openShiftMinor int) bool {
+func (s Submission) fits(release openshift.Release) bool {
 	floor, _ := semver.ParseTolerant(s.Bundle.CSV.Spec.MinKubeVersion) // none gives 0.0.0, which fits all
-	return uint64(openShiftMinor+kubernetesLead) >= floor.Minor
+	return release.Kubernetes().Minor >= floor.Minor
 }
 
+// runsOnAll also takes a catalog newer than those that we know of, which the repository adds to ci.yaml itself.
 func (s Submission) runsOnAll(catalogs []string) bool {
 	for _, catalog := range catalogs {
-		if !s.runsOn(catalog) {
+		if release, known := openshift.ParseRelease(catalog); !known || !s.fits(release) {
 			return false
 		}
 	}
 	return true
-}
-
-// runsOn also takes a catalog newer than those that we know of, which the repository adds to ci.yaml itself.
-func (s Submission) runsOn(catalog string) bool {
-	var minor int
-	if _, err := fmt.Sscanf(catalog, "v4.%d", &minor); err != nil {
-		return s.Repository == OperatorHub
-	}
-	return s.Repository == OpenShift && s.fits(minor)
 }

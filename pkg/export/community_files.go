@@ -5,12 +5,13 @@ import "github.com/operator-framework/operator-registry/alpha/declcfg"
 // These are the community pipeline's own files, as far as we write them.
 
 type ciConfig struct {
-	Reviewers []string `json:"reviewers"`
-	FBC       struct {
+	Reviewers   []string `json:"reviewers"`
+	UpdateGraph string   `json:"updateGraph,omitempty"`
+	FBC         struct {
 		Enabled   bool             `json:"enabled"`
 		Promotion string           `json:"version_promotion_strategy"`
 		Mappings  []catalogMapping `json:"catalog_mapping"`
-	} `json:"fbc"`
+	} `json:"fbc,omitzero"`
 }
 
 type catalogMapping struct {

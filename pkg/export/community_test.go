@@ -73,7 +73,7 @@ func TestALaterVersionGoesOnlyWhereItRuns(t *testing.T) {
 	s.Existing["ci.yaml"] = []byte(`fbc: {catalog_mapping: [
 		{template_name: too-old.yaml, catalog_names: [v4.18]},
 		{template_name: partly-too-old.yaml, catalog_names: [v4.18, v4.19]},
-		{template_name: added-since.yaml, catalog_names: [v4.30]}]}`)
+		{template_name: added-since.yaml, catalog_names: [v4.30, v5.0]}]}`)
 	files := filesOf(t, s)
 
 	expectEqual(t, "files", besideTheBundle(s, files), []string{"1.2.0/release-config.yaml"})
@@ -85,6 +85,25 @@ func TestALaterVersionGoesOnlyWhereItRuns(t *testing.T) {
   skipRange: '>=1.1.0 <1.2.0'
   template_name: added-since.yaml
 `)
+}
+
+func TestOperatorHubGetsOnlyTheBundle(t *testing.T) {
+	s := submission(t, export.OperatorHub, "1.1.0")
+	files := filesOf(t, s)
+
+	expectEqual(t, "files", besideTheBundle(s, files), []string{"ci.yaml"})
+	expectEqual(t, "the bundle", files.Sub("1.1.0"), s.Bundle.Files)
+	expectEqual(t, "ci.yaml", string(files["ci.yaml"]), "reviewers:\n- me\nupdateGraph: semver-mode\n")
+}
+
+func TestOperatorHubGetsAnEdgeWhereItsSettingsAskForOne(t *testing.T) {
+	s := submission(t, export.OperatorHub, "1.1.0", "1.0.0")
+	s.Existing["ci.yaml"] = []byte("updateGraph: replaces-mode")
+
+	csv := filesOf(t, s)["1.1.0/manifests/sample-operator.clusterserviceversion.yaml"]
+	if !strings.Contains(string(csv), "\n  replaces: sample-operator.v1.0.0\n") {
+		t.Errorf("the CSV is:\n%s", csv)
+	}
 }
 
 func TestSubmittingAgainChangesNothing(t *testing.T) {
@@ -117,6 +136,10 @@ func TestSubmissionsThatAreRefused(t *testing.T) {
 		},
 		{
 			want: "ci.yaml maps no template", version: "1.1.0", earlier: []string{"1.0.0"},
+			adjust: func(s *export.Submission) { s.Existing["ci.yaml"] = []byte("updateGraph: semver-mode") },
+		},
+		{
+			want: "which OperatorHub.io does not take", version: "1.1.0", earlier: []string{"1.0.0"},
 			adjust: func(s *export.Submission) { s.Repository = export.OperatorHub },
 		},
 		{

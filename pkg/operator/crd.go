@@ -41,8 +41,12 @@ func CRD(cfg *config.Config) *apiextensionsv1.CustomResourceDefinition {
 		spec = withField(spec, strings.Split(field.Path, "."), field)
 	}
 	return &apiextensionsv1.CustomResourceDefinition{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"},
-		ObjectMeta: metav1.ObjectMeta{Name: api.Plural + "." + api.Group},
+		TypeMeta: metav1.TypeMeta{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: api.Plural + "." + api.Group,
+			// Without this, OLM v1 deletes the CRD with its extension, and so the resource with its release.
+			Annotations: map[string]string{"helm.sh/resource-policy": "keep"},
+		},
 		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
 			Group: api.Group, Scope: apiextensionsv1.NamespaceScoped,
 			Names: apiextensionsv1.CustomResourceDefinitionNames{
@@ -98,7 +102,7 @@ func status() schema {
 	}
 
 	condition := schema{Type: "object", Properties: map[string]schema{
-		"type":               text("Initialized, Deployed, Ready, ReleaseFailed or Irreconcilable."),
+		"type":               text("Initialized, Deployed, Ready, ReleaseFailed, Irreconcilable or GrantsMissing."),
 		"status":             text("True, False or Unknown."),
 		"reason":             text("The cause, in one word."),
 		"message":            text("For Deployed: the chart's version, a digest of the values, and whether a delete hook is armed."),
@@ -115,6 +119,7 @@ func status() schema {
 			"observedGeneration": generation("The generation of the spec that Ready is about."),
 			"version":            text("The version of the chart that is deployed."),
 			"inventory":          list("The objects that go when this resource is deleted.", made),
+			"grants":             text("On OpenShift, the objects that an administrator has yet to apply. The condition GrantsMissing says how."),
 			"deployedRelease":    {Type: "object", Description: "The Helm release.", Properties: map[string]schema{"name": text("Its name.")}},
 		},
 	}

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"encoding/json"
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -11,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/controller/scc"
+	"github.com/agones-operator/agones-olm/pkg/internal/openshift"
 )
 
 const (
@@ -67,10 +70,7 @@ func container(cfg *config.Config, image string) corev1.Container {
 			fmt.Sprintf("--metrics-bind-address=:%d", metricsPort), "--metrics-secure", "--metrics-require-rbac",
 			fmt.Sprintf("--health-probe-bind-address=:%d", healthPort),
 		},
-		Env: []corev1.EnvVar{{
-			Name:      "WATCH_NAMESPACE",
-			ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.namespace"}},
-		}},
+		Env: environment(cfg),
 		Ports: []corev1.ContainerPort{
 			{Name: "metrics", ContainerPort: metricsPort, Protocol: corev1.ProtocolTCP},
 			{Name: "health", ContainerPort: healthPort, Protocol: corev1.ProtocolTCP},
@@ -86,6 +86,19 @@ func container(cfg *config.Config, image string) corev1.Container {
 		},
 		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 	}
+}
+
+func environment(cfg *config.Config) []corev1.EnvVar {
+	env := []corev1.EnvVar{{
+		Name:      "WATCH_NAMESPACE",
+		ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.namespace"}},
+	}}
+
+	if policy := openshift.Policy(cfg); len(policy.Grants) > 0 {
+		text, _ := json.Marshal(policy) // it holds nothing that JSON cannot
+		env = append(env, corev1.EnvVar{Name: scc.Variable, Value: string(text)})
+	}
+	return env
 }
 
 // MetricsService exposes the operator's metrics inside the cluster.

@@ -103,9 +103,9 @@ func TestNewKindAndImageAreCovered(t *testing.T) {
 func TestRefusedCRDChangeWarns(t *testing.T) {
 	w := newWorld(t)
 	last := fixture.Sample(t, "1.2.0")
-	w.options.Repo = fixture.Repository(t, last, last.As("1.3.0").Edited(t, "templates/crds/_fields.tpl", "region: {type: string}\n", ""))
+	w.options.Repo = fixture.Repository(t, last, last.As("1.3.0").Edited(t, "templates/crds/_fields.tpl", "region: {type: string}", "region: {type: string, maxLength: 8}"))
 	w.options.Strict = true
-	w.refuse("", "crd-upgrade", "from sample-operator.v1.2.0, OLM v0 accepts the upgrade and OLM v1 refuses it", "v1.spec.region: field removed")
-	w.extra = "waivers: [{rule: crd-upgrade, reason: Nobody used the field.}]"
+	w.refuse("", "crd-upgrade", "from sample-operator.v1.2.0", "OLM v1 refuses it", "v1.spec.region: max")
+	w.extra = "waivers: [{rule: crd-upgrade, reason: No region has a longer name.}]"
 	equal(t, "published", publishedIn(w.release("")), "1.3.0")
 }

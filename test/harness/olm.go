@@ -31,12 +31,25 @@ func (c *Cluster) StartOLM(t testing.TB) {
 	t.Helper()
 	c.PutCRDs(t, crds.CatalogSource(), crds.ClusterServiceVersion(), crds.InstallPlan(), crds.OLMConfig(),
 		crds.Operator(), crds.OperatorCondition(), crds.OperatorGroup(), crds.Subscription())
+	c.runOLM(t, "")
+}
+
+// StartOLMFrom is StartOLM for the version in a Platform's folder.
+func (c *Cluster) StartOLMFrom(t testing.TB, platform string) {
+	t.Helper()
+	c.applyCRDs(t, platform)
+	c.runOLM(t, platform)
+}
+
+// runOLM finds the programs on PATH if dir is empty.
+func (c *Cluster) runOLM(t testing.TB, dir string) {
+	t.Helper()
 	c.CreateNamespace(t, OLMNamespace)
 
-	c.serve(t, "olm", "--namespace", OLMNamespace)
+	c.serve(t, filepath.Join(dir, "olm"), "--namespace", OLMNamespace)
 	// The images are only written into pod specs. With the default interval, a hop can wait 15 minutes for a retry.
 	const unused = "localhost/unused"
-	catalog := c.Command("catalog", "--namespace", OLMNamespace, "--interval=15s", "--set-workload-user-id",
+	catalog := c.Command(filepath.Join(dir, "catalog"), "--namespace", OLMNamespace, "--interval=15s", "--set-workload-user-id",
 		"--opmImage", unused, "--util-image", unused, "--configmapServerImage", unused)
 	catalog.Env = append(catalog.Env, "HTTPS_PROXY="+c.startCatalogProxy(t), "NO_PROXY=", "no_proxy=")
 	c.launch(t, catalog)

@@ -64,7 +64,7 @@ func (c *Cluster) launch(t testing.TB, cmd *exec.Cmd) *exec.Cmd {
 	t.Helper()
 	// Memory is plentiful and cores are not.
 	cmd.Env = append(cmd.Env, "GOGC=300")
-	Check(t, start(cmd, filepath.Join(c.logs, cmd.Args[0]+".log")))
+	Check(t, start(cmd, filepath.Join(c.logs, filepath.Base(cmd.Args[0])+".log")))
 	return cmd
 }
 

@@ -11,10 +11,11 @@ import (
 )
 
 const (
-	binaryVar   = "AGONES_OLM_BINARY"
-	breakVar    = "AGONES_OLM_E2E_BREAK"
-	patienceVar = "AGONES_OLM_E2E_PATIENCE"
-	logsVar     = "AGONES_OLM_E2E_LOGS"
+	binaryVar    = "AGONES_OLM_BINARY"
+	breakVar     = "AGONES_OLM_E2E_BREAK"
+	patienceVar  = "AGONES_OLM_E2E_PATIENCE"
+	logsVar      = "AGONES_OLM_E2E_LOGS"
+	platformsVar = "AGONES_OLM_E2E_PLATFORMS"
 	// Main sets this one, for the run inside the network namespace.
 	scratchVar = "AGONES_OLM_E2E_SCRATCH"
 )

@@ -15,13 +15,14 @@ import (
 )
 
 // ghStandIn keeps releases as folders, because the real gh speaks only to GitHub.
+// They are immutable there: a release gets its files when it is created, or never.
 const ghStandIn = `#!/bin/bash
 set -eu
 release=$RELEASES/$3
 case "$1 $2" in
-"release view") test -d "$release" ;;
-"release create") mkdir "$release" && cp notes.md "$release" ;;
-"release upload") cp "${@: -2}" "$release/" ;;
+"release view") test -d "$release" && if [[ -f $release/draft ]]; then echo true; else echo false; fi ;;
+"release delete") rm "$release/draft" && rmdir "$release" ;;
+"release create") mkdir "$release" && for arg; do if [[ -f $arg ]]; then cp "$arg" "$release"; fi; done ;;
 *) exit 2 ;;
 esac
 `
@@ -41,19 +42,21 @@ func newRunner(t *testing.T, origin string, context map[string]string) *runner {
 
 type job struct {
 	Env   map[string]string
-	Steps []struct {
-		Name, Run string
-		Env       map[string]string
-	}
+	Steps []jobStep
 }
 
-func releaseJob(t *testing.T) job {
+type jobStep struct {
+	Name, Run string
+	Env       map[string]string
+}
+
+func readJob(t *testing.T, file, name string) job {
 	t.Helper()
-	text := fixture.ReadFile(t, harness.Checkout()+"/.github/workflows/release.yaml")
+	text := fixture.ReadFile(t, harness.Checkout()+"/.github/workflows/"+file)
 
 	var workflow struct{ Jobs map[string]job }
 	fixture.Must(t, yaml.Unmarshal([]byte(text), &workflow))
-	return workflow.Jobs["release"]
+	return workflow.Jobs[name]
 }
 
 // run returns the job's summary.
@@ -64,29 +67,33 @@ func (r *runner) run(t *testing.T) string {
 	temp := t.TempDir()
 	fixture.WriteFile(t, temp+"/summary", "")
 
-	job := releaseJob(t)
+	job := readJob(t, "release.yaml", "release")
 	for _, step := range job.Steps {
-		if strings.Contains(step.Run, "${{") {
-			t.Errorf("%s splices an expression into shell", step.Name)
+		if step.Run != "" {
+			r.runStep(t, job, step, workspace, temp)
 		}
-		if step.Run == "" {
-			continue
-		}
-
-		cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
-		cmd.Dir = workspace
-		cmd.Env = append(cmd.Environ(),
-			"PATH="+r.bin+":"+os.Getenv("PATH"),
-			"RELEASES="+r.releases,
-			"RUNNER_TEMP="+temp,
-			"GITHUB_WORKSPACE="+workspace,
-			"GITHUB_STEP_SUMMARY="+temp+"/summary",
-			"GITHUB_REPOSITORY=example/agones-olm")
-		cmd.Env = append(cmd.Env, r.resolve(t, job.Env)...)
-		cmd.Env = append(cmd.Env, r.resolve(t, step.Env)...)
-		harness.Output(t, cmd)
 	}
 	return fixture.ReadFile(t, temp+"/summary")
+}
+
+func (r *runner) runStep(t *testing.T, job job, step jobStep, workspace, temp string) {
+	t.Helper()
+	if strings.Contains(step.Run, "${{") {
+		t.Errorf("%s splices an expression into shell", step.Name)
+	}
+
+	cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
+	cmd.Dir = workspace
+	cmd.Env = append(cmd.Environ(),
+		"PATH="+r.bin+":"+os.Getenv("PATH"),
+		"RELEASES="+r.releases,
+		"RUNNER_TEMP="+temp,
+		"GITHUB_WORKSPACE="+workspace,
+		"GITHUB_STEP_SUMMARY="+temp+"/summary",
+		"GITHUB_REPOSITORY=example/agones-olm")
+	cmd.Env = append(cmd.Env, r.resolve(t, job.Env)...)
+	cmd.Env = append(cmd.Env, r.resolve(t, step.Env)...)
+	harness.Output(t, cmd)
 }
 
 // resolve gives each variable the value of the first name in its expression.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,10 +39,10 @@ func newOrigin(t *testing.T, operands string) string {
 	return origin
 }
 
-// newOperands returns a registry that has the base images, and a mirror of all that Agones 1.58 to 1.60 run.
+// newOperands returns a registry that has the base image, and a mirror of all that Agones 1.58 to 1.60 run.
 func newOperands(t *testing.T) string {
 	images := []string{
-		"base/runtime:v1", "base/opm:v1",
+		"base/runtime:v1",
 		"mirror/endpoints-release/endpoints-runtime:2", "mirror/alpine/kubectl:1.34.2", "mirror/alpine/kubectl:1.35.4",
 	}
 	for name := range strings.FieldsSeq("allocator controller extensions ping processor sdk") {
@@ -73,7 +74,7 @@ func TestReleaseWorkflow(t *testing.T) {
 	charts := t.TempDir()
 	r := newRunner(t, newOrigin(t, operands), map[string]string{
 		"vars.REGISTRY":         registry,
-		"vars.CATALOG_BASE":     operands + "/base/opm:v1",
+		"vars.CATALOG_BASE":     "",
 		"vars.CHART_REPOSITORY": "http://" + fixture.Serve(t, http.FileServer(http.Dir(charts))),
 		"inputs.version":        "",
 		"secrets.QUAY_USERNAME": "org+robot",
@@ -82,6 +83,7 @@ func TestReleaseWorkflow(t *testing.T) {
 	})
 
 	ship(t, charts, "1.58.0", "1.59.0")
+	fixture.WriteFile(t, r.releases+"/agones-operator-v1.59.0/draft", "left by a run that died")
 	summary := r.run(t)
 	want := outcome{commits: "2", bundles: "1.58.0 1.59.0", releases: "agones-operator-v1.58.0 agones-operator-v1.59.0"}
 	if got := r.outcome(t); got != want || !strings.Contains(summary, "## Agones 1.58.0 to 1.59.0") {
@@ -107,11 +109,35 @@ func TestReleaseWorkflow(t *testing.T) {
 	now := tags(t, registry)
 	expectOnlyLatestMoved(t, published, now)
 
+	if names := strings.Fields(run(t, "ls", r.releases+"/agones-operator-v1.59.0")); !slices.Contains(names, "bundle.yaml") {
+		t.Errorf("the release that was a draft has %q", names)
+	}
 	assets := r.releases + "/agones-operator-v1.60.0/"
 	if !strings.Contains(fixture.ReadFile(t, assets+"bundle.yaml"), "/workflow/agones@"+now["agones:v1.60.0"]) {
 		t.Error("bundle.yaml does not run the published operator")
 	}
 	if !strings.Contains(fixture.ReadFile(t, assets+"kustomize-schema.json"), "GameServerSet") {
 		t.Error("the schema lacks Agones's kinds")
+	}
+}
+
+// The steps that run make only show their commands, since they would run these very tests, and compile for four platforms.
+func TestBinariesWorkflow(t *testing.T) {
+	r := newRunner(t, "", map[string]string{"github.ref_name": "v9.9.9", "github.token": "token"})
+	workspace := t.TempDir()
+	run(t, "cp", harness.Checkout()+"/Makefile", workspace)
+	for _, built := range []string{"agones-olm-linux-amd64", "SHA256SUMS"} {
+		fixture.WriteFile(t, workspace+"/bin/"+built, "")
+	}
+
+	job := readJob(t, "binaries.yaml", "build")
+	for _, step := range job.Steps {
+		if step.Run != "" {
+			step.Run = "export MAKEFLAGS=--dry-run\n" + step.Run
+			r.runStep(t, job, step, workspace, t.TempDir())
+		}
+	}
+	if attached := run(t, "ls", r.releases+"/v9.9.9"); len(strings.Fields(attached)) != 2 {
+		t.Errorf("the release has %q", attached)
 	}
 }

@@ -7,6 +7,18 @@ import (
 
 // These are the few fields that we use of OLM v1's types, whose module would bring its whole controller along.
 type (
+	// Catalog is a ClusterCatalog.
+	Catalog struct {
+		Status struct {
+			Conditions []metav1.Condition `json:"conditions"`
+			Resolved   struct {
+				Image struct {
+					Ref string `json:"ref"`
+				} `json:"image"`
+			} `json:"resolvedSource"`
+		} `json:"status"`
+	}
+
 	// Extension is a ClusterExtension.
 	Extension struct {
 		Header
@@ -24,6 +36,16 @@ type (
 		Namespace      string                      `json:"namespace"`
 		ServiceAccount corev1.LocalObjectReference `json:"serviceAccount,omitzero"`
 		Source         ExtensionSource             `json:"source"`
+		Install        ExtensionInstall            `json:"install,omitzero"`
+	}
+
+	// ExtensionInstall can turn the CRD preflight off.
+	ExtensionInstall struct {
+		Preflight struct {
+			CRDUpgradeSafety struct {
+				Enforcement string `json:"enforcement"`
+			} `json:"crdUpgradeSafety"`
+		} `json:"preflight"`
 	}
 
 	// ExtensionSource is always of the type Catalog.

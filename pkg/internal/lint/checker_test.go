@@ -15,8 +15,16 @@ import (
 )
 
 func TestFixturesPassEveryRule(t *testing.T) {
+	// The fixture has the layout that OpenShift's repository takes, which OperatorHub.io's refuses.
+	var suites []string
+	for _, suite := range lint.Suites {
+		if suite.Name != "operatorhub-io" {
+			suites = append(suites, suite.Name)
+		}
+	}
+
 	for _, subject := range []linttest.Subject{linttest.OnBundle, linttest.OnCatalog, linttest.OnOperator} {
-		_, report := subject(t, strings.Join(lint.Selectable(), ","), edit.All())
+		_, report := subject(t, strings.Join(suites, ","), edit.All())
 		linttest.Passes(t, report)
 		if len(report.Rules()) == 0 {
 			t.Error("no rule ran")

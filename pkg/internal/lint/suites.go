@@ -28,6 +28,7 @@ var Suites = []rule.Suite{
 	installable.Suite,
 	catalog.Suite,
 	community.Suite,
+	community.OperatorHubSuite,
 	release.Suite,
 }
 

@@ -60,7 +60,7 @@ func (p *Project) Community(ctx context.Context, host string, wanted *version.Ve
 	if err != nil {
 		return nil, err
 	}
-	if err := checkSubmission(folder, s, added); err != nil {
+	if err := p.checkSubmission(folder, s, added); err != nil {
 		return nil, err
 	}
 	if checkout != "" {
@@ -69,9 +69,13 @@ func (p *Project) Community(ctx context.Context, host string, wanted *version.Ve
 	return added.Under(folder), err
 }
 
-// checkSubmission leaves the earlier bundles out, which cannot be changed anyway. No waiver applies: the repository knows of none.
-func checkSubmission(folder string, s export.Submission, added fileset.Set) error {
-	checker, err := check.New(check.Options{Select: []string{"community"}})
+// checkSubmission applies no waiver, since the repository knows of none.
+func (p *Project) checkSubmission(folder string, s export.Submission, added fileset.Set) error {
+	suite := "community"
+	if s.Repository == export.OperatorHub {
+		suite = "operatorhub-io"
+	}
+	checker, err := check.New(check.Options{Select: []string{suite}})
 	if err != nil {
 		return err
 	}
@@ -79,9 +83,16 @@ func checkSubmission(folder string, s export.Submission, added fileset.Set) erro
 	if ci, exists := s.Existing["ci.yaml"]; exists {
 		files["ci.yaml"] = ci
 	}
+	// Here an edge is in the CSV, and cannot be judged without its other end.
+	if s.Repository == export.OperatorHub {
+		maps.Copy(files, s.Existing)
+	}
 
 	report := checker.Submission(folder, files.FS())
 	if !report.Failed(false) {
+		for _, warning := range report.Findings {
+			p.Progress.Say(fmt.Sprintf("Warning: %s. %s", warning.Message, warning.Remedy))
+		}
 		return nil
 	}
 	var findings strings.Builder

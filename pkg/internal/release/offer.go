@@ -9,6 +9,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/install"
+	"github.com/agones-operator/agones-olm/pkg/internal/offer"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/repos"
 	"github.com/agones-operator/agones-olm/pkg/registry"
@@ -34,6 +35,9 @@ func (p *Project) Offer(ctx context.Context, host string, wanted *version.Versio
 		lacking = "chart of " + p.Config.Chart.Name
 	default:
 		return p.ownOffer(versions), nil
+	}
+	if p.Config.Registry == offer.ForeignRegistry {
+		return nil, fmt.Errorf("the project has no %s: give --registry, where you have published", lacking)
 	}
 	p.Progress.Say(fmt.Sprintf("The project has no %s and no --registry is given, so reading %s", lacking, p.Config.Registry))
 	return p.publishedOffer(ctx, p.Config.Registry)

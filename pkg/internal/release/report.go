@@ -26,6 +26,7 @@ func (p *Project) report(assembled assembly, to destination, digest string, summ
 	adopted := map[version.Version]bool{}
 	for _, build := range assembled.Added {
 		adopted[build.Version] = build.Adopted
+		summary.warnOfGuessedKubernetes(p.Config, build.Version)
 		if build.Record == record.Other() && !p.superseded(build.Version, before) {
 			summary.addDifferences(build.Version, []string{record.AdoptedImages})
 		}
@@ -104,6 +105,18 @@ func (s *Summary) noteUnused(charts source.Charts, before published.Catalog) {
 		if !charts.Has(rebuild) && !before.Has(rebuild) {
 			s.note("The rebuild %s waits for its chart: run \"agones-olm vendor --versions %s\".", rebuild, rebuild.Upstream())
 		}
+	}
+}
+
+// warnOfGuessedKubernetes leaves alone a table of one row, which is meant for every version.
+func (s *Summary) warnOfGuessedKubernetes(cfg *config.Config, v version.Version) {
+	if len(cfg.Kubernetes) < 2 {
+		return
+	}
+	if last := cfg.Kubernetes[len(cfg.Kubernetes)-1]; v.Line().Compare(last.From) > 0 {
+		s.Warnings = append(s.Warnings, fmt.Sprintf(
+			"%s takes its minKubeVersion, %s, from the row for %s. Check what upstream supports, and add a row under kubernetes in the config.",
+			v, last.Min, last.From))
 	}
 }
 

@@ -3,9 +3,14 @@ package release
 import (
 	"context"
 
+	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/crd"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/repos"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/source"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/worktree"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 func (p *Project) vendor(ctx context.Context, charts source.Charts, options Options, summary *Summary) error {
@@ -37,7 +42,33 @@ func (p *Project) vendor(ctx context.Context, charts source.Charts, options Opti
 			summary.note("The repository gives no digest for %s, so the one first seen is locked: %s", outcome.Version, outcome.FirstSeenDigest)
 		}
 	}
-	return err
+	if err != nil || p.Config.CRDs.HoldFrom == nil {
+		return err
+	}
+
+	return withTempDir("agones-olm-lineage-", func(scratch string) error {
+		lineage := source.Lineage{Charts: charts, Repo: repo, Listed: result.Listed, Scratch: scratch, Published: p.publishedCRDs(options.Registry)}
+		return lineage.Record(ctx)
+	})
+}
+
+// publishedCRDs is only a short cut, so it takes any failure for a version that is not published.
+func (p *Project) publishedCRDs(host string) func(context.Context, version.Version) ([]crd.CRD, bool) {
+	return func(ctx context.Context, v version.Version) ([]crd.CRD, bool) {
+		if host == "" {
+			return nil, false
+		}
+		reader := published.Reader{Client: p.Registry, Repos: repos.In(host, p.Config), Package: p.Config.Package}
+		pulled, err := reader.Pull(ctx, reader.Repos.BundleTag(v))
+		if err != nil {
+			return nil, false
+		}
+		found, err := bundle.Read(pulled.Files)
+		if err != nil {
+			return nil, false
+		}
+		return found.CRDs, true
+	}
 }
 
 // copyCharts gives a dry run a place to vendor to.

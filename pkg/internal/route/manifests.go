@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/internal/kube"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/plan"
@@ -25,7 +24,7 @@ func (manifests) Prepare(context.Context) error { return nil }
 func (manifests) Finish(context.Context) error { return nil }
 
 func (m manifests) Move(ctx context.Context, v version.Version) error {
-	b, err := m.bundle(ctx, v)
+	b, err := m.plan.BundleOf(ctx, v)
 	if err != nil {
 		return err
 	}
@@ -48,13 +47,6 @@ func (m manifests) Move(ctx context.Context, v version.Version) error {
 	m.say(fmt.Sprintf("Applied the CRDs, rights and Deployment of %s", v))
 
 	return m.AwaitRunning(ctx, v)
-}
-
-func (m manifests) bundle(ctx context.Context, v version.Version) (*bundle.Bundle, error) {
-	if v == m.plan.Target {
-		return m.plan.Bundle, nil
-	}
-	return m.plan.Offer.Bundle(ctx, v)
 }
 
 func (m manifests) awaitOwnAPI(ctx context.Context) error {

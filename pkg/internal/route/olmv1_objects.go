@@ -27,37 +27,67 @@ type (
 	}
 )
 
-func clusterCatalog(p plan.Plan) kube.Object {
-	image := clusterCatalogImage{Ref: p.Offer.CatalogImage, PollMinutes: catalogPollMinutes}
-	// A change to the spec is what makes OLM v1 pull before its next poll.
-	if !request.Automatic(p.Settings) && offer.Published(p.Offer) {
-		image = clusterCatalogImage{Ref: imageref.Pin(p.Offer.CatalogImage, p.Offer.CatalogDigest)}
+// pinnedCatalog names the digest, because a change to the spec is what makes OLM v1 pull before its next poll.
+func pinnedCatalog(p plan.Plan) kube.Object {
+	if !offer.Published(p.Offer) {
+		return pollingCatalog(p)
 	}
+	return clusterCatalog(p, clusterCatalogImage{Ref: imageref.Pin(p.Offer.CatalogImage, p.Offer.CatalogDigest)})
+}
 
+func pollingCatalog(p plan.Plan) kube.Object {
+	return clusterCatalog(p, clusterCatalogImage{Ref: p.Offer.CatalogImage, PollMinutes: catalogPollMinutes})
+}
+
+// lastingCatalog is the catalog that an install leaves.
+func lastingCatalog(p plan.Plan) kube.Object {
+	if request.Automatic(p.Settings) {
+		return pollingCatalog(p)
+	}
+	return pinnedCatalog(p)
+}
+
+func clusterCatalog(p plan.Plan, image clusterCatalogImage) kube.Object {
 	spec := clusterCatalogSpec{Source: clusterCatalogSource{Type: "Image", Image: image}}
 	return kube.WithSpec(kube.ClusterCatalogs, p.Meta(plan.OperatorPart, "", p.Config.Package), spec)
 }
 
-func clusterExtension(p plan.Plan, v version.Version) kube.Object {
-	pkg := p.Config.Package
+// pinnedExtension names a version, which is OLM v1's only form of manual approval.
+func pinnedExtension(p plan.Plan, v version.Version, waived bool) kube.Object {
+	spec := extensionSpec(p)
+	spec.Source.Catalog.Version = v.Upstream().String()
+	if waived {
+		spec.Install.Preflight.CRDUpgradeSafety.Enforcement = "None"
+	}
+	return clusterExtension(p, spec)
+}
 
+// lastingExtension is the extension that an install leaves.
+func lastingExtension(p plan.Plan) kube.Object {
+	if request.Automatic(p.Settings) {
+		return clusterExtension(p, extensionSpec(p))
+	}
+	return pinnedExtension(p, p.Target, false)
+}
+
+func extensionSpec(p plan.Plan) kube.ExtensionSpec {
 	// A community catalog may have the same package, and OLM v1 refuses to choose.
-	ourCatalog := map[string]string{kube.ClusterCatalogs.Group + "/metadata.name": pkg}
+	ourCatalog := map[string]string{kube.ClusterCatalogs.Group + "/metadata.name": p.Config.Package}
 	filter := kube.CatalogFilter{
-		Package:  pkg,
+		Package:  p.Config.Package,
 		Channels: []string{p.Channel.Name},
 		Selector: metav1.LabelSelector{MatchLabels: ourCatalog},
 	}
-	// A pinned version is OLM v1's only form of manual approval.
-	if !request.Automatic(p.Settings) || v != p.Target {
-		filter.Version = v.Upstream().String()
-	}
 
-	meta := p.Meta(plan.OperatorPart, "", pkg)
-	meta.Annotations = p.Record().Annotations()
-	return kube.WithSpec(kube.ClusterExtensions, meta, kube.ExtensionSpec{
+	return kube.ExtensionSpec{
 		Namespace:      p.Namespace,
 		ServiceAccount: corev1.LocalObjectReference{Name: p.Settings.ServiceAccount},
 		Source:         kube.ExtensionSource{Type: "Catalog", Catalog: filter},
-	})
+	}
+}
+
+func clusterExtension(p plan.Plan, spec kube.ExtensionSpec) kube.Object {
+	meta := p.Meta(plan.OperatorPart, "", p.Config.Package)
+	meta.Annotations = p.Record().Annotations()
+	return kube.WithSpec(kube.ClusterExtensions, meta, spec)
 }

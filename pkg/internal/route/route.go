@@ -38,7 +38,7 @@ func New(ctx context.Context, cluster kube.Cluster, p plan.Plan, found survey.Fi
 	case request.OLM:
 		return newOLM(ctx, cluster, p, found, say)
 	case request.OLMv1:
-		return newOLMv1(ctx, cluster, p, say)
+		return newOLMv1(ctx, cluster, p, found, say)
 	case request.Manifests:
 		return manifests{cluster: cluster, plan: p, say: say}, nil
 	default:
@@ -52,12 +52,20 @@ func Objects(p plan.Plan) ([]kube.Object, error) {
 	case request.OLM:
 		return olmObjects(p)
 	case request.OLMv1:
-		return []kube.Object{clusterCatalog(p), clusterExtension(p, p.Target)}, nil
+		return []kube.Object{lastingCatalog(p), lastingExtension(p)}, nil
 	case request.Manifests:
 		return manifestObjects(p, p.Target, p.Bundle)
 	default:
 		return nil, fmt.Errorf("there is no route %q", p.Route)
 	}
+}
+
+// LeaveManifests removes an operator that runs from plain manifests, for OLM to bring it back. Its resource stays.
+func LeaveManifests(ctx context.Context, cluster kube.Cluster, p plan.Plan) error {
+	if err := cluster.Remove(ctx, p.Operator()); err != nil {
+		return err
+	}
+	return cluster.Prune(ctx, p.Namespace, p.Labels(plan.OperatorPart))
 }
 
 // Remove takes the operator away. It clears up after every route, since a run that stopped half way may have removed

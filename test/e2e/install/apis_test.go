@@ -16,6 +16,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/agones-operator/agones-olm/test/fixture"
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
@@ -43,6 +44,26 @@ func TestPublishedAPIs(t *testing.T) {
 		const replicas = ".spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.replicas"
 		expectEqual(t, "a field of the schema", field(t, c, "crd/fleets.agones.dev", replicas+".type"), "integer")
 		running = startGames(t, c)
+	})
+
+	step(t, "without the tool, a condition gives the command that grants the SCCs", func(t *testing.T) {
+		c.Put(t, namespace, c.Product.NewResource(t, "{}"))
+		const resource, condition = "agones/" + harness.Name, `.status.conditions[?(@.type=="GrantsMissing")]`
+		c.Kubectl(t, "wait", "-n", namespace, resource, "--for=condition=GrantsMissing", "--timeout=4m")
+
+		_, command, _ := strings.Cut(field(t, c, resource, condition+".message"), "run: ")
+		harness.Check(t, c.Try("bash", "-c", `oc() { kubectl "$@"; }; set -o pipefail; `+command))
+		expectUsers(t, c, "services", "agones-system:agones-controller", "agones-system:agones-allocator", "agones-system:default")
+		expectUsers(t, c, "game-servers", "default:agones-sdk")
+
+		c.Kubectl(t, "annotate", "-n", namespace, resource, "helm.sdk.operatorframework.io/reconcile-period=5s")
+		harness.Eventually(t, "the condition to go", func() error {
+			if left := field(t, c, resource, condition) + field(t, c, resource, ".status.grants"); left != "" {
+				return errors.New(left)
+			}
+			return nil
+		})
+		c.Kubectl(t, "delete", "securitycontextconstraints", "--all")
 	})
 
 	step(t, "OpenShift is detected", func(t *testing.T) {
@@ -125,6 +146,35 @@ func TestPublishedAPIs(t *testing.T) {
 		run(t, c, 0, "uninstall")
 	})
 
+	step(t, "the account that the install page gives OLM v1 can apply the bundle", func(t *testing.T) {
+		page := fixture.ReadFile(t, harness.Checkout()+"/docs/install.md")
+		script := regexp.MustCompile("(?s)```sh\n(kubectl create serviceaccount .*?)```").FindStringSubmatch(page)[1]
+		harness.Check(t, c.Try("bash", "-ec", script))
+		harness.Eventually(t, "its rights", func() error {
+			return c.Try("kubectl", "apply", "--server-side", "--force-conflicts", "-f", file, "--as", "system:serviceaccount:"+namespace+":installer")
+		})
+		c.Kubectl(t, "delete", "clusterrole,clusterrolebinding", "agones-installer")
+		run(t, c, 0, "uninstall")
+	})
+
+	step(t, "OLM v1's preflight is run first", func(t *testing.T) {
+		const extra = `[{"op": "add", "path": "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/motto", "value": {"type": "string"}}]`
+		c.Kubectl(t, "patch", "crd/fleets.agones.dev", "--type=json", "-p", extra)
+		install := []string{"install", "--registry", registry, "--timeout", "1s"}
+		expectInOrder(t, run(t, c, 1, install...), "fleets.agones.dev v1.spec.motto: field removed", "--waive-preflight 1.60.0")
+		expectEqual(t, "catalogs", field(t, c, "clustercatalogs", ".items"), "[]")
+
+		harness.Eventually(t, "the field to be stored", func() error {
+			printed := c.Kubectl(t, "patch", "-n", "default", "fleet/simple-game-server", "--type=merge", "-p", `{"spec": {"motto": "gg"}}`, "-o", "json")
+			return outputLacks(printed, `"motto": "gg"`)
+		})
+		expectInOrder(t, run(t, c, 1, append(install, "--waive-preflight", "1.60.0")...), "Fleet default/simple-game-server: spec.motto would be lost")
+
+		c.Kubectl(t, "patch", "-n", "default", "fleet/simple-game-server", "--type=merge", "-p", `{"spec": {"motto": null}}`)
+		c.Kubectl(t, "patch", "crd/fleets.agones.dev", "--type=json", "-p", strings.Replace(extra, "add", "remove", 1))
+		running = games(t, c)
+	})
+
 	step(t, "OLM v1", func(t *testing.T) {
 		expectInOrder(t, run(t, c, 2, "install", "--registry", registry, "--env", "A=b"), "--via olmv1 cannot carry --env")
 		unanswered := run(t, c, 1, "install", "--registry", registry, "--timeout", "1s")
@@ -142,7 +192,10 @@ func TestPublishedAPIs(t *testing.T) {
 		wanted := field(t, c, "clusterextension/"+harness.Package, ".spec.source.catalog['version','channels']")
 		expectEqual(t, "the extension", wanted, `1.59.0 ["stable"]`)
 
-		expectInOrder(t, run(t, c, 1, "uninstall"), "OLM v1 deletes the CRDs", "fleets (1), gameservers (1)")
+		owner := `{"metadata": {"ownerReferences": [{"apiVersion": "olm.operatorframework.io/v1", "kind": "ClusterExtension", "name": %q, "uid": %q}]}}`
+		uid := field(t, c, "clusterextension/"+harness.Package, ".metadata.uid")
+		c.Kubectl(t, "patch", "crd/fleets.agones.dev", "--type=merge", "-p", fmt.Sprintf(owner, harness.Package, uid))
+		expectInOrder(t, run(t, c, 1, "uninstall"), "OLM v1 deletes the CRDs that it owns", "objects: fleets (1). ")
 		expectEqual(t, "the extension after a refusal", field(t, c, "clusterextensions", ".items[*].metadata.name"), harness.Package)
 		expectEqual(t, "games", games(t, c), running)
 		run(t, c, 0, "uninstall", "--delete-game-servers", "--yes")

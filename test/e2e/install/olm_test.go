@@ -132,6 +132,16 @@ func TestOLM(t *testing.T) {
 		expectEqual(t, "games", games(t, c), running)
 	})
 
+	step(t, "OLM takes the place of bundle.yaml", func(t *testing.T) {
+		run(t, c, 0, "install", "--via", "manifests", "--registry", registry, "--version", "1.52.2")
+		before := field(t, c, "deployment/agones-controller", ".metadata['uid','generation']")
+		expectInOrder(t, run(t, c, 2, "install", "--via", "olm", "--version", "1.53.0"), "at the version that it has, 1.52.2")
+
+		expectInOrder(t, run(t, c, 0, "install", "--via", "olm"), "its release carries on", "Approved", "Rolled out agones 1.52.2")
+		expectEqual(t, "Agones's controller", field(t, c, "deployment/agones-controller", ".metadata['uid','generation']"), before)
+		run(t, c, 0, "uninstall")
+	})
+
 	step(t, "the cluster's opm serves a catalog that has only files", func(t *testing.T) {
 		release(t, "1.53.0", "--catalog-base", "scratch")
 		expectInOrder(t, run(t, c, 0, "install", "--registry", registry), "Rolled out agones 1.53.0")

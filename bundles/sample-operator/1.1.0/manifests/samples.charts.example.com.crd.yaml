@@ -1,6 +1,8 @@
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  annotations:
+    helm.sh/resource-policy: keep
   name: samples.charts.example.com
 spec:
   group: charts.example.com
@@ -116,8 +118,8 @@ spec:
                       description: True, False or Unknown.
                       type: string
                     type:
-                      description: Initialized, Deployed, Ready, ReleaseFailed or
-                        Irreconcilable.
+                      description: Initialized, Deployed, Ready, ReleaseFailed, Irreconcilable
+                        or GrantsMissing.
                       type: string
                   type: object
                 type: array
@@ -128,6 +130,10 @@ spec:
                     description: Its name.
                     type: string
                 type: object
+              grants:
+                description: On OpenShift, the objects that an administrator has yet
+                  to apply. The condition GrantsMissing says how.
+                type: string
               inventory:
                 description: The objects that go when this resource is deleted.
                 items:

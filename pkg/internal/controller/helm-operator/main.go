@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -22,6 +23,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/controller/reconciler"
+	"github.com/agones-operator/agones-olm/pkg/internal/controller/scc"
 )
 
 func main() {
@@ -53,6 +55,11 @@ func run(ctx context.Context, options options) error {
 		return err
 	}
 	settings.Period, settings.Concurrency = options.period, options.concurrency
+	if grants := os.Getenv(scc.Variable); grants != "" {
+		if err := json.Unmarshal([]byte(grants), &settings.Grants); err != nil {
+			return fmt.Errorf("%s: %w", scc.Variable, err)
+		}
+	}
 
 	cluster, err := config.GetConfig()
 	if err != nil {

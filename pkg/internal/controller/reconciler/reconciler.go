@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/controller/hook"
+	"github.com/agones-operator/agones-olm/pkg/internal/controller/scc"
 )
 
 // Settings say what to install, and for which resources.
@@ -30,6 +31,8 @@ type Settings struct {
 	Chart, ChartDir string
 	// Overrides are values that beat the spec.
 	Overrides map[string]any
+	// Grants are what the chart's pods need on OpenShift.
+	Grants scc.Policy
 	// Period is the longest time between two reconciles of a resource.
 	Period      time.Duration
 	Concurrency int
@@ -70,15 +73,17 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 
 	var outcome outcome
-	if res.isDeleted() {
-		outcome = r.installationOf(res).uninstall(ctx, res)
+	var grantsErr error
+	if installation := r.installationOf(res); res.isDeleted() {
+		outcome = installation.uninstall(ctx, res)
 	} else {
-		outcome = r.installationOf(res).converge(ctx, res)
+		outcome = installation.converge(ctx, res)
+		grantsErr = installation.checkGrants(ctx, res)
 	}
 
 	err = outcome.failure.cause
 	if !errors.Is(err, errAgain) && !isRace(err) {
-		err = errors.Join(err, r.report(ctx, res, outcome))
+		err = errors.Join(err, grantsErr, r.report(ctx, res, outcome))
 	}
 	return r.schedule(ctx, res, outcome, err)
 }

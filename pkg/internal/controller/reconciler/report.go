@@ -75,6 +75,8 @@ func readinessOf(res *resource, outcome outcome) metav1.Condition {
 		return notReady(waitingForHook, outcome.hook.Error())
 	case res.isDeleted():
 		return notReady(uninstalling, "waiting for "+strings.Join(outcome.awaited, ", "))
+	case len(outcome.awaited) > 0 && meta.IsStatusConditionTrue(res.status.Conditions, grantsMissing):
+		return notReady(grantsMissing, meta.FindStatusCondition(res.status.Conditions, grantsMissing).Message)
 	case len(outcome.awaited) > 0:
 		return notReady(rollingOut, "waiting for "+strings.Join(outcome.awaited, ", "))
 	}

@@ -43,6 +43,8 @@ type status struct {
 	DeployedRelease    *deployedRelease   `json:"deployedRelease,omitempty"`
 	// Inventory names every object that the release may have made, so that none is lost with Helm's history.
 	Inventory []object.Ref `json:"inventory,omitempty"`
+	// Grants is a List of the objects that OpenShift lacks, as JSON.
+	Grants string `json:"grants,omitempty"`
 }
 
 type deployedRelease struct {

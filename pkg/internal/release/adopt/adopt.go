@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"sigs.k8s.io/yaml"
 
@@ -47,12 +48,14 @@ func (a Adopter) Operator(ctx context.Context, v version.Version) (published.Ima
 		return published.Image{}, unfit(v, tag, err)
 	}
 
-	lacking, err := a.Reader.Lacks(ctx, tag, a.Platforms)
+	pulled.Platforms, err = a.Reader.Platforms(ctx, tag)
 	if err != nil {
 		return published.Image{}, stage.Fatal(err)
 	}
-	if len(lacking) > 0 {
-		return published.Image{}, unfit(v, tag, fmt.Errorf("it is not built for %s", lacking[0]))
+	for _, platform := range a.Platforms {
+		if !slices.Contains(pulled.Platforms, platform) {
+			return published.Image{}, unfit(v, tag, fmt.Errorf("it is not built for %s", platform))
+		}
 	}
 	return pulled, nil
 }

@@ -23,6 +23,8 @@ type Image struct {
 	Reference string
 	// Artifact is nil where there is nothing to upload: the registry has the image, or the run is dry.
 	Artifact image.Artifact
+	// Platforms are those of an operator.
+	Platforms []image.Platform
 }
 
 // Packer makes a version's two images. The operator comes first, because the bundle names it.
@@ -69,7 +71,12 @@ func (i Images) Operator(s *source.Source) (Image, error) {
 	if err != nil {
 		return Image{}, stage.Fatal(err)
 	}
-	return byDigest(i.Repos.OperatorTag(s.Version), artifact)
+
+	packed, err := byDigest(i.Repos.OperatorTag(s.Version), artifact)
+	for _, base := range bases {
+		packed.Platforms = append(packed.Platforms, base.Platform)
+	}
+	return packed, err
 }
 
 // Bundle packs the bundle's files.

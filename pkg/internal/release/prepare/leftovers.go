@@ -24,7 +24,7 @@ func (m Maker) adoptOperator(ctx context.Context, s *source.Source, today record
 		return Candidate{}, err
 	}
 
-	operatorImage := pack.Image{Tag: m.Adopter.Reader.Repos.OperatorTag(s.Version), Reference: adopted.Reference}
+	operatorImage := pack.Image{Tag: m.Adopter.Reader.Repos.OperatorTag(s.Version), Reference: adopted.Reference, Platforms: adopted.Platforms}
 	if holdsChart(adopted, shipped) {
 		return m.packBundle(shipped, operatorImage, today)
 	}
@@ -54,7 +54,7 @@ func (m Maker) wouldMake(ctx context.Context, s *source.Source, pair adopt.Pair)
 	if err != nil || !holdsChart(pair.Operator, shipped) {
 		return false
 	}
-	shipped, err = source.WithOperator(shipped, pair.Operator.Reference)
+	shipped, err = source.WithOperator(shipped, pair.Operator.Reference, pair.Operator.Platforms...)
 	return err == nil && len(shipped.Bundle.Files.Changes(pair.Bundle.Files)) == 0
 }
 

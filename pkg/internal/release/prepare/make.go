@@ -96,7 +96,7 @@ func (m Maker) withOperands(ctx context.Context, s *source.Source) (*source.Sour
 }
 
 func (m Maker) packBundle(s *source.Source, operatorImage pack.Image, fingerprints record.Build) (Candidate, error) {
-	shipped, err := source.WithOperator(s, operatorImage.Reference)
+	shipped, err := source.WithOperator(s, operatorImage.Reference, operatorImage.Platforms...)
 	if err != nil {
 		return Candidate{}, err
 	}

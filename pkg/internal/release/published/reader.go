@@ -25,6 +25,8 @@ type Image struct {
 	// Reference is by digest.
 	Reference string
 	Files     fileset.Set
+	// Platforms are known only for an operator that is being adopted.
+	Platforms []image.Platform
 }
 
 // Pull reads an image's own files, and leaves its base in the registry.
@@ -52,15 +54,22 @@ func (r Reader) Operator(ctx context.Context, entry catalog.Entry) (Image, error
 	return r.Pull(ctx, imageref.Pin(r.Repos.Operator, imageref.Digest(entry.RelatedImage(r.Package))))
 }
 
-// Lacks returns those of the platforms that an image is not built for.
-func (r Reader) Lacks(ctx context.Context, reference string, platforms []image.Platform) ([]image.Platform, error) {
-	var lacking []image.Platform
+// Platforms returns those that an image is built for.
+func (r Reader) Platforms(ctx context.Context, reference string) ([]image.Platform, error) {
+	var bases []image.Base
 	err := r.Client.Read(ctx, reference, func(artifact image.Artifact) (err error) {
-		_, lacking, err = image.Bases(reference, artifact, platforms)
+		bases, _, err = image.Bases(reference, artifact, everyPlatform)
 		return err
 	})
-	return lacking, err
+
+	var platforms []image.Platform
+	for _, base := range bases {
+		platforms = append(platforms, base.Platform)
+	}
+	return platforms, err
 }
+
+var everyPlatform = []image.Platform{"linux/amd64", "linux/arm64", "linux/ppc64le", "linux/s390x"}
 
 // Tags are the versions that each repository has a tag for, in the catalog or not.
 type Tags struct{ Operator, Bundle map[version.Version]bool }

@@ -37,10 +37,11 @@ func (f Fingerprinter) Inputs(v version.Version) (string, error) {
 	cfg.Chart.Repository = ""
 	cfg.Chart.Versions = version.Range{}
 	cfg.Catalog = config.Catalog{BundleObjects: cfg.Catalog.BundleObjects}
-	cfg.Install = config.Install{}
+	cfg.Install = config.Install{OpenShift: cfg.Install.OpenShift}
 	cfg.Waivers = nil
 
-	settings, err := json.Marshal(cfg)
+	holds, _ := f.Charts.FoundHolds(v) // where they are not known, no bundle is made
+	settings, err := json.Marshal([]any{cfg, holds})
 	if err != nil {
 		return "", fmt.Errorf("the config has values that JSON cannot hold: %w", err)
 	}

@@ -4,12 +4,16 @@ package source
 import (
 	"context"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/crd"
+	"github.com/agones-operator/agones-olm/pkg/image"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/repos"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
@@ -29,12 +33,17 @@ type Source struct {
 type Charts struct {
 	Config *config.Config
 	Store  *upstream.Store
+	ledger ledger
 }
 
 // Open reads the lock file of the project in dir.
 func Open(dir string, cfg *config.Config) (Charts, error) {
 	store, err := upstream.OpenStore(dir, cfg.Chart)
-	return Charts{Config: cfg, Store: store}, err
+	if err != nil {
+		return Charts{}, err
+	}
+	held, err := readLedger(filepath.Join(dir, "charts", cfg.Chart.Name, "held.yaml"))
+	return Charts{Config: cfg, Store: store, ledger: held}, err
 }
 
 // Versions returns a version for each chart, and for each of the config's rebuilds that has its chart, oldest first.
@@ -92,7 +101,7 @@ func (c Charts) generate(v version.Version) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	crds, err := chart.CRDs(files, c.Config)
+	crds, err := c.crdsOf(v, files)
 	if err != nil {
 		return nil, err
 	}
@@ -104,6 +113,18 @@ func (c Charts) generate(v version.Version) (*Source, error) {
 		CRDs:          crds,
 		OperatorImage: repos.In(c.Config.Registry, c.Config).OperatorTag(v),
 	})
+}
+
+func (c Charts) crdsOf(v version.Version, files fileset.Set) ([]crd.CRD, error) {
+	crds, err := chart.CRDs(files, c.Config)
+	if err != nil {
+		return nil, err
+	}
+	found, err := c.FoundHolds(v)
+	if err != nil {
+		return nil, err
+	}
+	return withHolds(crds, append(configuredHolds(c.Config, v), found...))
 }
 
 // assemble renders the adapted chart, and makes the bundle that grants and lists what it renders.
@@ -121,10 +142,14 @@ func WithChart(ctx context.Context, s *Source, adapted fileset.Set) (*Source, er
 	return stage.Await(ctx, func() (*Source, error) { return assemble(adapted, s.Input) })
 }
 
-// WithOperator returns s with a bundle that runs another operator image.
-func WithOperator(s *Source, operatorImage string) (*Source, error) {
+// WithOperator returns s with a bundle that runs another operator image, which is built for the platforms.
+func WithOperator(s *Source, operatorImage string, platforms ...image.Platform) (*Source, error) {
 	input := s.Input
 	input.OperatorImage = operatorImage
+	input.Architectures = nil
+	for _, platform := range platforms {
+		input.Architectures = append(input.Architectures, path.Base(string(platform)))
+	}
 
 	made, err := bundle.New(input)
 	if err != nil {

@@ -36,7 +36,10 @@ func ensureNamespace(ctx context.Context, cluster kube.Cluster, p plan.Plan, say
 
 // applyGrants makes OpenShift's grants match the values, and removes those that are no longer needed.
 func applyGrants(ctx context.Context, cluster kube.Cluster, p plan.Plan, found survey.Findings, say func(string)) error {
-	grants := p.Grants(found.Spec)
+	grants, err := p.Grants(found.Spec)
+	if err != nil {
+		return err
+	}
 	hadGrants := found.State.Earlier.ClusterType == request.OpenShift
 	if len(grants) == 0 && !hadGrants {
 		return nil

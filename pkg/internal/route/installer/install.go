@@ -33,6 +33,12 @@ func Install(ctx context.Context, cluster kube.Cluster, r request.Request) (plan
 		return plan.Plan{}, err
 	}
 
+	if found.LeavesManifests {
+		if err := route.LeaveManifests(ctx, cluster, p); err != nil {
+			return plan.Plan{}, err
+		}
+		r.Say("Removed the operator that ran from plain manifests; its release carries on")
+	}
 	if err := via.Prepare(ctx); err != nil {
 		return plan.Plan{}, err
 	}

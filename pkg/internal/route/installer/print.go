@@ -25,7 +25,7 @@ func Print(ctx context.Context, r request.Request) ([]byte, error) {
 		r.Say("Warning: these objects carry --pull-secret only to the catalog. Add it to the operator's ServiceAccount once OLM has made that.")
 	}
 
-	objects, err := allButResource(p)
+	objects, err := allButResource(p, r.Say)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func OneFile(ctx context.Context, r request.Request) ([]byte, error) {
 		return nil, err
 	}
 
-	objects, err := allButResource(p)
+	objects, err := allButResource(p, r.Say)
 	if err != nil {
 		return nil, err
 	}
@@ -67,10 +67,17 @@ func OneFile(ctx context.Context, r request.Request) ([]byte, error) {
 	return append(header, body...), nil
 }
 
-func allButResource(p plan.Plan) ([]kube.Object, error) {
+func allButResource(p plan.Plan, say func(string)) ([]kube.Object, error) {
+	if err := p.CheckRegistry(); err != nil {
+		say("Warning: " + err.Error())
+	}
 	ofRoute, err := route.Objects(p)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat([]kube.Object{p.NamespaceObject()}, ofRoute, p.Monitoring(), p.Grants(p.Spec)), nil
+	grants, err := p.Grants(p.Spec)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat([]kube.Object{p.NamespaceObject()}, ofRoute, p.Monitoring(), grants), nil
 }

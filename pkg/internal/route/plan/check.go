@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/internal/offer"
@@ -20,9 +22,23 @@ func checkSettings(r request.Request) error {
 		return err
 	}
 
+	if r.WaivePreflight != nil && r.Route != request.OLMv1 {
+		return request.Misusef("--waive-preflight is for --via olmv1; --via %s has no such check", r.Route)
+	}
+
 	defaultImage := r.Image == "" && r.Config.Operator.BaseImage == ""
 	if request.On(r.Debug) && defaultImage {
 		return request.Misusef("--debug needs an image that has dlv on its PATH: name one with --operator-image")
+	}
+	return nil
+}
+
+// CheckRegistry refuses a plan that would have the cluster pull from a registry that nobody has asked for.
+func (p Plan) CheckRegistry() error {
+	pulls := p.Settings.Image == "" && p.Settings.PullPolicy != corev1.PullNever
+	if pulls && !offer.Published(p.Offer) && p.Config.Registry == offer.ForeignRegistry {
+		return fmt.Errorf("the cluster would pull from %s, which belongs to another project. "+
+			"Give --registry, or set registry in the config", offer.ForeignRegistry)
 	}
 	return nil
 }

@@ -30,6 +30,8 @@ type Plan struct {
 	Target  version.Version
 	// Bundle is the target's.
 	Bundle *bundle.Bundle
+	// WaivePreflight is the hop that OLM v1 is not to check, or nil.
+	WaivePreflight *version.Version
 
 	// Name and Spec are those of the operator's resource.
 	Name string
@@ -88,7 +90,17 @@ func New(ctx context.Context, r request.Request, base config.Values) (Plan, erro
 		Bundle:    targetBundle,
 		Name:      cmp.Or(r.Name, r.Config.Chart.Name),
 		Spec:      spec,
+
+		WaivePreflight: r.WaivePreflight,
 	}, nil
+}
+
+// BundleOf returns the bundle of the target, or of a hop on the way.
+func (p Plan) BundleOf(ctx context.Context, v version.Version) (*bundle.Bundle, error) {
+	if v == p.Target {
+		return p.Bundle, nil
+	}
+	return p.Offer.Bundle(ctx, v)
 }
 
 // NamespaceObject returns the operator's namespace. It has none of our labels, because it is never removed.

@@ -40,6 +40,8 @@ type Request struct {
 	Settings
 	// ResetOptions forgets the options of the earlier install.
 	ResetOptions bool
+	// WaivePreflight names the one hop for which OLM v1's CRD check is turned off, if the cluster's objects fit it.
+	WaivePreflight *version.Version
 	// Name is that of the operator's resource.
 	Name   string
 	Values Values

@@ -75,7 +75,7 @@ func Spec(v Values, base config.Values) (config.Values, error) {
 	if HasFiles(v) {
 		base = v.files
 	}
-	spec, err := deepCopy(base)
+	spec, err := Plain(base)
 	if err != nil {
 		return nil, err
 	}
@@ -88,8 +88,8 @@ func Spec(v Values, base config.Values) (config.Values, error) {
 	return spec, nil
 }
 
-// deepCopy copies lists too. Merged would share them, and strvals writes into them.
-func deepCopy(values config.Values) (config.Values, error) {
+// Plain returns a copy that has only JSON's own types, and shares no list with the original.
+func Plain(values config.Values) (config.Values, error) {
 	data, err := json.Marshal(values.Merged(nil))
 	if err != nil {
 		return nil, err

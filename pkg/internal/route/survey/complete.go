@@ -21,23 +21,30 @@ func continueFrom(state State, r request.Request) (request.Request, error) {
 		return r, fmt.Errorf("%s was not made by this tool. Keep managing it as you did, or run uninstall first, "+
 			"which keeps the CRDs and their objects", state.Root)
 	}
-	if r.Route != "" && r.Route != state.Route {
+	r.Route = cmp.Or(r.Route, state.Route)
+	earlier := state.Earlier
+	changesVersion := r.Version != nil && *r.Version != earlier.Version
+
+	switch {
+	case r.Route == state.Route:
+	case state.Route != request.Manifests:
 		return r, fmt.Errorf("the operator is installed via %s. To change to %s, run uninstall first", state.Route, r.Route)
+	case changesVersion || request.Automatic(r.Settings):
+		return r, request.Misusef("the operator moves to --via %s at the version that it has, %s. Upgrade after that", r.Route, earlier.Version)
+	default:
+		earlier.Image = "" // OLM runs the bundle's own
 	}
 
-	earlier := state.Earlier
 	if r.ResetOptions {
 		earlier.Options = request.Options{}
 	}
 
 	keepsImage := earlier.Image != "" && r.Image == ""
-	changesVersion := r.Version != nil && *r.Version != earlier.Version
 	if keepsImage && changesVersion {
 		return r, request.Misusef("the operator runs %s, which holds the chart of %s. Give the --operator-image of %s, or --reset-options",
 			earlier.Image, earlier.Version, r.Version)
 	}
 
-	r.Route = state.Route
 	r.Settings = request.Inherit(r.Settings, earlier.Settings)
 	if r.Version == nil && !request.Automatic(r.Settings) {
 		r.Version = cmp.Or(state.Installed, &earlier.Version)

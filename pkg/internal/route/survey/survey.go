@@ -23,6 +23,8 @@ type Findings struct {
 	Hops []version.Version
 	// Spec is what the resource will hold: the plan's spec, and the values that others have set.
 	Spec config.Values
+	// LeavesManifests says that OLM is to take the place of plain manifests. State then has no installed version.
+	LeavesManifests bool
 }
 
 // Take makes a plan that fits the cluster, and refuses one that is sure to fail there.
@@ -42,6 +44,10 @@ func Take(ctx context.Context, cluster kube.Reader, r request.Request) (plan.Pla
 	r, err = continueFrom(state, r)
 	if err != nil {
 		return plan.Plan{}, Findings{}, err
+	}
+	leaves := state.Route == request.Manifests && r.Route != request.Manifests
+	if leaves {
+		state.Installed = nil
 	}
 	r, err = detect(ctx, cluster, r)
 	if err != nil {
@@ -63,10 +69,10 @@ func Take(ctx context.Context, cluster kube.Reader, r request.Request) (plan.Pla
 
 	versionErr := checkKubernetes(ctx, cluster, p)
 	spec, resourceErr := tryResource(ctx, cluster, p, resource, r.Values)
-	if err := errors.Join(versionErr, resourceErr); err != nil {
+	if err := errors.Join(p.CheckRegistry(), versionErr, resourceErr); err != nil {
 		return plan.Plan{}, Findings{}, err
 	}
-	return p, Findings{State: state, Resource: resource, Hops: hops, Spec: spec}, nil
+	return p, Findings{State: state, Resource: resource, Hops: hops, Spec: spec, LeavesManifests: leaves}, nil
 }
 
 // planFor starts from the resource that is there, or else from the config's example.

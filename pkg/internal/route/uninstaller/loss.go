@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,17 +40,34 @@ func confirmLoss(ctx context.Context, cluster kube.Reader, cfg *config.Config, c
 	return workloads, nil
 }
 
-func checkNoWorkloads(ctx context.Context, cluster kube.Reader, cfg *config.Config) error {
+// checkNoneOwned refuses while objects exist of a CRD that would be collected with the ClusterExtension.
+// OLM v1 makes itself the owner of every CRD that is not marked to be kept.
+func checkNoneOwned(ctx context.Context, cluster kube.Reader, cfg *config.Config) error {
 	workloads, err := findWorkloads(ctx, cluster, cfg)
 	if err != nil {
 		return err
 	}
 
-	if counts := countsOf(workloads); counts != "" {
-		return fmt.Errorf("OLM v1 deletes the CRDs with the operator, and with them these objects: %s. "+
+	var doomed []workload
+	for _, w := range workloads {
+		definition, err := kube.Need[kube.Header](ctx, cluster, kube.CRDs.Named("", w.api.GroupResource().String()))
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(definition.OwnerReferences, isOfOLMv1) {
+			doomed = append(doomed, w)
+		}
+	}
+
+	if counts := countsOf(doomed); counts != "" {
+		return fmt.Errorf("OLM v1 deletes the CRDs that it owns with the operator, and with them these objects: %s. "+
 			"Nothing was removed; to lose them, give --delete-game-servers", counts)
 	}
 	return nil
+}
+
+func isOfOLMv1(owner metav1.OwnerReference) bool {
+	return strings.HasPrefix(owner.APIVersion, kube.ClusterExtensions.Group+"/")
 }
 
 // countsOf lists the workloads that have objects.

@@ -79,7 +79,7 @@ func Uninstall(ctx context.Context, cluster kube.Cluster, r Removal, say func(st
 // preventLoss makes sure that neither OLM v1 nor the chart's delete hook takes the workloads along.
 func preventLoss(ctx context.Context, guard hookGuard, cfg *config.Config, via request.Route, resources []kube.Ref) error {
 	if via == request.OLMv1 {
-		if err := checkNoWorkloads(ctx, guard.cluster.Reader, cfg); err != nil {
+		if err := checkNoneOwned(ctx, guard.cluster.Reader, cfg); err != nil {
 			return err
 		}
 	}

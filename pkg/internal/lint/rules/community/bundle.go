@@ -31,7 +31,7 @@ func checkForOperatorFramework(b *validator.Bundle) []finding.Finding {
 	if offered, err := parseOpenShiftRange(b.Annotations[openShiftKey]); err == nil {
 		newest = offered.to
 	}
-	onNewest := map[string]string{"k8s-version": kubernetesOf(newest).String()}
+	onNewest := map[string]string{"k8s-version": newest.Kubernetes().String()}
 
 	return slices.Concat(
 		bundle.CheckFormat(b.Bundle),

@@ -1,15 +1,15 @@
 package community
 
 import (
-	"regexp"
+	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/property"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
+	"github.com/agones-operator/agones-olm/pkg/internal/openshift"
 )
 
 var communityRegistries = []string{"quay.io/community-operator-pipeline-prod/", "quay.io/openshift-community-operators/"}
@@ -32,24 +32,23 @@ func checkNoBundleObjects(c *load.Catalog) []finding.Finding {
 	var found []finding.Finding
 	for _, p := range c.Packages {
 		for _, b := range p.Bundles {
-			minor := openShiftOfPath(b.File)
-			if minor >= firstWithoutObject && len(b.Value.Objects) > 0 {
+			release := openShiftOfPath(b.File)
+			if release >= firstWithoutObject && len(b.Value.Objects) > 0 {
 				at := load.PropertyAt(b, property.TypeBundleObject, "")
-				found = append(found, at.Errorf("%s has olm.bundle.object, which the catalog of OpenShift 4.%d refuses", b.Value.Name, minor))
+				found = append(found, at.Errorf("%s has olm.bundle.object, which the catalog of OpenShift %s refuses", b.Value.Name, release))
 			}
 		}
 	}
 	return found
 }
 
-var catalogFolder = regexp.MustCompile(`(?:^|/)v4\.(\d+)/`)
-
-// openShiftOfPath returns the minor of the folder such as v4.17 that a file lies in, or 0.
-func openShiftOfPath(path string) int {
-	match := catalogFolder.FindStringSubmatch(path)
-	if match == nil {
-		return 0
+// openShiftOfPath returns the release of the folder such as v4.17 that a file lies in, or 0.
+func openShiftOfPath(file string) openshift.Release {
+	for folder := range strings.SplitSeq(path.Dir(file), "/") {
+		// A bundle's folder, such as 4.17.0 or v4.17.0, names no catalog.
+		if release, valid := openshift.ParseRelease(folder); valid && folder == "v"+release.String() {
+			return release
+		}
 	}
-	minor, _ := strconv.Atoi(match[1]) // one that is too large gives the largest there is
-	return minor
+	return 0
 }

@@ -2,52 +2,59 @@ package community
 
 import (
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/blang/semver/v4"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
+	"github.com/agones-operator/agones-olm/pkg/internal/openshift"
 )
 
 // openShiftKey is the annotation that says on which releases of OpenShift a bundle is offered.
 const openShiftKey = "com.redhat.openshift.versions"
 
-// Minors of OpenShift 4.
+// Releases that the rules name.
 const (
-	oldestWithCatalog  = 12
-	firstWithoutObject = 17
-	openEnded          = 999
+	firstOfFour        openshift.Release = 401
+	oldestWithCatalog  openshift.Release = 412
+	firstWithoutObject openshift.Release = 417
+	openEnded          openshift.Release = 999
 )
 
-// openShiftRange is a stretch of OpenShift 4's minors, both ends included.
-type openShiftRange struct{ from, to int }
+// openShiftRange is a stretch of releases, both ends included.
+type openShiftRange struct{ from, to openshift.Release }
 
-var openShiftSyntax = regexp.MustCompile(`^(=?)v?4\.(\d{1,2})(?:\.\d+)?(?:-v?4\.(\d{1,2})(?:\.\d+)?|(?:,v?4\.\d{1,2})*)$`)
-
-func parseOpenShiftRange(text string) (openShiftRange, error) {
-	text = strings.ReplaceAll(text, " ", "")
+// parseOpenShiftRange also takes the old form of a list, which means its first release and all later ones.
+func parseOpenShiftRange(written string) (openShiftRange, error) {
+	text := strings.ReplaceAll(written, " ", "")
 	if text == "" {
-		return openShiftRange{from: 1, to: openEnded}, nil
+		return openShiftRange{from: firstOfFour, to: openEnded}, nil
 	}
 
-	match := openShiftSyntax.FindStringSubmatch(text)
-	if match == nil {
-		return openShiftRange{}, fmt.Errorf("%s is %q, not a form such as v4.14, =v4.14 or v4.14-v4.18", openShiftKey, text)
+	text, exact := strings.CutPrefix(text, "=")
+	separator := ","
+	if strings.Count(text, "-") == 1 {
+		separator = "-"
 	}
-	exact, from, to := match[1] == "=", match[2], match[3]
 
-	// The pattern admits only small numbers.
-	r := openShiftRange{to: openEnded}
-	r.from, _ = strconv.Atoi(from)
-	if exact {
-		r.to = r.from
-	} else if to != "" {
-		r.to, _ = strconv.Atoi(to)
+	var named []openshift.Release
+	for name := range strings.SplitSeq(text, separator) {
+		release, valid := openshift.ParseRelease(name)
+		if !valid {
+			return openShiftRange{}, fmt.Errorf("%s is %q, not a form such as v4.14, =v4.14 or v4.14-v4.18", openShiftKey, written)
+		}
+		named = append(named, release)
 	}
-	return r, nil
+
+	switch {
+	case exact:
+		return openShiftRange{from: named[0], to: named[0]}, nil
+	case separator == "-":
+		return openShiftRange{from: named[0], to: named[1]}, nil
+	default:
+		return openShiftRange{from: named[0], to: openEnded}, nil
+	}
 }
 
 // covers overlooks releases so old that they have no catalog any more.
@@ -60,17 +67,9 @@ func (r openShiftRange) covers(other openShiftRange) bool {
 
 func (r openShiftRange) String() string {
 	if r.to == openEnded {
-		return fmt.Sprintf("4.%d and later", r.from)
+		return fmt.Sprintf("%s and later", r.from)
 	}
-	return fmt.Sprintf("4.%d to 4.%d", r.from, r.to)
-}
-
-// kubernetesOf returns the Kubernetes version of an OpenShift 4 minor. OpenShift 4.3 passed over one.
-func kubernetesOf(minor int) semver.Version {
-	if minor < 3 {
-		minor--
-	}
-	return semver.Version{Major: 1, Minor: uint64(minor + 13)}
+	return fmt.Sprintf("%s to %s", r.from, r.to)
 }
 
 func checkVersionConstraints(b *load.Bundle) []finding.Finding {
@@ -94,8 +93,8 @@ func checkVersionConstraints(b *load.Bundle) []finding.Finding {
 	}
 
 	minimum.Pre = nil
-	if oldest := kubernetesOf(offered.from); oldest.LT(minimum) {
-		const message = "the bundle is offered on OpenShift 4.%d, whose Kubernetes %s is below the minKubeVersion %s"
+	if oldest := offered.from.Kubernetes(); oldest.LT(minimum) {
+		const message = "the bundle is offered on OpenShift %s, whose Kubernetes %s is below the minKubeVersion %s"
 		return []finding.Finding{at.Errorf(message, offered.from, oldest, minimum)}
 	}
 	return nil

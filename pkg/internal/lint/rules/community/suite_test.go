@@ -37,6 +37,12 @@ var cases = []linttest.Case{{
 	Edit: edit.All(edit.Embedding(`{"kind":"Service"}`), edit.Catalog.MoveTo("v4.17/widgets/catalog.yaml")),
 	On:   linttest.OnCatalog,
 }, {
+	Rule: "check_olm_bundle_object_in_fbc",
+	Says: "OpenShift 5.0",
+	Line: "olm.bundle.object",
+	Edit: edit.All(edit.Embedding(`{"kind":"Service"}`), edit.Catalog.MoveTo("v5.0/widgets/catalog.yaml")),
+	On:   linttest.OnCatalog,
+}, {
 	Rule: "check_operator_name",
 	Says: `starts with "gears"`,
 	Line: "name: gears",

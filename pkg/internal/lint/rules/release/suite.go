@@ -67,7 +67,7 @@ var Suite = rule.Suite{
 	}, {
 		Name:   "crd-upgrade",
 		About:  "Warns of CRD changes that OLM v0 or v1 may refuse.",
-		Remedy: "See `agones-olm diff`. Under OLM v1, users must set `crdUpgradeSafety.enforcement: None` for this hop.",
+		Remedy: "See `agones-olm diff`. Under OLM v1, this hop needs `install --waive-preflight`.",
 		Check:  onEdge(crdUpgrade),
 	}},
 }
