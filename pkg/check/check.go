@@ -83,7 +83,7 @@ func (c *Checker) Edge(from, to *Release) Report {
 	return Report(c.inner.Run(release.Edge{From: from, To: to}))
 }
 
-// Targets checks them all, and compares the catalogs with the bundles.
+// Targets checks them all, compares the catalogs with the bundles, and checks each upgrade between two of those.
 func (c *Checker) Targets(ctx context.Context, targets []Target) (Report, error) {
 	report, err := c.inner.Targets(ctx, innerTargets(targets))
 	return Report(report), err

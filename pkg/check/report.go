@@ -38,6 +38,23 @@ func (r Report) Rules() []string { return lint.Report(r).Rules() }
 // Write prints r in one of the Formats. Empty means text.
 func (r Report) Write(w io.Writer, format string) error { return lint.Report(r).Write(w, format) }
 
+// WriteVerbose is Write, except that text shows every finding, and not only the first few of each rule.
+func (r Report) WriteVerbose(w io.Writer, format string) error {
+	return lint.Report(r).WriteVerbose(w, format)
+}
+
+// Baseline is the findings of an earlier report.
+type Baseline struct{ inner format.Baseline }
+
+// ReadBaseline reads a report that was written in the format sarif.
+func ReadBaseline(sarif []byte) (Baseline, error) {
+	inner, err := format.ReadBaseline(sarif)
+	return Baseline{inner: inner}, err
+}
+
+// Since returns r without the findings that the baseline has, even if their lines have moved. Every format counts those.
+func (r Report) Since(baseline Baseline) Report { return Report(lint.Report(r).Since(baseline.inner)) }
+
 // Formats lists what Write can write.
 func Formats() []string { return format.Names() }
 

@@ -12,12 +12,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
 )
 
+const maxBaseline = 256 << 20
+
 type validateFlags struct {
-	selection       []string
-	output, against string
-	strict, list    bool
+	selection                 []string
+	output, against, baseline string
+	strict, verbose, list     bool
 }
 
 func validateCommand(a *app) *cobra.Command {
@@ -31,6 +34,7 @@ With no target, the project's bundles and catalog are checked. The exit status i
 		Example: `  agones-olm validate ./bundle
   agones-olm validate bundles catalog --strict -o github
   agones-olm validate catalog --against quay.io/ORG/agones-operator-catalog:latest
+  agones-olm validate bundle -o sarif > known.sarif; agones-olm validate bundle --baseline known.sarif
   agones-olm validate operators/my-operator --select community`,
 		RunE: func(cmd *cobra.Command, targets []string) error {
 			if flags.list {
@@ -43,6 +47,8 @@ With no target, the project's bundles and catalog are checked. The exit status i
 	cmd.Flags().StringSliceVar(&flags.selection, "select", nil, "run only these, as `SUITE|RULE,...` (default: every suite but community)")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "text", "`format`: "+strings.Join(check.Formats(), ", "))
 	cmd.Flags().StringVar(&flags.against, "against", "", "earlier `CATALOG`, whose versions must keep their upgrade path")
+	cmd.Flags().StringVar(&flags.baseline, "baseline", "", "report only what is not in this `FILE`, written earlier with -o sarif")
+	cmd.Flags().BoolVar(&flags.verbose, "verbose", false, "show every finding, not the first few of each rule")
 	cmd.Flags().BoolVar(&flags.strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&flags.list, "list", false, "describe every suite and rule, and check nothing")
 
@@ -58,16 +64,26 @@ func (a *app) validate(cmd *cobra.Command, flags validateFlags, targets []string
 		return err
 	}
 
+	baseline, err := a.readBaseline(flags.baseline)
+	if err != nil {
+		return fmt.Errorf("--baseline: %w", err)
+	}
+
 	report, err := a.report(cmd, flags, targets)
 	if err != nil {
 		return err
 	}
+	report = report.Since(baseline)
 	if len(report.Rules()) == 0 {
 		return usagef("no rule of --select %s applies to these targets", strings.Join(flags.selection, ","))
 	}
 
 	a.progress.clear()
-	if err := report.Write(a.stdout, flags.output); err != nil {
+	write := report.Write
+	if flags.verbose {
+		write = report.WriteVerbose
+	}
+	if err := write(a.stdout, flags.output); err != nil {
 		return err
 	}
 	if report.Failed(flags.strict) {
@@ -89,7 +105,26 @@ func checkValidateUsage(cmd *cobra.Command, flags validateFlags, targets []strin
 	if emptyAgainst || slices.Contains(targets, "") {
 		return usagef("a target is empty")
 	}
+	if flags.baseline == "" && cmd.Flags().Changed("baseline") {
+		return usagef("--baseline is empty")
+	}
 	return nil
+}
+
+// readBaseline gives an empty one for no name.
+func (a *app) readBaseline(name string) (check.Baseline, error) {
+	if name == "" {
+		return check.Baseline{}, nil
+	}
+	data, err := bounded.ReadFile(a.resolve(name), maxBaseline)
+	if err != nil {
+		return check.Baseline{}, err
+	}
+	baseline, err := check.ReadBaseline(data)
+	if err != nil {
+		return check.Baseline{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return baseline, nil
 }
 
 func (a *app) report(cmd *cobra.Command, flags validateFlags, names []string) (check.Report, error) {
@@ -145,7 +180,6 @@ func (a *app) targetChecker(cmd *cobra.Command, options check.Options) (*check.C
 	return project.Checker(options.Select, options.Against)
 }
 
-// findTargets looks for a relative path in the working folder, then in the project's.
 func (a *app) findTargets(ctx context.Context, names ...string) ([]check.Target, error) {
 	pull := func(reference string) (v1.Image, error) {
 		// The login in the environment is for publishing, and is not offered to whatever host a target names.
@@ -158,18 +192,22 @@ func (a *app) findTargets(ctx context.Context, names ...string) ([]check.Target,
 
 	var targets []check.Target
 	for _, name := range names {
-		inProject := filepath.Join(a.dir, name)
-		if !onDisk(name) && !filepath.IsAbs(name) && onDisk(inProject) {
-			name = inProject
-		}
-
-		found, err := check.Find(name, pull)
+		found, err := check.Find(a.resolve(name), pull)
 		if err != nil {
 			return nil, err
 		}
 		targets = append(targets, found...)
 	}
 	return targets, nil
+}
+
+// resolve looks for a relative path in the working folder, then in the project's.
+func (a *app) resolve(name string) string {
+	inProject := filepath.Join(a.dir, name)
+	if !onDisk(name) && !filepath.IsAbs(name) && onDisk(inProject) {
+		return inProject
+	}
+	return name
 }
 
 func onDisk(path string) bool {

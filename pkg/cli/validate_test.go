@@ -67,6 +67,8 @@ func TestValidate(t *testing.T) {
 		{"games -o json", 1, `"kind": "TestList"`},
 		{"games -o junit", 1, `<failure message="1 error">`},
 		{"games -o github", 1, "::error file=games/manifests/csv.yaml,line=16,title=categories::"},
+		{"games -o sarif", 1, `"ruleId": "categories"`},
+		{"games --verbose", 1, "[categories]"},
 		{"renamed --against catalog/catalog.yaml", 1, "channel stable of widgets is gone"},
 		{"-C catalog catalog.yaml", 0, "Checked 1 catalog"},
 		{"--list", 0, "\n  stranded-v0\n"},
@@ -76,6 +78,9 @@ func TestValidate(t *testing.T) {
 		{"catalog --against old", 1, "Error: --against: old: no such file or folder"},
 		{"bundle --against catalog", 1, "Error: there is no catalog among the targets"},
 		{"catalog --against=", 2, "Error: a target is empty"},
+		{"bundle --baseline=", 2, "Error: --baseline is empty"},
+		{"bundle --baseline known.sarif", 1, "Error: --baseline: open known.sarif: no such file"},
+		{"bundle --baseline catalog/catalog.yaml", 1, "Error: --baseline: catalog/catalog.yaml: not a SARIF report"},
 		{"bundle -o yaml", 2, `Error: there is no output format "yaml"`},
 		{"bundle --select scorcard", 2, `Error: --select: there is no suite or rule "scorcard"; the nearest is "scorecard"`},
 		{"bundle --select catalog", 2, "Error: no rule of --select catalog applies"},
@@ -92,6 +97,17 @@ func TestValidateTakesWaiversFromTheProjectsConfig(t *testing.T) {
 	expectValidate(t, "games", 1, "[categories]")
 	replaceIn(t, "config/agones.yaml", "\nchart:", "\nwaivers: [{rule: categories, reason: None fits.}]\nchart:")
 	expectValidate(t, "games", 0, "categories is waived (1 finding): None fits.")
+}
+
+func TestValidateFromABaseline(t *testing.T) {
+	validateFixture(t)
+	var known strings.Builder
+	Run(t.Context(), []string{"validate", "games", "-o", "sarif"}, nil, &known, io.Discard)
+	fixture.WriteFile(t, "known.sarif", known.String())
+
+	expectValidate(t, "./games/ --baseline known.sarif --strict", 0, "The baseline hides 1 finding.")
+	replaceIn(t, "games/manifests/service.yaml", "8443", "70000")
+	expectValidate(t, "games --baseline known.sarif", 1, "[object-accepted]")
 }
 
 func catalogImage(t *testing.T) v1.Image {

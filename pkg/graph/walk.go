@@ -20,6 +20,7 @@ type Walker struct {
 	olm OLM
 	// candidates are in the order in which the OLM prefers them.
 	candidates []candidate
+	successors successors
 	// next remembers each result of choose, because the walks from all versions share their tails.
 	next map[installed]int
 }
@@ -48,6 +49,7 @@ func (c Channel) Walker(olm OLM) *Walker {
 		}
 		w.candidates = append(w.candidates, candidate{Entry: e, covers: covers})
 	}
+	w.successors = indexSuccessors(w.candidates, c.Entries)
 	return w
 }
 
@@ -68,8 +70,11 @@ func (w *Walker) Next(from Entry) (Entry, bool) {
 
 // choose returns the index of the candidate to move to, or -1.
 func (w *Walker) choose(from Entry) int {
-	i := slices.IndexFunc(w.candidates, func(c candidate) bool { return c.succeeds(from) })
-	if i < 0 {
+	i := w.successors.earliest(from)
+	for i < len(w.candidates) && !w.candidates[i].succeeds(from) {
+		i++
+	}
+	if i == len(w.candidates) {
 		return -1
 	}
 

@@ -26,8 +26,8 @@ var (
 	CSVs           = olmv1alpha1.SchemeGroupVersion.WithResource("clusterserviceversions")
 )
 
-// StartOLM runs OLM's two operators until the test ends.
-func (c *Cluster) StartOLM(t testing.TB) {
+// StartOLM runs OLM's two operators until the test ends. The flags are for the one that resolves and installs.
+func (c *Cluster) StartOLM(t testing.TB, catalogFlags ...string) {
 	t.Helper()
 	c.PutCRDs(t, crds.CatalogSource(), crds.ClusterServiceVersion(), crds.InstallPlan(), crds.OLMConfig(),
 		crds.Operator(), crds.OperatorCondition(), crds.OperatorGroup(), crds.Subscription())
@@ -51,6 +51,7 @@ func (c *Cluster) runOLM(t testing.TB, dir string) {
 	const unused = "localhost/unused"
 	catalog := c.Command(filepath.Join(dir, "catalog"), "--namespace", OLMNamespace, "--interval=15s", "--set-workload-user-id",
 		"--opmImage", unused, "--util-image", unused, "--configmapServerImage", unused)
+	catalog.Args = append(catalog.Args, catalogFlags...)
 	catalog.Env = append(catalog.Env, "HTTPS_PROXY="+c.startCatalogProxy(t), "NO_PROXY=", "no_proxy=")
 	c.launch(t, catalog)
 	t.Cleanup(func() { Stop(catalog) })
@@ -61,8 +62,12 @@ func (c *Cluster) ServeCatalog(t testing.TB, image string) string {
 	t.Helper()
 	root, config, err := pull(image)
 	Check(t, err)
-	configs := filepath.Join(root, config.Labels["operators.operatorframework.io.index.configs.v1"])
+	return c.ServeCatalogFolder(t, filepath.Join(root, config.Labels["operators.operatorframework.io.index.configs.v1"]))
+}
 
+// ServeCatalogFolder is ServeCatalog for a folder.
+func (c *Cluster) ServeCatalogFolder(t testing.TB, configs string) string {
+	t.Helper()
 	dir, port := t.TempDir(), freePort()
 	c.serve(t, "opm", "serve", configs,
 		"--port", port, "--pprof-addr=", "--termination-log", filepath.Join(dir, "termination"),

@@ -64,7 +64,7 @@ func readPublished(t *testing.T, manifestsDir string) publishedBundle {
 	t.Helper()
 	bundle, err := manifests.GetBundleFromDir(manifestsDir)
 	fixture.Must(t, err)
-	report := checker(t, "crd-accepted,example-valid").Bundle(".", os.DirFS(filepath.Dir(manifestsDir)))
+	report := checker(t, "crd-accepted,example-valid,descriptor-paths").Bundle(".", os.DirFS(filepath.Dir(manifestsDir)))
 	return publishedBundle{Bundle: bundle, findings: report.Findings}
 }
 
@@ -119,21 +119,26 @@ func (b publishedBundle) createExamples(t *testing.T, crds map[schema.GroupKind]
 	return verdicts
 }
 
-// What we say of published CRDs and examples is what a real API server does with them.
+// What we say of published CRDs, examples and descriptors is what a real API server does with them.
 func TestTheAPIServerAgrees(t *testing.T) {
 	startControlPlane(t)
 
-	count := map[bool]int{}
+	count, described := map[bool]int{}, map[bool]int{}
 	for _, dir := range public(t, "public-bundles/*/manifests") {
 		bundle := readPublished(t, dir)
-		for _, accepted := range bundle.createExamples(t, bundle.applyCRDs(t)) {
+		crds := bundle.applyCRDs(t)
+		for _, accepted := range bundle.createExamples(t, crds) {
 			count[accepted]++
+		}
+		for _, known := range bundle.probeDescriptors(t, crds) {
+			described[known]++
 		}
 		peer(t, "kubectl", "delete", "crd", "--all")
 	}
 
 	t.Logf("the server accepted %d examples and refused %d", count[true], count[false])
-	if count[true] == 0 || count[false] == 0 {
+	t.Logf("it knew the fields of %d descriptors, and not those of %d", described[true], described[false])
+	if len(count) < 2 || len(described) < 2 {
 		t.Error("one side was not tested")
 	}
 }

@@ -23,6 +23,8 @@ type Checker struct {
 	// waivers are listed by their rule.
 	waivers map[string][]Waiver
 	earlier []*load.Catalog
+	// keepsEnds has a bundle's report keep what the edges of a catalog need of it.
+	keepsEnds bool
 }
 
 // New returns a Checker, or an error that names what is wrong with the options.
@@ -46,6 +48,7 @@ func New(options Options) (*Checker, error) {
 	}
 	if len(earlier) > 0 {
 		selected[catalog.UpgradePathRule] = true
+		selected[catalog.VersionsKeptRule] = true
 	}
 
 	return &Checker{selected: selected, waivers: waivers, earlier: earlier}, nil

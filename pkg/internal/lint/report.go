@@ -7,6 +7,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/format"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/rules/catalog"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/upgrade"
 )
 
 // Report is the result of a run. It keeps nothing large of what was read. pkg/check exports its fields.
@@ -19,6 +20,10 @@ type Report struct {
 	bundles, catalogs int
 	// summaries let a catalog be compared with bundles that were checked earlier.
 	summaries []catalog.Summary
+	// ends do the same for its edges. Only a run with a catalog keeps them.
+	ends []*upgrade.End
+	// known is what a baseline has taken out of Findings.
+	known []finding.Finding
 }
 
 // outcome is what became of a rule, apart from its findings.
@@ -48,6 +53,8 @@ func Merge(reports ...Report) Report {
 	for _, r := range reports {
 		all.Findings = append(all.Findings, r.Findings...)
 		all.summaries = append(all.summaries, r.summaries...)
+		all.ends = append(all.ends, r.ends...)
+		all.known = append(all.known, r.known...)
 		all.bundles += r.bundles
 		all.catalogs += r.catalogs
 		for name, o := range r.outcomes {
@@ -89,13 +96,17 @@ func (r Report) Rules() []string {
 }
 
 // Write prints r in the format of that name.
-func (r Report) Write(w io.Writer, name string) error {
-	return format.Write(w, name, format.Report{
-		Findings: r.Findings,
-		Results:  r.results(),
-		Bundles:  r.bundles,
-		Catalogs: r.catalogs,
-	})
+func (r Report) Write(w io.Writer, name string) error { return format.Write(w, name, r.shown()) }
+
+// WriteVerbose is Write with no finding left out of text.
+func (r Report) WriteVerbose(w io.Writer, name string) error {
+	shown := r.shown()
+	shown.Verbose = true
+	return format.Write(w, name, shown)
+}
+
+func (r Report) shown() format.Report {
+	return format.Report{Findings: r.Findings, Results: r.results(), Bundles: r.bundles, Catalogs: r.catalogs}
 }
 
 func (r Report) results() []format.Result {
@@ -109,6 +120,11 @@ func (r Report) results() []format.Result {
 		}
 	}
 
+	known := map[string][]finding.Finding{}
+	for _, f := range r.known {
+		known[f.Rule] = append(known[f.Rule], f)
+	}
+
 	var results []format.Result
 	for _, suite := range Suites {
 		for _, each := range suite.Rules {
@@ -116,6 +132,10 @@ func (r Report) results() []format.Result {
 			result := format.Result{
 				Suite:    suite.Name,
 				Rule:     each.Name,
+				About:    each.About,
+				Remedy:   each.Remedy,
+				Blocks:   each.Blocks,
+				Known:    known[each.Name],
 				Errors:   errors[each.Name],
 				Warnings: warnings[each.Name],
 				Blocked:  o.blocked,

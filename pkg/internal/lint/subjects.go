@@ -7,6 +7,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/rules/catalog"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/rules/community"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/rules/validator"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/upgrade"
 )
 
 // Bundle checks one bundle.
@@ -15,6 +16,9 @@ func (c *Checker) Bundle(b *load.Bundle) Report {
 	report.bundles = 1
 	if b.Usable() {
 		report.summaries = []catalog.Summary{catalog.Summarize(b)}
+	}
+	if b.Usable() && c.keepsEnds {
+		report.ends = []*upgrade.End{upgrade.EndOf(b)}
 	}
 	return report
 }
@@ -26,12 +30,14 @@ func (c *Checker) Catalog(loaded *load.Catalog, bundles ...Report) Report {
 
 func (c *Checker) catalog(loaded *load.Catalog, bundles []Report, amongOthers bool) Report {
 	withBundles := catalog.WithBundles{Catalog: loaded}
+	withEdges := catalog.WithEdges{Catalog: loaded}
 	for _, r := range bundles {
+		withEdges.Ends = append(withEdges.Ends, r.ends...)
 		withBundles.Bundles = append(withBundles.Bundles, r.summaries...)
 	}
 	withEarlier := catalog.WithEarlier{Catalog: loaded, Earlier: c.earlier, AmongOthers: amongOthers}
 
-	report := c.Run(loaded, withBundles, withEarlier)
+	report := c.Run(loaded, withBundles, withEdges, withEarlier)
 	report.catalogs = 1
 	return report
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/parallel"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/rules/catalog"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/target"
 	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
@@ -21,23 +22,24 @@ func (c *Checker) Targets(ctx context.Context, targets []target.Target) (Report,
 		return Report{}, fmt.Errorf("there is no catalog among the targets to compare with %s", c.earlier[0].Name)
 	}
 
+	run := *c
+	run.keepsEnds = len(catalogs) > 0 && c.wants(catalog.WithEdges{})
 	bundleReports := parallel.Map(others, func(t target.Target) Report {
 		if ctx.Err() != nil {
 			return Report{}
 		}
-		return c.bundlesOf(t)
+		return run.bundlesOf(t)
 	})
-	all := Merge(bundleReports...)
 
-	// One at a time, since a catalog may be large.
+	// Two at a time, since a catalog may be large. The second has the processors that a catalog of one file leaves idle.
 	amongOthers := len(catalogs) > 1
-	for _, t := range catalogs {
+	catalogReports := parallel.MapUpTo(2, catalogs, func(t target.Catalog) Report {
 		if ctx.Err() != nil {
-			break
+			return Report{}
 		}
-		all = Merge(all, c.catalog(t.Read(), bundleReports, amongOthers))
-	}
-	return all, ctx.Err()
+		return c.catalog(t.Read(), bundleReports, amongOthers)
+	})
+	return Merge(append(bundleReports, catalogReports...)...), ctx.Err()
 }
 
 func (c *Checker) bundlesOf(t target.Target) Report {

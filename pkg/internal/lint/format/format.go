@@ -19,12 +19,18 @@ type Report struct {
 	// Results has each rule that had something to look at, in the order of the suites.
 	Results           []Result
 	Bundles, Catalogs int
+	// Verbose has text show every finding.
+	Verbose bool
 }
 
 // Result is one rule's share of a report.
 type Result struct {
-	Suite, Rule      string
-	Errors, Warnings []finding.Finding
+	Suite, Rule string
+	// About, Remedy and Blocks are the rule's own.
+	About, Remedy string
+	Blocks        bool
+	// Known are the findings that a baseline hides.
+	Errors, Warnings, Known []finding.Finding
 	// Blocked says that a subject was too broken for the rule to run.
 	Blocked bool
 	Waived  []Waived
@@ -37,19 +43,21 @@ type Waived struct {
 }
 
 // Names lists what Write can write.
-func Names() []string { return []string{"text", "json", "junit", "github"} }
+func Names() []string { return []string{"text", "json", "junit", "github", "sarif"} }
 
 // Write prints r in the format of that name. Empty means text.
 func Write(w io.Writer, name string, r Report) error {
 	switch name {
 	case "", "text":
-		return writeLines(w, r, textLines)
+		return writeText(w, r)
 	case "json":
 		return writeJSON(w, r)
 	case "junit":
 		return writeJUnit(w, r)
 	case "github":
-		return writeLines(w, r, workflowCommand)
+		return writeGitHub(w, r)
+	case "sarif":
+		return writeSARIF(w, r)
 	}
 	return fmt.Errorf("there is no output format %q; choose from %s", name, strings.Join(Names(), ", "))
 }
@@ -63,11 +71,14 @@ func (r Result) whollyWaived() bool {
 	return slices.ContainsFunc(r.Waived, func(w Waived) bool { return w.Scope == "" })
 }
 
-// waivers has a line for each.
-func (r Result) waivers() []string {
+// setAside has a line for each waiver, and one for the baseline.
+func (r Result) setAside() []string {
 	var lines []string
 	for _, w := range r.Waived {
 		lines = append(lines, w.describe(r.Rule))
+	}
+	if len(r.Known) > 0 {
+		lines = append(lines, describeKnown(len(r.Known)))
 	}
 	return lines
 }

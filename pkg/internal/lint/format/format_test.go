@@ -22,6 +22,8 @@ func TestTextAndAnnotations(t *testing.T) {
 	const (
 		message = "csv.Spec.MinKubeVersion has an invalid value: v1.30"
 		remedy  = "Set spec.minKubeVersion to a full version with no v, such as 1.30.0."
+		table   = "RULE                               ERRORS  WARNINGS  TARGETS  BLOCKS OLM\n" +
+			"bundle-csv, olm-bundle-validation  1       0         1        no\n\n"
 		summary = "Checked 1 bundle with 12 rules: 1 error, 0 warnings.\n"
 	)
 	files := linttest.Bundle(t, edit.CSV.Swap("1.30.0", "v1.30"))
@@ -29,7 +31,7 @@ func TestTextAndAnnotations(t *testing.T) {
 
 	for name, want := range map[string]string{
 		"text": "my bundle, 100%/manifests/csv.yaml:33: error: " + message + " [bundle-csv, olm-bundle-validation]\n" +
-			"    fix: " + remedy + "\n" + summary,
+			"    fix: " + remedy + "\n\n" + table + summary,
 		"github": "::error file=my bundle%2C 100%25/manifests/csv.yaml,line=33,title=bundle-csv%2C olm-bundle-validation::" +
 			message + "%0AFix: " + remedy + "\n" + summary,
 	} {

@@ -15,11 +15,14 @@ func writeJSON(w io.Writer, r Report) error {
 	for _, result := range r.Results {
 		list.Items = append(list.Items, scorecardTest(result))
 	}
+	return writeIndented(w, list)
+}
 
+func writeIndented(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(list)
+	return encoder.Encode(value)
 }
 
 func scorecardTest(r Result) scorecard.Test {
@@ -37,7 +40,7 @@ func scorecardTest(r Result) scorecard.Test {
 	test.Status.Results = []scorecard.TestResult{{
 		Name:        r.Rule,
 		State:       state,
-		Log:         strings.Join(r.waivers(), "\n"),
+		Log:         strings.Join(r.setAside(), "\n"),
 		Errors:      r.failures(),
 		Suggestions: describe(r.Warnings),
 	}}

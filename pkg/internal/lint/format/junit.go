@@ -70,7 +70,7 @@ func junitCaseOf(r Result) junitCase {
 	test := junitCase{Name: r.Rule, Class: r.Suite}
 	notes := describe(r.Warnings)
 	if !r.whollyWaived() {
-		notes = append(notes, r.waivers()...)
+		notes = append(notes, r.setAside()...)
 	}
 	test.Output = strings.Join(notes, "\n")
 
@@ -82,7 +82,7 @@ func junitCaseOf(r Result) junitCase {
 	case len(failures) > 0:
 		test.Failure = detail
 	case r.whollyWaived():
-		test.Skipped = &junitMessage{Message: strings.Join(r.waivers(), "\n")}
+		test.Skipped = &junitMessage{Message: strings.Join(r.setAside(), "\n")}
 	}
 	return test
 }

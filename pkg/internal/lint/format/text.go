@@ -2,101 +2,147 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/text"
 )
 
-// writeLines writes each fault in the given form, then a summary.
-func writeLines(w io.Writer, r Report, form func(finding.Finding) string) error {
-	faults := distinct(r.Findings)
+const (
+	// A group shows its first few faults. Past manyTargets, it shows only its first.
+	few         = 3
+	manyTargets = 20
+)
+
+// weight orders what is reported.
+type weight int
+
+const (
+	doubtful weight = iota
+	failing
+	blocking
+)
+
+// group is the faults of one rule and one severity in one target.
+type group struct {
+	rules  string
+	weight weight
+	faults []fault
+}
+
+// targetFaults is the groups of one bundle or catalog, the gravest first.
+type targetFaults struct {
+	name   string
+	groups []*group
+}
+
+func writeText(w io.Writer, r Report) error {
+	faults := faultsOf(r.Findings)
+	targets := groupFaults(faults, r.Results)
+
+	shown := few
+	switch {
+	case r.Verbose:
+		shown = len(faults)
+	case len(targets) > manyTargets:
+		shown = 1
+	}
 
 	var out bytes.Buffer
-	for _, f := range faults {
-		fmt.Fprintln(&out, form(f))
+	hidden := 0
+	for _, target := range targets {
+		if len(targets) > 1 || r.Bundles+r.Catalogs > 1 {
+			writeHeading(&out, target)
+		}
+		for _, g := range target.groups {
+			hidden += writeGroup(&out, g, shown)
+		}
+		out.WriteByte('\n')
 	}
-	writeOmissions(&out, r.Results)
-	fmt.Fprintln(&out, summary(r, faults))
+
+	if len(targets) > 0 {
+		writeTable(&out, targets)
+		out.WriteByte('\n')
+	}
+	if hidden > 0 {
+		fmt.Fprintf(&out, "\"validate --verbose\" shows %s more.\n", text.Count(hidden, "finding"))
+	}
+	writeEnding(&out, r, faults)
 
 	_, err := out.WriteTo(w)
 	return err
 }
 
-func textLines(f finding.Finding) string {
-	where := finding.PlaceOf(f).Printable()
-	return fmt.Sprintf("%s: %s: %s [%s]\n    fix: %s", where, f.Severity, text.Line(f.Message), f.Rule, text.Line(f.Remedy))
-}
-
-// The escapes of GitHub's workflow commands.
-var (
-	workflowData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	workflowProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
-)
-
-func workflowCommand(f finding.Finding) string {
-	file := workflowProperty.Replace(text.Line(f.File))
-	title := workflowProperty.Replace(f.Rule)
-	message := workflowData.Replace(text.Line(f.Message) + "\nFix: " + text.Line(f.Remedy))
-	return fmt.Sprintf("::%s file=%s,line=%d,title=%s::%s", f.Severity, file, max(f.Line, 1), title, message)
-}
-
-// distinct is for readers: where several rules find the same fault, it is shown once, under all their names.
-func distinct(findings []finding.Finding) []finding.Finding {
-	var shown []finding.Finding
-	for _, f := range slices.SortedFunc(slices.Values(findings), finding.Compare) {
-		last := len(shown) - 1
-		if last >= 0 && sameFault(shown[last], f) {
-			shown[last].Rule += ", " + f.Rule
-		} else {
-			shown = append(shown, f)
-		}
-	}
-	return shown
-}
-
-func sameFault(a, b finding.Finding) bool {
-	return finding.PlaceOf(a) == finding.PlaceOf(b) && a.Severity == b.Severity && a.Message == b.Message
-}
-
-// writeOmissions says what the findings leave out.
-func writeOmissions(out *bytes.Buffer, results []Result) {
-	blocked := 0
+// groupFaults puts first the targets that OLM would refuse.
+func groupFaults(faults []fault, results []Result) []targetFaults {
+	blocks := map[string]bool{}
 	for _, result := range results {
-		for _, w := range result.Waived {
-			if w.Count > 0 {
-				fmt.Fprintln(out, w.describe(result.Rule))
-			}
-		}
-		if result.Blocked {
-			blocked++
-		}
+		blocks[result.Rule] = result.Blocks
 	}
-	if blocked > 0 {
-		fmt.Fprintf(out, "%s %s.\n", text.Count(blocked, "rule"), notRun)
+
+	byTarget := map[string][]*group{}
+	for _, f := range faults {
+		target := finding.TargetOf(f[0])
+		alike := &group{rules: f.rules(), weight: weightOf(f, blocks)}
+		i := slices.IndexFunc(byTarget[target], func(g *group) bool { return g.rules == alike.rules && g.weight == alike.weight })
+		if i < 0 {
+			byTarget[target] = append(byTarget[target], alike)
+		} else {
+			alike = byTarget[target][i]
+		}
+		alike.faults = append(alike.faults, f)
 	}
+
+	var targets []targetFaults
+	for _, name := range slices.Sorted(maps.Keys(byTarget)) {
+		slices.SortStableFunc(byTarget[name], graverFirst)
+		targets = append(targets, targetFaults{name: name, groups: byTarget[name]})
+	}
+	slices.SortStableFunc(targets, func(a, b targetFaults) int { return graverFirst(a.groups[0], b.groups[0]) })
+	return targets
 }
 
-func summary(r Report, faults []finding.Finding) string {
-	var subjects []string
-	if r.Bundles > 0 || r.Catalogs == 0 {
-		subjects = append(subjects, text.Count(r.Bundles, "bundle"))
-	}
-	if r.Catalogs > 0 {
-		subjects = append(subjects, text.Count(r.Catalogs, "catalog"))
-	}
+func graverFirst(a, b *group) int { return cmp.Compare(b.weight, a.weight) }
 
-	count := map[finding.Severity]int{}
-	for _, f := range faults {
-		count[f.Severity]++
+func weightOf(f fault, blocks map[string]bool) weight {
+	switch {
+	case !finding.IsError(f[0]):
+		return doubtful
+	case slices.ContainsFunc(f, func(each finding.Finding) bool { return blocks[each.Rule] }):
+		return blocking
 	}
+	return failing
+}
 
-	return fmt.Sprintf("Checked %s with %s: %s, %s.",
-		strings.Join(subjects, " and "),
-		text.Count(len(r.Results), "rule"),
-		text.Count(count[finding.Error], "error"),
-		text.Count(count[finding.Warning], "warning"))
+func writeHeading(out *bytes.Buffer, target targetFaults) {
+	var total tally
+	for _, g := range target.groups {
+		total.add(g.faults...)
+	}
+	fmt.Fprintf(out, "== %s (%s)\n", text.Line(target.name), total)
+}
+
+// writeGroup gives a remedy once, after the last of a run of faults that share it.
+func writeGroup(out *bytes.Buffer, g *group, limit int) (hidden int) {
+	shown := g.faults[:min(limit, len(g.faults))]
+	hidden = len(g.faults) - len(shown)
+
+	for i, each := range shown {
+		f := each[0]
+		isLast := i == len(shown)-1
+		fmt.Fprintf(out, "%s: %s: %s [%s]", finding.PlaceOf(f).Printable(), f.Severity, text.Line(f.Message), g.rules)
+		if isLast && hidden > 0 {
+			fmt.Fprintf(out, " (and %d more)", hidden)
+		}
+		out.WriteByte('\n')
+
+		if isLast || shown[i+1][0].Remedy != f.Remedy {
+			fmt.Fprintf(out, "    fix: %s\n", text.Line(f.Remedy))
+		}
+	}
+	return hidden
 }

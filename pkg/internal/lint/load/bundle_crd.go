@@ -11,6 +11,7 @@ import (
 	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/apiserver"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
@@ -82,14 +83,8 @@ func (c *CRD) Schema(version string) *apiextensions.JSONSchemaProps {
 
 // Refusal words one of the API server's errors for the file as it is written.
 func (c *CRD) Refusal(err *field.Error) finding.Finding {
-	brief := *err
-	kind := reflect.Indirect(reflect.ValueOf(err.BadValue)).Kind()
-	if kind == reflect.Struct || kind == reflect.Slice {
-		brief.BadValue = field.OmitValueType{}
-	}
-
 	path := c.writtenPath(err.Field)
-	return c.Source.At("%s", path).Errorf("the API server refuses CRD %s: %s: %s", c.Name, path, brief.ErrorBody())
+	return c.Source.At("%s", path).Errorf("the API server refuses CRD %s: %s: %s", c.Name, path, apiserver.Reason(err))
 }
 
 // hoisted maps the fields that the server moves up into the spec, when all versions share them, to where v1 has them.

@@ -9,6 +9,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/apiserver"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/limit"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
@@ -27,8 +28,10 @@ type File struct {
 
 	// Object is the manifest as operator-framework's validators take it. For a CRD it holds only kind and name.
 	Object *unstructured.Unstructured
-	csv    *v1alpha1.ClusterServiceVersion
-	crd    *CRD
+	// Typed is the manifest as OLM creates it, if it is of a built-in kind other than a CRD or the CSV.
+	Typed apiserver.Object
+	csv   *v1alpha1.ClusterServiceVersion
+	crd   *CRD
 
 	Notes []yamldoc.Note
 	// Unreadable is what no tool gets past, Misread what only we do, and Mistyped what the API server refuses.

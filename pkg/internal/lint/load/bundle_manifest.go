@@ -7,10 +7,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"go.yaml.in/yaml/v3"
-	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	crdv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
@@ -21,17 +18,6 @@ import (
 // decoder needs no setting for any type but a CRD.
 var decoder yamldoc.Decoder
 
-var builtInKinds = map[string]reflect.Type{
-	"ConfigMap":          reflect.TypeFor[corev1.ConfigMap](),
-	"Secret":             reflect.TypeFor[corev1.Secret](),
-	"Service":            reflect.TypeFor[corev1.Service](),
-	"ServiceAccount":     reflect.TypeFor[corev1.ServiceAccount](),
-	"Role":               reflect.TypeFor[rbacv1.Role](),
-	"RoleBinding":        reflect.TypeFor[rbacv1.RoleBinding](),
-	"ClusterRole":        reflect.TypeFor[rbacv1.ClusterRole](),
-	"ClusterRoleBinding": reflect.TypeFor[rbacv1.ClusterRoleBinding](),
-}
-
 func (f *File) decodeManifest() error {
 	switch kind := f.Text("kind"); kind {
 	case "":
@@ -41,7 +27,7 @@ func (f *File) decodeManifest() error {
 	case v1alpha1.ClusterServiceVersionKind:
 		return f.decodeCSV()
 	default:
-		f.checkTypes(kind)
+		f.decodeTyped(kind)
 		return f.decodeObject(nil)
 	}
 }
@@ -59,19 +45,6 @@ func (f *File) decodeObject(typ reflect.Type) error {
 	}
 	f.Object = object
 	return nil
-}
-
-// checkTypes decodes an object as the API server will. Of other kinds than the built-in ones it knows only the metadata.
-func (f *File) checkTypes(kind string) {
-	var err error
-	if typ, known := builtInKinds[kind]; known {
-		f.Notes, err = decoder.Decode(f.Root, reflect.New(typ).Interface())
-	} else if metadata := yamldoc.Get(f.Root, "metadata"); metadata != nil {
-		f.Notes, err = decoder.Decode(metadata, &metav1.ObjectMeta{})
-	}
-	if err != nil {
-		f.Mistyped = append(f.Mistyped, f.Failure(err))
-	}
 }
 
 func (f *File) decodeCSV() error {

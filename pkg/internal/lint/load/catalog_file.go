@@ -19,7 +19,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
-// MaxChannelEntries bounds opm's validation, whose memory grows with the square of a channel's length.
+// MaxChannelEntries is about where opm gives out: its memory grows with the square of a channel's length.
 const MaxChannelEntries = 5000
 
 var (

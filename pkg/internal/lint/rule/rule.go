@@ -27,6 +27,8 @@ type Rule struct {
 	About, Remedy string
 	// Gate marks a rule that reports why a subject could not be read. It runs whatever is selected.
 	Gate bool
+	// Blocks says that the rule's errors stop an install or an upgrade, so that reports put them first.
+	Blocks bool
 	Check
 }
 

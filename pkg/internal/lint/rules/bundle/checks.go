@@ -18,7 +18,7 @@ import (
 const (
 	loadRemedy       = "Correct the file: each one in manifests/ holds a Kubernetes object, in YAML or JSON."
 	dependencyRemedy = "Use olm.package (packageName, version), olm.gvk (group, version, kind), " +
-		"olm.label (label) or olm.constraint (cel.rule)."
+		"olm.label (label) or olm.constraint."
 	mediaType = "registry+v1"
 )
 
@@ -95,7 +95,10 @@ func dependencyFaults(dependency registry.Dependency) []string {
 	case registry.LabelDependency:
 		errs = value.Validate()
 	case registry.CelConstraint:
-		errs = value.Validate()
+		// operator-sdk refuses every constraint but CEL. OLM takes the others, so they are left to the rule requirements.
+		if value.Cel != nil {
+			errs = value.Validate()
+		}
 	default:
 		return []string{"the type is unknown, or the value does not fit it (a bare 1.60 is a number)"}
 	}

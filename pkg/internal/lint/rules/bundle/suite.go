@@ -12,6 +12,7 @@ var Suite = rule.Suite{
 		About:  "A flat `manifests/` with exactly one CSV, and annotations in `metadata/`, can be read.",
 		Remedy: loadRemedy,
 		Gate:   true,
+		Blocks: true,
 		Check:  rule.Always(CheckLoad),
 	}, {
 		Name:   "bundle-format",
@@ -32,6 +33,7 @@ var Suite = rule.Suite{
 		Name:   "bundle-crds",
 		About:  "The API server accepts each CRD, schemas aside.",
 		Remedy: rule.CRDRemedy,
+		Blocks: true,
 		Check:  rule.On(CheckCRDs),
 	}, {
 		Name: "bundle-contents",

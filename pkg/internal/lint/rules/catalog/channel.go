@@ -11,6 +11,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/parallel"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/rule"
 )
 
@@ -26,6 +27,7 @@ type channel struct {
 // channelOf joins a channel's edges to its bundles' versions.
 func channelOf(p *load.Package, blob load.Blob[declcfg.Channel]) channel {
 	c := channel{Channel: graph.Channel{Name: blob.Value.Name}, Document: blob.Document, pkg: p, complete: true}
+	c.Entries = make([]graph.Entry, 0, len(blob.Value.Entries))
 	for _, written := range blob.Value.Entries {
 		entry, known := p.Releases[written.Name]
 		if !known {
@@ -48,16 +50,28 @@ func channelsOf(p *load.Package) []channel {
 	return channels
 }
 
+func onEachPackage(check func(*load.Package) []finding.Finding) rule.Check {
+	return rule.On(func(c *load.Catalog) []finding.Finding { return slices.Concat(parallel.Map(c.Packages, check)...) })
+}
+
 func onEachChannel(check func(channel) []finding.Finding) rule.Check {
-	return rule.On(func(c *load.Catalog) []finding.Finding {
+	return onEachPackage(func(p *load.Package) []finding.Finding {
 		var found []finding.Finding
-		for _, p := range c.Packages {
-			for _, each := range channelsOf(p) {
-				found = append(found, check(each)...)
-			}
+		for _, each := range channelsOf(p) {
+			found = append(found, check(each)...)
 		}
 		return found
 	})
+}
+
+// byVersion returns a sorted copy of entries, and their versions in the same order.
+func byVersion(entries []graph.Entry) ([]graph.Entry, []semver.Version) {
+	sorted := slices.SortedStableFunc(slices.Values(entries), graph.Entry.Compare)
+	versions := make([]semver.Version, len(sorted))
+	for i, entry := range sorted {
+		versions[i] = entry.Version
+	}
+	return sorted, versions
 }
 
 // withoutDeprecations is the channel as it would be with none of its bundles deprecated.

@@ -9,8 +9,11 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
 )
 
-// UpgradePathRule is the name of the rule about WithEarlier.
-const UpgradePathRule = "upgrade-path-kept"
+// The names of the rules about WithEarlier.
+const (
+	UpgradePathRule  = "upgrade-path-kept"
+	VersionsKeptRule = "versions-kept"
+)
 
 // WithEarlier is a catalog beside the catalogs that it succeeds.
 type WithEarlier struct {
@@ -77,6 +80,42 @@ func lostInChannel(old, now channel) []finding.Finding {
 		if len(losses[i]) > 0 {
 			how := strings.Join(losses[i], ", and ")
 			found = append(found, now.At("entries").Errorf("%s has lost its upgrade path in channel %s: %s", entry.Name, now.Name, how))
+		}
+	}
+	return found
+}
+
+// checkVersionsKept leaves a whole package or channel that is gone to checkUpgradePathsKept.
+func checkVersionsKept(c WithEarlier) []finding.Finding {
+	var found []finding.Finding
+	for _, earlier := range c.Earlier {
+		for _, was := range earlier.Packages {
+			if now := c.Package(was.Name); now != nil {
+				found = append(found, goneFromPackage(was, now)...)
+			}
+		}
+	}
+	return found
+}
+
+func goneFromPackage(was, now *load.Package) []finding.Finding {
+	const consequence = "so nobody can install it from there, pin it or mirror it"
+
+	var found []finding.Finding
+	for _, old := range was.Channels {
+		kept := now.Channel(old.Value.Name)
+		if kept == nil {
+			continue
+		}
+		listed := map[string]bool{}
+		for _, entry := range kept.Value.Entries {
+			listed[entry.Name] = true
+		}
+
+		for _, entry := range old.Value.Entries {
+			if !listed[entry.Name] {
+				found = append(found, kept.At("entries").Warnf("%s is gone from channel %s, %s", entry.Name, old.Value.Name, consequence))
+			}
 		}
 	}
 	return found

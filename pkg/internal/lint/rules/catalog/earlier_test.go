@@ -18,10 +18,11 @@ func onSuccessor(t *testing.T, selection string, e edit.Edit) (fileset.Set, lint
 	return files, c.Catalog(load.ReadCatalog(".", files.FS()))
 }
 
+var pruneOldest = edit.All(edit.WithoutBundle(v100), edit.Entries(v110+", skipRange: '<1.1.0'", v120+", replaces: "+v110))
+
 func TestASkipRangeKeepsThePathOfAPrunedVersion(t *testing.T) {
-	prune := edit.All(edit.WithoutBundle(v100), edit.Entries(v110+", skipRange: '<1.1.0'", v120+", replaces: "+v110))
-	_, report := onSuccessor(t, "opm-validate", prune)
-	linttest.Passes(t, report)
+	_, report := onSuccessor(t, "opm-validate", pruneOldest)
+	linttest.ExpectErrors(t, report.Findings, "")
 }
 
 func TestALostPackageIsReportedWhateverIsSelected(t *testing.T) {

@@ -2,11 +2,13 @@ package catalog
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/blang/semver/v4"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/internal/semrange"
 )
 
 func checkDanglingEdges(c channel) []finding.Finding {
@@ -16,6 +18,10 @@ func checkDanglingEdges(c channel) []finding.Finding {
 	}
 	isMissing := func(name string) bool { return name != "" && !known[name] }
 	heads := c.Heads()
+	var oldest graph.Entry
+	if len(c.Entries) > 0 {
+		oldest = slices.MinFunc(c.Entries, graph.Entry.Compare)
+	}
 
 	var found []finding.Finding
 	for i, entry := range c.Entries {
@@ -27,18 +33,17 @@ func checkDanglingEdges(c channel) []finding.Finding {
 			}
 		}
 		if isMissing(entry.Replaces) {
-			found = append(found, danglingReplaces(c, i, heads))
+			found = append(found, danglingReplaces(c, i, oldest, heads))
 		}
 	}
 	return found
 }
 
-func danglingReplaces(c channel, index int, heads []graph.Entry) finding.Finding {
+func danglingReplaces(c channel, index int, oldest graph.Entry, heads []graph.Entry) finding.Finding {
 	const dangling = "%s replaces %s, which is not in the catalog"
 	entry := c.Entries[index]
 	at := c.At("entries[%d].replaces", index)
 
-	oldest := slices.MinFunc(c.Entries, graph.Entry.Compare)
 	missing, hasVersion := versionInName(entry.Replaces)
 	beforeOldest := hasVersion && missing.LT(oldest.Version) && len(heads) <= 1
 
@@ -56,6 +61,7 @@ func checkDownwardEdges(c channel) []finding.Finding {
 	if !c.complete {
 		return nil
 	}
+	sorted, versions := byVersion(c.Entries)
 
 	var found []finding.Finding
 	for i, entry := range c.Entries {
@@ -74,7 +80,7 @@ func checkDownwardEdges(c channel) []finding.Finding {
 				found = append(found, at.Errorf("%s skips %s, a higher version", entry.Name, name))
 			}
 		}
-		if higher, covered := higherInSkipRange(c, entry); covered {
+		if higher, covered := higherInSkipRange(entry, sorted, versions); covered {
 			at := c.At("entries[%d].skipRange", i)
 			found = append(found, at.Errorf("the skipRange %q of %s covers %s, a higher version", entry.SkipRange, entry.Name, higher.Name).
 				WithRemedy("End the range below the entry's own version: <%s.", entry.Version))
@@ -83,14 +89,12 @@ func checkDownwardEdges(c channel) []finding.Finding {
 	return found
 }
 
-func higherInSkipRange(c channel, entry graph.Entry) (graph.Entry, bool) {
-	covers, err := semver.ParseRange(entry.SkipRange)
-	if entry.SkipRange == "" || err != nil {
-		return graph.Entry{}, false
-	}
-	for _, other := range c.Entries {
-		if other.Compare(entry) > 0 && covers(other.Version) {
-			return other, true
+// higherInSkipRange returns the lowest such entry. sorted and versions are what byVersion gives.
+func higherInSkipRange(entry graph.Entry, sorted []graph.Entry, versions []semver.Version) (graph.Entry, bool) {
+	firstHigher := sort.Search(len(sorted), func(i int) bool { return sorted[i].Compare(entry) > 0 })
+	for _, span := range semrange.Covered(versions, entry.SkipRange) {
+		if span.End > firstHigher {
+			return sorted[max(span.Start, firstHigher)], true
 		}
 	}
 	return graph.Entry{}, false

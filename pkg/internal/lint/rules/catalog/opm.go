@@ -11,30 +11,48 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/parallel"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/rule"
 )
 
 // treeBranch matches the drawing in opm's tree of errors.
 var treeBranch = regexp.MustCompile(`\n[\s│├└─]*`)
 
-// checkWithOPM takes each package's verdict from opm's own code. That stops at its first fault and names
-// no line, so a package that it refuses is searched for all the faults that we know how to place.
 func checkWithOPM(c *load.Catalog) []finding.Finding {
-	found := slices.Clone(c.Misread)
-	for _, p := range c.Packages {
-		_, err := declcfg.ConvertToModel(p.Config())
-		if err == nil {
-			continue
-		}
+	return slices.Concat(c.Misread, slices.Concat(parallel.Map(c.Packages, opmFaults)...))
+}
 
-		faults := slices.Concat(declarationFaults(p), channelFaults(p), bundleFaults(p), deprecationFaults(p))
-		if len(faults) == 0 {
-			oneLine := treeBranch.ReplaceAllString(strings.TrimSpace(err.Error()), " ")
-			faults = append(faults, p.Origin().Errorf("%s", oneLine))
-		}
-		found = append(found, faults...)
+// opmFaults takes a package's verdict from opm's own code, the edges apart. That code stops at its first fault and names
+// no line, so a package that it refuses is searched for all the faults that we know how to place.
+func opmFaults(p *load.Package) []finding.Finding {
+	inChannels := channelFaults(p)
+	_, err := declcfg.ConvertToModel(withoutChains(p.Config()))
+	if err == nil && len(inChannels) == 0 {
+		return nil
 	}
-	return found
+
+	faults := slices.Concat(declarationFaults(p), inChannels, bundleFaults(p), deprecationFaults(p))
+	if len(faults) == 0 {
+		oneLine := treeBranch.ReplaceAllString(strings.TrimSpace(err.Error()), " ")
+		faults = append(faults, p.Origin().Errorf("%s", oneLine))
+	}
+	return faults
+}
+
+// withoutChains has each channel's first entry skip all the others. opm's time grows with the square of a chain
+// of replaces, and channelFaults has come to the same verdict on the real edges.
+func withoutChains(config declcfg.DeclarativeConfig) declcfg.DeclarativeConfig {
+	for c, written := range config.Channels {
+		entries := make([]declcfg.ChannelEntry, len(written.Entries))
+		for i, entry := range written.Entries {
+			entries[i].Name = entry.Name
+			if i > 0 {
+				entries[0].Skips = append(entries[0].Skips, entry.Name)
+			}
+		}
+		config.Channels[c].Entries = entries
+	}
+	return config
 }
 
 func declarationFaults(p *load.Package) []finding.Finding {

@@ -38,11 +38,11 @@ func entryFaults(c channel, bundles map[string]bool) []finding.Finding {
 	var found []finding.Finding
 	seen := map[string]bool{}
 	for i, entry := range c.Entries {
-		switch at := c.At("entries[%d]", i); {
+		switch {
 		case seen[entry.Name]:
-			found = append(found, at.Errorf("duplicate entry %s in channel %s", entry.Name, c.Name).WithRemedy("Keep one."))
+			found = append(found, c.At("entries[%d]", i).Errorf("duplicate entry %s in channel %s", entry.Name, c.Name).WithRemedy("Keep one."))
 		case !bundles[entry.Name]:
-			found = append(found, at.Errorf("entry %s of channel %s has no olm.bundle", entry.Name, c.Name).
+			found = append(found, c.At("entries[%d]", i).Errorf("entry %s of channel %s has no olm.bundle", entry.Name, c.Name).
 				WithRemedy("Add that blob, or remove the entry."))
 		}
 		seen[entry.Name] = true

@@ -1,7 +1,7 @@
 package catalog
 
 import (
-	"slices"
+	"sync"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
@@ -11,6 +11,13 @@ import (
 type route struct {
 	walker *graph.Walker
 	head   graph.Entry
+	// ends remembers where the walk from each entry of the channel ends, because all walks share their tails.
+	ends map[string]walkEnd
+}
+
+type walkEnd struct {
+	last    string
+	arrived bool
 }
 
 // route fails for a channel that OLM cannot walk, which opm-validate reports.
@@ -19,21 +26,35 @@ func (c channel) route(olm graph.OLM) (r route, walkable bool) {
 	if !c.complete || len(heads) != 1 {
 		return route{}, false
 	}
-	return route{walker: c.Walker(olm), head: heads[0]}, true
+	return route{walker: c.Walker(olm), head: heads[0], ends: map[string]walkEnd{}}, true
 }
 
-// stop returns where a cluster that runs from stays, and whether it got to the head.
-func (r route) stop(from graph.Entry) (last graph.Entry, arrived bool) {
-	hops := append([]graph.Entry{from}, r.walker.Walk(from)...)
-	arrived = slices.ContainsFunc(hops, func(e graph.Entry) bool { return e.Name == r.head.Name })
-	return hops[len(hops)-1], arrived
+// stop returns where a cluster that runs from stays, and whether it got to the head. from need not be in the channel.
+func (r route) stop(from graph.Entry) (last string, arrived bool) {
+	end := walkEnd{last: from.Name, arrived: from.Name == r.head.Name}
+	if next, moves := r.walker.Next(from); moves && !end.arrived {
+		end = r.endFrom(next)
+	}
+	return end.last, end.arrived
 }
 
-func howFar(from, last graph.Entry) string {
-	if last.Name == from.Name {
+func (r route) endFrom(entry graph.Entry) walkEnd {
+	if end, known := r.ends[entry.Name]; known {
+		return end
+	}
+
+	// A walk that comes back here ends here.
+	r.ends[entry.Name] = walkEnd{last: entry.Name}
+	last, arrived := r.stop(entry)
+	r.ends[entry.Name] = walkEnd{last, arrived}
+	return r.ends[entry.Name]
+}
+
+func howFar(from graph.Entry, last string) string {
+	if last == from.Name {
 		return "it has no upgrade"
 	}
-	return "it gets no further than " + last.Name
+	return "it gets no further than " + last
 }
 
 func checkStrandedV0(c channel) []finding.Finding { return stranded(c, graph.V0) }
@@ -45,8 +66,10 @@ func stranded(c channel, olm graph.OLM) []finding.Finding {
 	if !walkable {
 		return nil
 	}
-	undeprecated := c.withoutDeprecations()
-	otherwise, _ := undeprecated.route(olm) // deprecation changes no edge
+	undeprecated := sync.OnceValue(func() route {
+		r, _ := c.withoutDeprecations().route(olm) // deprecation changes no edge
+		return r
+	})
 
 	var found []finding.Finding
 	for i, entry := range c.Entries {
@@ -57,7 +80,8 @@ func stranded(c channel, olm graph.OLM) []finding.Finding {
 
 		severity := finding.Error
 		reason := howFar(entry, last)
-		if _, wouldArrive := otherwise.stop(undeprecated.Entries[i]); wouldArrive {
+		entry.Deprecated = false
+		if _, wouldArrive := undeprecated().stop(entry); wouldArrive {
 			severity = finding.Warning
 			reason += ", since it does not move on to a deprecated bundle"
 		}

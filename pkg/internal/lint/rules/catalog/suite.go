@@ -16,12 +16,14 @@ var Suite = rule.Suite{
 		About:  "Every file can be read as blobs with a `schema`.",
 		Remedy: "Correct the file. If it is not part of the catalog, list it in .indexignore, since opm reads every file.",
 		Gate:   true,
+		Blocks: true,
 		Check:  rule.Always(checkLoad),
 	}, {
 		Name: "opm-validate",
 		About: "Names are valid and unique, the default channel exists, entries and bundles match, versions and images parse, and " +
 			"each channel has one head and no cycle.",
 		Remedy: "Correct the blob.",
+		Blocks: true,
 		Check:  rule.On(checkWithOPM),
 	}, {
 		Name:   "catalog-fields",
@@ -47,11 +49,13 @@ var Suite = rule.Suite{
 		Name:   "stranded-v0",
 		About:  "Every entry reaches the head under OLM v0, which follows `replaces` and avoids skipped entries.",
 		Remedy: "Name it in the skips of an entry that nothing skips, or cover it with that entry's skipRange.",
+		Blocks: true,
 		Check:  onEachChannel(checkStrandedV0),
 	}, {
 		Name:   "stranded-v1",
 		About:  "Every entry reaches the head under OLM v1, which takes the highest successor. A warning if only deprecation prevents it.",
 		Remedy: "Give it a higher successor that is not deprecated.",
+		Blocks: true,
 		Check:  onEachChannel(checkStrandedV1),
 	}, {
 		Name: "entry-matches-bundle",
@@ -60,9 +64,37 @@ var Suite = rule.Suite{
 		Remedy: "Render the entry from the bundle again.",
 		Check:  rule.On(checkEntries),
 	}, {
+		Name:   "entry-requirements",
+		About:  "OLM can read each required package, API and `olm.constraint` of an entry.",
+		Remedy: rule.RequirementRemedy,
+		Blocks: true,
+		Check:  onEachPackage(checkRequirements),
+	}, {
+		Name:   "head-metadata",
+		About:  "Warns of a channel's head that has nothing for a console to show.",
+		Remedy: "Render the entry with opm, which gives it olm.csv.metadata.",
+		Check:  onEachChannel(checkHeadMetadata),
+	}, {
+		Name:   "edge-accepted",
+		About:  "Between two bundles among the targets, no upgrade drops a stored version or changes an immutable field.",
+		Remedy: "Keep it as it was, or ship a new CRD beside the old.",
+		Blocks: true,
+		Check:  rule.On(checkEdgesAccepted),
+	}, {
+		Name:   "edge-safe",
+		About:  "Warns of such an upgrade that drops an install mode, or has CRD changes that OLM v0 or v1 may refuse.",
+		Remedy: "Make the change in a new version of the API, or tell users what to do first.",
+		Check:  rule.On(checkEdgesSafe),
+	}, {
+		Name:   VersionsKeptRule,
+		About:  "With `--against`, warns of each version that a channel has lost.",
+		Remedy: "Keep the entry, and deprecate or skip it.",
+		Check:  rule.On(checkVersionsKept),
+	}, {
 		Name:   UpgradePathRule,
 		About:  "With `--against`, every version that could reach its channel's head still can, under both OLMs.",
 		Remedy: "Keep the entry, or cover its version with the skipRange of one that stays.",
+		Blocks: true,
 		Check:  rule.On(checkUpgradePathsKept),
 	}},
 }

@@ -1,6 +1,7 @@
 package catalog_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,7 +20,7 @@ const (
 )
 
 func TestEachCaseBreaksOnlyItsRule(t *testing.T) {
-	linttest.RunCases(t, catalog.Suite, linttest.OnCatalog, cases)
+	linttest.RunCases(t, catalog.Suite, linttest.OnCatalog, slices.Concat(cases, upgradeCases))
 }
 
 var cases = []linttest.Case{{
@@ -219,6 +220,29 @@ var cases = []linttest.Case{{
 	Says:     "has the version 1.0.5",
 	Line:     "1.0.5",
 	Edit:     edit.Catalog.Swap("version: 1.0.0", "version: 1.0.5"),
+}, {
+	Rule: "entry-requirements",
+	Says: `the versionRange "<1.3" of gears`,
+	Line: "gears",
+	Edit: edit.Catalog.Swap("- type: olm.gvk", "- {type: olm.package.required, value: {packageName: gears, versionRange: <1.3}}\n- type: olm.gvk"),
+}, {
+	Rule: "entry-requirements",
+	Says: "undeclared reference to 'property'",
+	Line: "olm.constraint",
+	Edit: edit.Catalog.Swap("- type: olm.gvk", "- {type: olm.constraint, value: {cel: {rule: size(property) > 0}}}\n- type: olm.gvk"),
+}, {
+	Rule:     "head-metadata",
+	Severity: finding.Warning,
+	Says:     v120 + " is the head of channel stable",
+	Line:     "properties",
+	Edit:     edit.Catalog.Swap("olm.csv.metadata", "example.notes"),
+}, {
+	Rule:     "versions-kept",
+	Severity: finding.Warning,
+	Says:     v100 + " is gone from channel stable",
+	Line:     "entries:",
+	Edit:     pruneOldest,
+	On:       onSuccessor,
 }, {
 	Rule: "upgrade-path-kept",
 	Says: v100 + " has lost its upgrade path",

@@ -2,15 +2,18 @@ package installable
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/runtime"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/apiserver"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/olm"
 )
 
 // defaultAccount exists in every namespace.
@@ -25,39 +28,31 @@ func checkServiceAccounts(b *load.Bundle) []finding.Finding {
 	)
 }
 
+// permissionFaults is about the account and the role that OLM makes for each entry.
 func permissionFaults(b *load.Bundle, field string, permissions []v1alpha1.StrategyDeploymentPermissions) []finding.Finding {
 	const remedy = `Give verbs, with either apiGroups ("" is the core group) and resources or, in clusterPermissions, nonResourceURLs.`
-	namespaced := field == "permissions"
 
 	var found []finding.Finding
 	for i, permission := range permissions {
-		account := cmp.Or(permission.ServiceAccountName, defaultAccount)
-		for j, policy := range permission.Rules {
-			if fault := policyFault(policy, namespaced); fault != "" {
-				at := b.At("spec.install.spec.%s[%d].rules[%d]", field, i, j)
-				found = append(found, at.Errorf("the API server refuses this rule for %s: %s", account, fault).WithRemedy(remedy))
-			}
+		path := fmt.Sprintf("spec.install.spec.%s[%d]", field, i)
+		name := permission.ServiceAccountName
+
+		account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: olm.Namespace}}
+		for _, err := range apiserver.Create(account) {
+			found = append(found, refusal(b.At("%s.serviceAccountName", path), "ServiceAccount "+name, err).
+				WithRemedy("Name the account in lower-case letters, digits and dashes."))
+		}
+
+		var role apiserver.Object = &rbacv1.ClusterRole{Rules: permission.Rules}
+		if field == "permissions" {
+			role = &rbacv1.Role{ObjectMeta: metav1.ObjectMeta{Namespace: olm.Namespace}, Rules: permission.Rules}
+		}
+		role.SetName("generated")
+		for _, err := range apiserver.Create(role) {
+			found = append(found, refusal(b.At("%s.%s", path, err.Field), "the "+field+" of "+name, err).WithRemedy(remedy))
 		}
 	}
 	return found
-}
-
-func policyFault(policy rbacv1.PolicyRule, namespaced bool) string {
-	forURLs := len(policy.NonResourceURLs) > 0
-	forResources := len(policy.APIGroups) > 0 && len(policy.Resources) > 0
-	mentionsResources := len(policy.APIGroups)+len(policy.Resources)+len(policy.ResourceNames) > 0
-
-	switch {
-	case len(policy.Verbs) == 0:
-		return "it has no verbs"
-	case forURLs && namespaced:
-		return "a Role cannot grant nonResourceURLs"
-	case forURLs && mentionsResources:
-		return "it mixes resources and nonResourceURLs"
-	case !forURLs && !forResources:
-		return "it lacks apiGroups or resources"
-	}
-	return ""
 }
 
 func accountFaults(b *load.Bundle) []finding.Finding {
@@ -66,7 +61,7 @@ func accountFaults(b *load.Bundle) []finding.Finding {
 	empowered := boundAccounts(b)
 	install := b.CSV.Spec.InstallStrategy.StrategySpec
 	for _, permission := range slices.Concat(install.Permissions, install.ClusterPermissions) {
-		account := cmp.Or(permission.ServiceAccountName, defaultAccount)
+		account := permission.ServiceAccountName
 		created[account] = true
 		if len(permission.Rules) > 0 {
 			empowered[account] = true
@@ -89,7 +84,7 @@ func accountFaults(b *load.Bundle) []finding.Finding {
 		case !exists:
 			found = append(found, at.Errorf(powerless+" and which nothing creates", d.Name, account))
 		case !anyEmpowered:
-			found = append(found, at.Errorf(powerless, d.Name, account))
+			found = append(found, at.Warnf(powerless, d.Name, account))
 		}
 	}
 	return found
@@ -104,15 +99,15 @@ func accountOf(d v1alpha1.StrategyDeploymentSpec) string {
 func boundAccounts(b *load.Bundle) map[string]bool {
 	bound := map[string]bool{}
 	for _, f := range b.Objects() {
-		if !strings.HasSuffix(f.Object.GetKind(), "RoleBinding") {
-			continue
-		}
-		var binding rbacv1.RoleBinding
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(f.Object.Object, &binding); err != nil {
-			continue // read-as-written reports it
+		var subjects []rbacv1.Subject
+		switch binding := f.Typed.(type) {
+		case *rbacv1.RoleBinding:
+			subjects = binding.Subjects
+		case *rbacv1.ClusterRoleBinding:
+			subjects = binding.Subjects
 		}
 
-		for _, subject := range binding.Subjects {
+		for _, subject := range subjects {
 			if subject.Kind == rbacv1.ServiceAccountKind {
 				bound[subject.Name] = true
 			}

@@ -47,7 +47,7 @@ func checkDescriptorPaths(b *load.Bundle) []finding.Finding {
 				continue
 			}
 			at := b.At("%s[%d].%sDescriptors[%d].path", load.OwnedPath, i, d.section, d.index)
-			found = append(found, at.Errorf("the %s descriptor %q points at nothing: the schema of %s has no %q there%s",
+			found = append(found, at.Warnf("the %s descriptor %q points at nothing: the schema of %s has no %q there%s",
 				d.section, d.path, owned.Name, missing, finding.Suggest(missing, known)))
 		}
 	}
@@ -79,6 +79,10 @@ func missingStep(schema *apiextensions.JSONSchemaProps, steps []string) (missing
 		values := schema.AdditionalProperties.Schema
 		if values == nil || len(values.Properties) == 0 {
 			return "", nil
+		}
+		// operator-sdk writes a path through a map without the key.
+		if _, isField := values.Properties[steps[0]]; isField {
+			return missingStep(values, steps)
 		}
 		return missingStep(values, steps[1:])
 	}

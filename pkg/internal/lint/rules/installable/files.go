@@ -17,7 +17,7 @@ func checkOneObjectPerFile(b *load.Bundle) []finding.Finding {
 	for _, f := range b.Files() {
 		if len(f.Further) > 0 {
 			ignored := text.Count(len(f.Further), "document")
-			found = append(found, f.Further[0].Errorf("OLM reads only the first document of a file, and ignores the %s from here on", ignored))
+			found = append(found, f.Further[0].Warnf("OLM reads only the first document of a file, and ignores the %s from here on", ignored))
 		}
 	}
 
@@ -29,7 +29,7 @@ func checkOneObjectPerFile(b *load.Bundle) []finding.Finding {
 			firstFile[id] = path.Base(f.Path)
 			continue
 		}
-		found = append(found, f.At("metadata.name").Errorf("%s is also in %s, and one overwrites the other", id, first).
+		found = append(found, f.At("metadata.name").Warnf("%s is also in %s, and one overwrites the other", id, first).
 			WithRemedy("Keep one, or rename one."))
 	}
 	return found

@@ -31,11 +31,28 @@ func configMapOf(text string) edit.Edit {
 func TestWhatMustPass(t *testing.T) {
 	const binding = "roleRef: {kind: ClusterRole, name: view}\nsubjects: [{kind: ServiceAccount, name: operator}]\n"
 	for name, e := range map[string]edit.Edit{
-		"a rebuild":              edit.All(edit.InSpec(`release: "1"`), edit.CSV.Swap("widgets.v1.2.0", "widgets-v1.2.0-1")),
-		"a placeholder for keys": configMapOf("-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\n"),
-		"a certificate":          configMapOf(pemShaped("CERTIFICATE")),
-		"a CRD's stale status":   edit.CRD.Append("status:\n  acceptedNames: {kind: '', plural: ''}\n  storedVersions: []\n"),
-		"a path with no index":   edit.CSV.Swap("ports[0].number", "ports.number"),
+		"a rebuild":                    edit.All(edit.InSpec(`release: "1"`), edit.CSV.Swap("widgets.v1.2.0", "widgets-v1.2.0-1")),
+		"a placeholder for keys":       configMapOf("-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\n"),
+		"a certificate":                configMapOf(pemShaped("CERTIFICATE")),
+		"a CRD's stale status":         edit.CRD.Append("status:\n  acceptedNames: {kind: '', plural: ''}\n  storedVersions: []\n"),
+		"a path with no index":         edit.CSV.Swap("ports[0].number", "ports.number"),
+		"a webhook":                    withWebhook(),
+		"a mount of OLM's certificate": edit.All(withWebhook(), inContainer("volumeMounts: [{name: webhook-cert, mountPath: /tls}]")),
+		"a privileged container":       inContainer("securityContext: {privileged: true}"),
+		"an optional Secret":           inContainer("envFrom: [{secretRef: {name: extra, optional: true}}]"),
+		"a Secret from OpenShift": edit.All(
+			inContainer("envFrom: [{secretRef: {name: tls}}]"),
+			edit.Service.Swap("\nspec:", "\n  annotations: {service.beta.openshift.io/serving-cert-secret-name: tls}\nspec:"),
+		),
+		"an API that is required": edit.All(
+			edit.Object("monitoring.coreos.com/v1", "ServiceMonitor", ""),
+			edit.InSpec("nativeAPIs: [{group: monitoring.coreos.com, version: v1, kind: ServiceMonitor}]"),
+		),
+		"paths through a map, with and without its key": edit.All(
+			edit.CRD.Swap("              extra:", "              tenants:\n                type: object\n"+
+				"                additionalProperties: {type: object, properties: {rate: {type: integer}}}\n              extra:"),
+			edit.CSV.Swap("      - path: size", "      - path: tenants.rate\n      - path: tenants.first.rate\n      - path: size"),
+		),
 		"rights from a binding": edit.All(
 			edit.CSV.Swap("- {apiGroups: [example.com], resources: [widgets], verbs: [get, list, watch]}", "  []"),
 			edit.Object("rbac.authorization.k8s.io/v1", "RoleBinding", binding),

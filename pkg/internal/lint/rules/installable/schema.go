@@ -1,27 +1,17 @@
 package installable
 
 import (
-	"context"
 	"slices"
 	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
-	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
-	resourcevalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/apiserver"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/rule"
 )
-
-// isResourceRoot tells the API server's code that an object is a whole resource, with metadata.
-const isResourceRoot = true
 
 // refusalsOnCreate leaves out the status, which the API server discards from a new CRD.
 func refusalsOnCreate(c *load.CRD) field.ErrorList {
@@ -39,7 +29,7 @@ func checkCRDsAccepted(b *load.Bundle) []finding.Finding {
 				WithRemedy("Convert it to apiextensions.k8s.io/v1."))
 			continue
 		}
-		for _, err := range refusalsOnCreate(c) {
+		for _, err := range slices.Concat(apiserver.Unversioned(c), refusalsOnCreate(c)) {
 			found = append(found, c.Refusal(err))
 		}
 	}
@@ -49,7 +39,9 @@ func checkCRDsAccepted(b *load.Bundle) []finding.Finding {
 func checkExamplesValid(b *load.Bundle) []finding.Finding {
 	examples, err := b.Examples()
 	if err != nil {
-		return []finding.Finding{b.Origin().Failure(err).WithRemedy(rule.ExamplesRemedy)}
+		unparsable := b.Origin().Failure(err).WithRemedy(rule.ExamplesRemedy)
+		unparsable.Severity = finding.Warning
+		return []finding.Finding{unparsable}
 	}
 
 	var found []finding.Finding
@@ -67,40 +59,21 @@ func checkExamplesValid(b *load.Bundle) []finding.Finding {
 	return found
 }
 
-// admit takes an example through the API server's steps for a new resource: prune, default, validate.
 func admit(e load.Example, c *load.CRD) []finding.Finding {
 	version := e.GroupVersionKind().Version
 	if !apiextensions.HasServedCRDVersion(&c.CustomResourceDefinition, version) {
-		return []finding.Finding{e.At("apiVersion").Errorf("%s is of version %s, which CRD %s does not serve", e, version, c.Name)}
+		return []finding.Finding{e.At("apiVersion").Warnf("%s is of version %s, which CRD %s does not serve", e, version, c.Name)}
 	}
-
-	schema := c.Schema(version)
-	shape, err := structural.NewStructural(schema)
-	if err != nil {
-		return []finding.Finding{e.At("").Failure(err)}
-	}
-	validator, _, err := resourcevalidation.NewSchemaValidator(schema)
-	if err != nil {
-		return []finding.Finding{e.At("").Failure(err)}
-	}
+	dropped, refusals := apiserver.CustomResource(e.DeepCopy().Object, c.Schema(version), hasStatusSubresource(c, version))
 
 	var found []finding.Finding
-	object := e.DeepCopy().Object
-	tracking := structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
-	for _, path := range pruning.PruneWithOptions(object, shape, isResourceRoot, tracking) {
+	for _, path := range dropped {
 		at := e.At("%s", path)
 		found = append(found, at.Warnf("%s sets %s, which is not in the schema of %s and would be dropped", e, path, c.Name))
 	}
-
-	defaulting.PruneNonNullableNullsWithoutDefaults(object, shape)
-	defaulting.Default(object, shape)
-	if hasStatusSubresource(c, version) {
-		delete(object, "status")
-	}
-
-	for _, err := range validate(object, shape, validator) {
+	for _, err := range refusals {
 		reason := strings.TrimPrefix(err.Error(), "<nil>: ")
-		found = append(found, e.At("%s", err.Field).Errorf("the API server refuses %s under %s/%s: %s", e, c.Name, version, reason))
+		found = append(found, e.At("%s", err.Field).Warnf("the API server refuses %s under %s/%s: %s", e, c.Name, version, reason))
 	}
 	return found
 }
@@ -108,17 +81,4 @@ func admit(e load.Example, c *load.CRD) []finding.Finding {
 func hasStatusSubresource(c *load.CRD, version string) bool {
 	subresources, err := apiextensions.GetSubresourcesForVersion(&c.CustomResourceDefinition, version)
 	return err == nil && subresources != nil && subresources.Status != nil
-}
-
-// validate runs the CEL rules only on an object that fits its schema.
-func validate(object map[string]any, shape *structural.Structural, validator resourcevalidation.SchemaValidator) field.ErrorList {
-	errs := resourcevalidation.ValidateCustomResource(nil, object, validator)
-	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, shape, object)...)
-	if len(errs) > 0 {
-		return errs
-	}
-
-	rules := cel.NewValidator(shape, isResourceRoot, celconfig.PerCallLimit)
-	errs, _ = rules.Validate(context.Background(), nil, shape, object, nil, celconfig.RuntimeCELCostBudget)
-	return errs
 }

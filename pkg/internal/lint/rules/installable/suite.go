@@ -8,39 +8,85 @@ var Suite = rule.Suite{
 	Name:  "installable",
 	About: "What passes those tools, and still fails on a cluster.",
 	Rules: []rule.Rule{{
-		Name:   "deployment",
-		About:  "There is a Deployment. Each has a valid name, images, and a selector matching its pods. Webhooks name one.",
+		Name:   "csv-accepted",
+		About:  "The CSV fits the schema of OLM's own CRD, and its metadata is valid.",
 		Remedy: "Correct that field of the CSV.",
+		Blocks: true,
+		Check:  rule.On(checkCSVAccepted),
+	}, {
+		Name:   "deployment",
+		About:  "The API server accepts each Deployment as OLM creates it, and its pods. Images parse. Having none is a warning.",
+		Remedy: "Correct that field of the CSV.",
+		Blocks: true,
 		Check:  rule.On(checkDeployments),
 	}, {
+		Name:   "object-accepted",
+		About:  "The API server accepts each other object. Of a kind that is not built in, only the metadata is known.",
+		Remedy: "Correct that field of the object.",
+		Blocks: true,
+		Check:  rule.On(checkObjectsAccepted),
+	}, {
+		Name: "webhooks",
+		About: "OLM and the API server accept each webhook definition, and the Service that OLM derives for it. An admission " +
+			"webhook without its Deployment is a warning.",
+		Remedy: "Correct that entry of spec.webhookdefinitions.",
+		Blocks: true,
+		Check:  rule.On(checkWebhooks),
+	}, {
+		Name: "apis",
+		About: "Owned versions are served, CRDs share no name, owned APIServices have a Deployment, and required APIs are " +
+			"named in full.",
+		Remedy: "Correct that entry of the CSV.",
+		Blocks: true,
+		Check:  rule.On(checkAPIs),
+	}, {
+		Name:   "requirements",
+		About:  "OLM can read each required package, API and `olm.constraint`: version ranges, CEL, `all`, `any` and `not`.",
+		Remedy: rule.RequirementRemedy,
+		Blocks: true,
+		Check:  rule.On(checkRequirements),
+	}, {
+		Name:   "api-required",
+		About:  "Warns of an object whose API is neither built in nor required, and of `nativeAPIs` that Kubernetes lacks.",
+		Remedy: "List the API in the CSV's nativeAPIs or required CRDs, or let the operator create the object where the API exists.",
+		Check:  rule.On(checkAPIsRequired),
+	}, {
+		Name:   "references",
+		About:  "Warns of a Secret, ConfigMap, key, claim or class that a pod needs, and that nothing creates.",
+		Remedy: "Ship it in the bundle, mark the reference optional, or tell users to create it first.",
+		Check:  rule.On(checkReferences),
+	}, {
 		Name:   "service-account",
-		About:  "Each Deployment's ServiceAccount is created, one has permissions, and all permissions are valid RBAC.",
+		About:  "Each Deployment's ServiceAccount is created, and all permissions are valid RBAC. Having none is a warning.",
 		Remedy: "Name the account in spec.install.spec.permissions or clusterPermissions, with the rules that it needs.",
+		Blocks: true,
 		Check:  rule.On(checkServiceAccounts),
 	}, {
 		Name:   "crd-accepted",
 		About:  "The API server accepts each CRD, schemas and CEL rules included.",
 		Remedy: rule.CRDRemedy,
+		Blocks: true,
 		Check:  rule.On(checkCRDsAccepted),
 	}, {
 		Name:   "example-valid",
-		About:  "The API server accepts each example. A dropped field is a warning.",
+		About:  "Warns of an example that the API server refuses, or drops a field from.",
 		Remedy: "Correct the example or the schema: consoles offer the example as it is.",
 		Check:  rule.On(checkExamplesValid),
 	}, {
 		Name:   "descriptor-paths",
-		About:  "Each descriptor's path exists in its CRD's schema.",
+		About:  "Warns of a descriptor whose path is not in its CRD's schema.",
 		Remedy: "Correct the path, which is relative to spec or status, or remove the descriptor.",
 		Check:  rule.On(checkDescriptorPaths),
 	}, {
 		Name:   "one-object-per-file",
-		About:  "Each file holds one document, and no object is repeated.",
+		About:  "Warns of a second document in a file, which OLM ignores, and of a repeated object.",
 		Remedy: "Give each object a file of its own.",
 		Check:  rule.On(checkOneObjectPerFile),
 	}, {
 		Name:   "packed-size",
 		About:  "`manifests/` and `metadata/` pack into OLM's 1 MiB. Above 85% is a warning.",
 		Remedy: rule.SizeRemedy,
+		Blocks: true,
 		Check:  rule.On(checkPackedSize),
 	}, {
 		Name:   "olm-v1",
@@ -57,16 +103,18 @@ var Suite = rule.Suite{
 		About: "No bare `1.60` or `true` stands for text, the version has no `v`, and `skipRange` and metadata files parse. A key " +
 			"such as `y` is a warning.",
 		Remedy: "Correct the value.",
+		Blocks: true,
 		Check:  rule.On(checkReadAsWritten),
 	}, {
 		Name:   "known-fields",
-		About:  "Warns of unknown or repeated keys in the CSV, CRDs, metadata, and core and RBAC objects.",
+		About:  "Warns of unknown or repeated keys in the CSV, CRDs, metadata, and objects of built-in kinds.",
 		Remedy: "Correct the key.",
 		Check:  rule.On(checkKnownFields),
 	}, {
 		Name:   "package-name",
 		About:  "The package's name is a DNS label.",
 		Remedy: rule.PackageNameRemedy,
+		Blocks: true,
 		Check:  rule.On(checkPackageName),
 	}, {
 		Name:   "image-labels",

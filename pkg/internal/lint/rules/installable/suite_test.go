@@ -2,6 +2,7 @@ package installable_test
 
 import (
 	"encoding/base64"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,17 +16,18 @@ import (
 const dependencies edit.File = "metadata/dependencies.yaml"
 
 func TestEachCaseBreaksOnlyItsRule(t *testing.T) {
-	linttest.RunCases(t, installable.Suite, linttest.OnBundle, cases)
+	linttest.RunCases(t, installable.Suite, linttest.OnBundle, slices.Concat(cases, clusterCases))
 }
 
 var cases = []linttest.Case{{
-	Rule: "deployment",
-	Says: "has no Deployment",
-	Line: "spec:",
-	Edit: edit.CSV.CutFrom("      deployments:"),
+	Rule:     "deployment",
+	Severity: finding.Warning,
+	Says:     "has no Deployment",
+	Line:     "deployments:",
+	Edit:     edit.All(edit.CSV.CutFrom("      deployments:"), edit.CSV.Append("      deployments: []\n")),
 }, {
 	Rule: "deployment",
-	Says: "has no image",
+	Says: "image: Required value",
 	Line: "name: manager",
 	Edit: edit.CSV.CutFrom("                image:"),
 }, {
@@ -34,10 +36,11 @@ var cases = []linttest.Case{{
 	Line: "${IMG}",
 	Edit: edit.CSV.Swap("  image: example.com/widgets/operator:v1.2.0", "  image: ${IMG}"),
 }, {
-	Rule: "deployment",
-	Says: "has no container",
-	Line: "spec:",
-	Edit: edit.CSV.CutFrom("              containers:"),
+	Rule:    "deployment",
+	Implies: "csv-accepted",
+	Says:    "containers: Required value",
+	Line:    "spec:",
+	Edit:    edit.CSV.CutFrom("              containers:"),
 }, {
 	Rule: "deployment",
 	Says: "(app=gears) does not match",
@@ -54,23 +57,19 @@ var cases = []linttest.Case{{
 	Line: "strategy:",
 	Edit: edit.CSV.Swap("strategy: deployment", "strategy: helm"),
 }, {
-	Rule: "deployment",
-	Says: `names the Deployment "hooks"`,
-	Line: "hooks",
-	Edit: edit.InSpec("webhookdefinitions: [{generateName: w, deploymentName: hooks}]"),
-}, {
 	Rule: "service-account",
 	Says: "which nothing creates",
 	Line: "serviceAccountName",
 	Edit: edit.CSV.Swap("- serviceAccountName: operator", "- serviceAccountName: other"),
 }, {
-	Rule: "service-account",
-	Says: "default, which has no permissions",
-	Line: "spec:",
-	Edit: edit.CSV.Swap("              serviceAccountName: operator\n", ""),
+	Rule:     "service-account",
+	Severity: finding.Warning,
+	Says:     "default, which has no permissions",
+	Line:     "spec:",
+	Edit:     edit.CSV.Swap("              serviceAccountName: operator\n", ""),
 }, {
 	Rule: "service-account",
-	Says: "lacks apiGroups",
+	Says: "rules[0].apiGroups: Required value",
 	Line: "resources: [widgets]",
 	Edit: edit.CSV.Swap("apiGroups: [example.com], ", ""),
 }, {
@@ -94,25 +93,30 @@ var cases = []linttest.Case{{
 	Line: "v1beta1",
 	Edit: edit.AsV1beta1(),
 }, {
-	Rule: "example-valid",
-	Says: "less than or equal to 100",
-	Line: `"size": 101`,
-	Edit: edit.ExampleSpec(`{"size": 101}`),
+	Rule:     "example-valid",
+	Severity: finding.Warning,
+	Says:     "less than or equal to 100",
+	Line:     `"size": 101`,
+	Edit:     edit.ExampleSpec(`{"size": 101}`),
 }, {
-	Rule: "example-valid",
-	Says: "unlucky size",
-	Line: `"size": 13`,
-	Edit: edit.ExampleSpec(`{"size": 13}`),
+	Rule:     "example-valid",
+	Severity: finding.Warning,
+	Says:     "unlucky size",
+	Line:     `"size": 13`,
+	Edit:     edit.ExampleSpec(`{"size": 13}`),
 }, {
-	Rule: "example-valid",
-	Says: "spec.size: Required value",
-	Line: `"spec"`,
-	Edit: edit.ExampleSpec(`{}`),
+	Rule:     "example-valid",
+	Severity: finding.Warning,
+	Says:     "spec.size: Required value",
+	Line:     `"spec"`,
+	Edit:     edit.ExampleSpec(`{}`),
 }, {
-	Rule: "example-valid",
-	Says: "does not serve",
-	Line: "example.com/v1",
-	Edit: edit.CRD.Swap("served: true", "served: false"),
+	Rule:     "example-valid",
+	Severity: finding.Warning,
+	Says:     "does not serve",
+	Line:     "example.com/v1",
+	Implies:  "apis",
+	Edit:     edit.CRD.Swap("served: true", "served: false"),
 }, {
 	Rule:     "example-valid",
 	Severity: finding.Warning,
@@ -120,25 +124,29 @@ var cases = []linttest.Case{{
 	Line:     `"ports"`,
 	Edit:     edit.ExampleSpec(`{"size": 3, "ports": [{"name": "a"}], "extra": {"kept": 1}}`),
 }, {
-	Rule: "descriptor-paths",
-	Says: `no "numbr" there; the nearest is "number"`,
-	Line: "numbr",
-	Edit: edit.CSV.Swap("].number", "].numbr"),
+	Rule:     "descriptor-paths",
+	Severity: finding.Warning,
+	Says:     `no "numbr" there; the nearest is "number"`,
+	Line:     "numbr",
+	Edit:     edit.CSV.Swap("].number", "].numbr"),
 }, {
-	Rule: "descriptor-paths",
-	Says: `status descriptor "status.phase"`,
-	Line: "status.phase",
-	Edit: edit.CSV.Swap("path: phase", "path: status.phase"),
+	Rule:     "descriptor-paths",
+	Severity: finding.Warning,
+	Says:     `status descriptor "status.phase"`,
+	Line:     "status.phase",
+	Edit:     edit.CSV.Swap("path: phase", "path: status.phase"),
 }, {
-	Rule: "one-object-per-file",
-	Says: "ignores the 1 document",
-	Line: "kind: Secret",
-	Edit: edit.Service.Append("---\nkind: Secret\n"),
+	Rule:     "one-object-per-file",
+	Severity: finding.Warning,
+	Says:     "ignores the 1 document",
+	Line:     "kind: Secret",
+	Edit:     edit.Service.Append("---\nkind: Secret\n"),
 }, {
-	Rule: "one-object-per-file",
-	Says: "is also in extra.yaml",
-	Line: "name:",
-	Edit: edit.All(edit.Object("v1", "Service", ""), edit.Service.Swap("widgets-metrics", "operator")),
+	Rule:     "one-object-per-file",
+	Severity: finding.Warning,
+	Says:     "is also in extra.yaml",
+	Line:     "name:",
+	Edit:     edit.All(edit.Object("v1", "Service", "spec: {clusterIP: None}\n"), edit.Service.Swap("widgets-metrics", "operator")),
 }, {
 	Rule:     "packed-size",
 	Severity: finding.Warning,
@@ -163,13 +171,13 @@ var cases = []linttest.Case{{
 	Severity: finding.Warning,
 	Says:     "requires the CRD gears.example.com",
 	Line:     "gears",
-	Edit:     edit.CSV.Swap("    owned:", "    required: [{name: gears.example.com}]\n    owned:"),
+	Edit:     edit.CSV.Swap("    owned:", "    required: [{name: gears.example.com, version: v1, kind: Gear}]\n    owned:"),
 }, {
 	Rule:     "olm-v1",
 	Severity: finding.Warning,
 	Says:     "owns an APIService",
 	Line:     "owned",
-	Edit:     edit.InSpec("apiservicedefinitions: {owned: [{name: gears}]}"),
+	Edit:     edit.InSpec("apiservicedefinitions: {owned: [{name: gears, group: example.org, version: v1, kind: Gear, deploymentName: widgets-operator}]}"),
 }, {
 	Rule:     "olm-v1",
 	Severity: finding.Warning,

@@ -1,0 +1,111 @@
+//go:build real
+
+package verdicts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/test/fixture"
+)
+
+// trial is one package, with a version to install or two to upgrade through.
+type trial struct {
+	name string
+	// pkg also names the namespace.
+	pkg      string
+	versions []bundle
+	// valid says that nothing was changed, so that the trial must end well.
+	valid bool
+
+	// csvs are the versions' names in the catalog, and modes the install modes of the first.
+	csvs  []string
+	modes []v1alpha1.InstallMode
+
+	// ours are the findings of ourOwnRules, and failsByDefault says that "validate" fails, by those or others.
+	ours           []check.Finding
+	failsByDefault bool
+	// complaint is why the real programs did not install it, or empty.
+	complaint string
+	agreement agreement
+}
+
+// Those of the other suites have the verdicts of operator-sdk and opm, which test/validate compares.
+var ourOwnRules = []string{"installable", "entry-requirements", "edge-accepted"}
+
+// dependsOnCluster has the rules whose warnings say that an install needs something which a cluster may or may not have.
+var dependsOnCluster = []string{"api-required", "references", "olm-v1"}
+
+// validate returns the findings of the selected rules, or of the default ones.
+func validate(t *testing.T, selection []string, paths ...string) []check.Finding {
+	t.Helper()
+	var targets []check.Target
+	for _, path := range paths {
+		found, err := check.Find(path, nil)
+		fixture.Must(t, err)
+		targets = append(targets, found...)
+	}
+
+	checker, err := check.New(check.Options{Select: selection})
+	fixture.Must(t, err)
+	report, err := checker.Targets(t.Context(), targets)
+	fixture.Must(t, err)
+	return report.Findings
+}
+
+func isError(f check.Finding) bool { return f.Severity == check.Error }
+
+func (tr *trial) weRefuse() bool { return slices.ContainsFunc(tr.ours, isError) }
+
+func (tr *trial) weWarnOfCluster() bool {
+	return slices.ContainsFunc(tr.ours, func(f check.Finding) bool { return slices.Contains(dependsOnCluster, f.Rule) })
+}
+
+type agreement string
+
+const (
+	bothAccept   agreement = "installed"
+	bothRefuse   agreement = "refused"
+	byOtherSuite agreement = "refused, and failed by operator-sdk's rules"
+	warned       agreement = "lacking on this cluster"
+	disagree     agreement = "misjudged"
+)
+
+func (tr *trial) judge(t *testing.T) agreement {
+	t.Helper()
+	installed := tr.complaint == ""
+	t.Logf("%s: %s: %.200q", tr.pkg, tr.name, tr.complaint)
+
+	switch {
+	case tr.valid && !installed:
+		t.Errorf("%s: %s must install: %s", tr.pkg, tr.name, tr.complaint)
+	case installed && tr.weRefuse():
+		t.Errorf("%s: %s is installed, and we say:\n%s", tr.pkg, tr.name, describe(tr.ours))
+	case installed:
+		return bothAccept
+	case tr.weRefuse():
+		return bothRefuse
+	case tr.failsByDefault:
+		return byOtherSuite
+	case tr.weWarnOfCluster():
+		return warned
+	default:
+		t.Errorf("%s: %s passes, and is refused: %s", tr.pkg, tr.name, tr.complaint)
+	}
+	return disagree
+}
+
+func describe(findings []check.Finding) string {
+	var lines []string
+	for _, f := range findings {
+		if isError(f) {
+			lines = append(lines, fmt.Sprintf("%s [%s]", f.Message, f.Rule))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
