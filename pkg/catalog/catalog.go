@@ -29,12 +29,18 @@ type Catalog struct {
 
 // New lays the entries out in channels. It refuses a graph in which any cluster would be stranded.
 func New(cfg *config.Config, entries Entries) (*Catalog, error) {
-	c := &Catalog{Graph: graph.Layout(cfg.Package, entries.Versions()), entries: entries}
-	c.content.Packages = []declcfg.Package{packageBlob(cfg, c.Graph.DefaultChannel)}
+	return Compose(ListingOf(cfg, History{}), entries)
+}
+
+// Compose is New for a catalog that has a history, or no config.
+func Compose(l Listing, entries Entries) (*Catalog, error) {
+	c := &Catalog{Graph: graph.Layout(l.blob.Name, entries.Versions()).Skipping(l.Withdrawn), entries: entries}
+	l.blob.DefaultChannel = c.Graph.DefaultChannel
+	c.content.Packages = []declcfg.Package{l.blob}
 	for _, channel := range c.Graph.Channels {
-		c.content.Channels = append(c.content.Channels, channelBlob(cfg.Package, channel))
+		c.content.Channels = append(c.content.Channels, channelBlob(l.blob.Name, channel))
 	}
-	c.deprecate(cfg)
+	c.deprecate(l)
 
 	if err := c.Graph.Verify(); err != nil {
 		return nil, fmt.Errorf("the upgrade graph is refused:\n%w", err)
@@ -42,20 +48,10 @@ func New(cfg *config.Config, entries Entries) (*Catalog, error) {
 	return c, nil
 }
 
-func packageBlob(cfg *config.Config, defaultChannel string) declcfg.Package {
-	return declcfg.Package{
-		Schema:         declcfg.SchemaPackage,
-		Name:           cfg.Package,
-		DefaultChannel: defaultChannel,
-		Description:    cfg.CSV.Summary,
-		Icon:           &declcfg.Icon{Data: cfg.CSV.Icon.Data, MediaType: cfg.CSV.Icon.ImageType()},
-	}
-}
-
 func channelBlob(pkg string, channel graph.Channel) declcfg.Channel {
 	blob := declcfg.Channel{Schema: declcfg.SchemaChannel, Package: pkg, Name: channel.Name}
 	for _, e := range channel.Entries {
-		blob.Entries = append(blob.Entries, declcfg.ChannelEntry{Name: e.Name, Replaces: e.Replaces, SkipRange: e.SkipRange})
+		blob.Entries = append(blob.Entries, declcfg.ChannelEntry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange})
 	}
 	return blob
 }

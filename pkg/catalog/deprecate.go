@@ -8,6 +8,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 func bundleReference(name string) declcfg.PackageScopedReference {
@@ -18,14 +19,24 @@ func channelReference(name string) declcfg.PackageScopedReference {
 	return declcfg.PackageScopedReference{Schema: declcfg.SchemaChannel, Name: name}
 }
 
-func (c *Catalog) deprecate(cfg *config.Config) {
-	blob := declcfg.Deprecation{Schema: declcfg.SchemaDeprecation, Package: cfg.Package}
-	for _, d := range cfg.Catalog.Deprecations {
-		target, found := c.targetOf(d)
-		if found {
+func (c *Catalog) deprecate(l Listing) {
+	blob := declcfg.Deprecation{Schema: declcfg.SchemaDeprecation, Package: c.Graph.Name}
+	superseded := l.superseded(c.entries.Versions())
+	for _, d := range l.Deprecations {
+		if d.Version != nil {
+			delete(superseded, *d.Version)
+		}
+
+		switch target, found := c.targetOf(d); {
+		case found:
 			blob.Entries = append(blob.Entries, declcfg.DeprecationEntry{Reference: target, Message: d.Message})
-		} else {
+		case !l.hasWithdrawn(d):
 			c.Unmatched = append(c.Unmatched, target.Name)
+		}
+	}
+	for _, v := range c.entries.Versions() {
+		if message, found := superseded[v]; found {
+			blob.Entries = append(blob.Entries, declcfg.DeprecationEntry{Reference: bundleReference(v.CSVName(c.Graph.Name)), Message: message})
 		}
 	}
 
@@ -33,6 +44,14 @@ func (c *Catalog) deprecate(cfg *config.Config) {
 		c.content.Deprecations = []declcfg.Deprecation{blob}
 		markDeprecated(&c.Graph, blob)
 	}
+}
+
+// hasWithdrawn reports whether d names a withdrawn build, or a channel that one was in.
+func (h History) hasWithdrawn(d config.Deprecation) bool {
+	if d.Version != nil {
+		return slices.Contains(h.Withdrawn, *d.Version)
+	}
+	return slices.ContainsFunc(h.Withdrawn, func(v version.Version) bool { return slices.Contains(graph.ChannelsOf(v), d.Channel) })
 }
 
 // targetOf returns the bundle or channel that d names, and whether the catalog has it.

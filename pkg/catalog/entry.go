@@ -35,16 +35,25 @@ type Entries map[version.Version]Entry
 
 // NewEntry describes the bundle in image as "opm render" would.
 func NewEntry(cfg *config.Config, csv *v1alpha1.ClusterServiceVersion, image string) (Entry, error) {
-	listing, err := listingProperty(csv, cfg.Catalog.BundleObjects)
+	return newEntry(cfg.Package, csv, image, cfg.Catalog.BundleObjects)
+}
+
+// Alike is NewEntry in the form that e has, whatever a config would ask for.
+func (e Entry) Alike(pkg string, csv *v1alpha1.ClusterServiceVersion, image string) (Entry, error) {
+	return newEntry(pkg, csv, image, e.hasObjects)
+}
+
+func newEntry(pkg string, csv *v1alpha1.ClusterServiceVersion, image string, asObject bool) (Entry, error) {
+	listing, err := listingProperty(csv, asObject)
 	if err != nil {
 		return Entry{}, err
 	}
 	b := declcfg.Bundle{
 		Schema:        declcfg.SchemaBundle,
 		Name:          csv.Name,
-		Package:       cfg.Package,
+		Package:       pkg,
 		Image:         image,
-		Properties:    append(apiProperties(csv), packageProperty(cfg.Package, csv), listing),
+		Properties:    append(apiProperties(csv), packageProperty(pkg, csv), listing),
 		RelatedImages: relatedImages(csv, image),
 	}
 
@@ -110,6 +119,17 @@ func (e Entry) RelatedImage(name string) string {
 		}
 	}
 	return ""
+}
+
+// Runs returns the operator's image and the operands.
+func (e Entry) Runs() []string {
+	var images []string
+	for _, related := range e.related {
+		if related.Image != e.image {
+			images = append(images, related.Image)
+		}
+	}
+	return images
 }
 
 // HasObjects reports whether the entry is in the olm.bundle.object form.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,12 +19,16 @@ import (
 // stageFlags are the flags of the release stages, as typed. "release" takes them all.
 type stageFlags struct {
 	pipeline.Options
-	versions, output string
-	platforms        []string
+	versions, output, signKey string
+	platforms                 []string
+}
+
+func addRepoFlag(cmd *cobra.Command, into *string) {
+	cmd.Flags().StringVar(into, "repo", "", "chart repository, as `URL|DIR` (default: the config's)")
 }
 
 func (f *stageFlags) forVendor(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.Repo, "repo", "", "chart repository, as `URL|DIR` (default: the config's)")
+	addRepoFlag(cmd, &f.Repo)
 	cmd.Flags().StringVar(&f.versions, "versions", "", "versions to fetch, as a `RANGE` such as 1.60.0 or '>=1.50' (default: all but pre-releases)")
 }
 
@@ -41,9 +46,19 @@ func (f *stageFlags) forBuild(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.CatalogBase, "catalog-base", "", "opm `IMAGE` that serves the catalog, builtin for our own server, or scratch for none (default: as chosen before, or else builtin)")
 }
 
-func (f *stageFlags) forPush(cmd *cobra.Command) {
+// forWrite adds what every command that writes to a registry takes.
+func (f *stageFlags) forWrite(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Registry, "registry", "", "where to publish, as `HOST/NAMESPACE`")
-	cmd.Flags().BoolVar(&f.DryRun, "dry-run", false, "print the plan, and write nothing")
+	addDryRunFlag(cmd, &f.DryRun)
+	addSignKeyFlag(cmd, &f.signKey)
+}
+
+func addDryRunFlag(cmd *cobra.Command, into *bool) {
+	cmd.Flags().BoolVar(into, "dry-run", false, "print the plan, and write nothing")
+}
+
+func (f *stageFlags) forPush(cmd *cobra.Command) {
+	f.forWrite(cmd)
 	cmd.Flags().BoolVar(&f.PinOperands, "pin-operands", false, "check that each of the chart's images exists, and pin it by digest")
 	cmd.Flags().BoolVar(&f.RequirePublic, "require-public", false, "move latest only if all three repositories can be pulled without a login")
 }
@@ -93,6 +108,9 @@ func (f *stageFlags) parsePush(cmd *cobra.Command) error {
 		if f.RequirePublic {
 			return usagef("--require-public needs --registry")
 		}
+		if f.signKey != "" {
+			return usagef("--sign-key needs --registry")
+		}
 		return nil
 	}
 
@@ -103,4 +121,27 @@ func (f *stageFlags) parsePush(cmd *cobra.Command) error {
 	f.Registry = registry
 	f.DefaultPlatforms = []image.Platform{"linux/amd64", "linux/arm64"}
 	return nil
+}
+
+// open loads the project and the key, and takes from the config what no flag has set.
+func (f *stageFlags) open(a *app, cmd *cobra.Command) (*pipeline.Project, error) {
+	project, err := a.project(f.Registry)
+	if err != nil {
+		return nil, err
+	}
+	settings := project.Config.Publish
+
+	f.CatalogBase = cmp.Or(f.CatalogBase, settings.CatalogBase)
+	if pin := cmd.Flags().Lookup("pin-operands"); pin != nil && !pin.Changed {
+		f.PinOperands = settings.PinOperands
+	}
+	if len(f.Platforms) == 0 {
+		f.Platforms, err = image.ParsePlatforms(settings.Platforms)
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	f.SignKey, err = loadSignKey(f.signKey)
+	return project, err
 }

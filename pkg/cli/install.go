@@ -18,6 +18,7 @@ func installCommand(a *app) *cobra.Command {
 	var request install.Request
 	var kube kubeFlags
 	var printOnly bool
+	var keyName string
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Install or upgrade the operator and Agones on a cluster",
@@ -36,6 +37,9 @@ What you leave out stays as the earlier install had it.`,
 			if err := a.complete(&request); err != nil {
 				return err
 			}
+			if err := a.verifyFirst(&request, keyName); err != nil {
+				return err
+			}
 
 			if printOnly {
 				return a.printObjects(cmd.Context(), request)
@@ -45,6 +49,7 @@ What you leave out stays as the earlier install had it.`,
 	}
 
 	addRouteFlags(cmd, &request)
+	addKeyFlag(cmd, &keyName)
 	a.addResourceFlags(cmd, &request)
 	flags := cmd.Flags()
 	flags.BoolVar(&request.ResetOptions, "reset-options", false, "forget the operator options of the earlier install")

@@ -55,13 +55,15 @@ func cacheDir() string {
 }
 
 // transport honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY, and gives up on a transfer that makes no progress.
-func transport() http.RoundTripper {
+func transport() http.RoundTripper { return retry.New(baseTransport()) }
+
+func baseTransport() *http.Transport {
 	base := http.DefaultTransport.(*http.Transport).Clone()
 	base.MaxIdleConnsPerHost = 16
 	base.DialContext = (&net.Dialer{Timeout: 20 * time.Second}).DialContext
 	// Without pings, a retry would go over the same dead connection.
 	base.HTTP2 = &http.HTTP2Config{SendPingTimeout: time.Minute, PingTimeout: 45 * time.Second}
-	return retry.New(base)
+	return base
 }
 
 // registryClient finds logins in the environment, then in Podman's and Docker's files.
@@ -78,7 +80,7 @@ func registryClient(loginFor string) (*registry.Client, error) {
 			return nil, err
 		}
 	}
-	return registry.New(credentials, transport()), nil
+	return registry.New(credentials, retry.New(registry.WithCertificates(baseTransport(), certificateDirs()))), nil
 }
 
 // checkLoginVariables finds the slips that would otherwise show only as a registry's refusal.
@@ -100,13 +102,30 @@ func authFiles() []string {
 	home, _ := os.UserHomeDir() // with none, only the variables count
 	dockerDir := cmp.Or(os.Getenv("DOCKER_CONFIG"), joinIfSet(home, ".docker"))
 	configDir := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), joinIfSet(home, ".config"))
+	runtimeFile := fmt.Sprintf("/run/containers/%d/auth.json", os.Getuid())
+	if dir := os.Getenv("XDG_RUNTIME_DIR"); dir != "" {
+		runtimeFile = filepath.Join(dir, "containers/auth.json")
+	} else if _, err := os.Stat(runtimeFile); err != nil {
+		runtimeFile = "" // that folder is often root's alone
+	}
+
 	files := []string{
 		os.Getenv("REGISTRY_AUTH_FILE"),
 		joinIfSet(dockerDir, "config.json"),
-		joinIfSet(os.Getenv("XDG_RUNTIME_DIR"), "containers/auth.json"),
+		runtimeFile,
 		joinIfSet(configDir, "containers/auth.json"),
+		joinIfSet(home, ".config/containers/auth.json"), // where Podman writes on macOS, whatever XDG_CONFIG_HOME is
 	}
 	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
+}
+
+// certificateDirs are where Podman, skopeo and Docker keep a folder of certificates for each registry.
+func certificateDirs() []string {
+	dirs := []string{"/etc/containers/certs.d", "/etc/docker/certs.d"}
+	if home, err := os.UserHomeDir(); err == nil {
+		dirs = slices.Insert(dirs, 0, filepath.Join(home, ".config/containers/certs.d"))
+	}
+	return dirs
 }
 
 func joinIfSet(dir, name string) string {

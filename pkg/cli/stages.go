@@ -24,7 +24,7 @@ func (a *app) stageCommand(cmd *cobra.Command, run stageFunc, groups ...func(*st
 		if err := flags.parse(cmd); err != nil {
 			return err
 		}
-		project, err := a.project(flags.Registry)
+		project, err := flags.open(a, cmd)
 		if err != nil && flags.output == "json" {
 			// A script that asked for a report gets one, whatever went wrong.
 			return errors.Join(err, writeSummaryJSON(a.stdout, release.Aborted("config", flags.Options, err)))

@@ -34,11 +34,14 @@ func (t *summaryText) describe(command string, flags *stageFlags, s *pipeline.Su
 	}
 	t.describeWaiting(s.Waiting)
 	t.describeDifferences(s)
+	t.describeRemarks(s.Notes, s.Warnings)
+}
 
-	for _, note := range s.Notes {
+func (t *summaryText) describeRemarks(notes, warnings []string) {
+	for _, note := range notes {
 		t.linef("Note:      %s", note)
 	}
-	for _, warning := range s.Warnings {
+	for _, warning := range warnings {
 		t.linef("Warning:   %s", warning)
 	}
 }
@@ -52,7 +55,7 @@ func (t *summaryText) describeFiles(command string, flags *stageFlags, s *pipeli
 		t.linef("Pending:   %s has no chart in the repository yet", v)
 	}
 	if len(s.NotBundled) > 0 {
-		t.linef("Too old:   %s: not bundled, because %s", span(s.NotBundled), chart.ErrObsolete)
+		t.linef("Too old:   %s: not bundled, because %s", text.Span(s.NotBundled), chart.ErrObsolete)
 	}
 
 	generates := command == "generate" || command == "release"
@@ -104,10 +107,10 @@ func (t *summaryText) describeImages(s *pipeline.Summary) {
 	case s.DryRun:
 		t.describePlanned(s.Published)
 	case s.Layout != "":
-		t.linef("Built:     %s, and the catalog, in %s", span(added), s.Layout)
+		t.linef("Built:     %s, and the catalog, in %s", text.Span(added), s.Layout)
 		return
 	case len(added) > 0:
-		t.linef("Published: %s; %d from before", span(added), s.Kept)
+		t.linef("Published: %s; %d from before", text.Span(added), s.Kept)
 	default:
 		t.linef("Published: nothing new; %d from before", s.Kept)
 	}
@@ -121,6 +124,9 @@ func (t *summaryText) describeImages(s *pipeline.Summary) {
 		t.linef("Catalog:   %s would move to one with %s", c.Image, text.Count(s.Kept+len(added), "version"))
 	default:
 		t.linef("Catalog:   %s, and for good %s", c.Image, c.Permanent)
+	}
+	if s.Catalog.SignedBy != "" {
+		t.linef("Key:       %s", s.Catalog.SignedBy)
 	}
 }
 
@@ -140,7 +146,7 @@ func (t *summaryText) describeWaiting(waiting []graph.Waiting) {
 		waitingFor[w.Missing] = append(waitingFor[w.Missing], w.Version)
 	}
 	for _, missing := range slices.SortedFunc(maps.Keys(waitingFor), version.Line.Compare) {
-		t.linef("Waiting:   %s, because %s is missing. Release it, or list it under catalog.acceptGaps in the config", span(waitingFor[missing]), missing)
+		t.linef("Waiting:   %s, because %s is missing. Release it, or list it under catalog.acceptGaps in the config", text.Span(waitingFor[missing]), missing)
 	}
 }
 
@@ -155,21 +161,8 @@ func (t *summaryText) describeDifferences(s *pipeline.Summary) {
 		byParts[parts] = append(byParts[parts], difference.Version)
 	}
 	for _, parts := range slices.Sorted(maps.Keys(byParts)) {
-		t.linef("Differs:   %s would come out differently today, in: %s", span(byParts[parts]), parts)
+		t.linef("Differs:   %s would come out differently today, in: %s", text.Span(byParts[parts]), parts)
 	}
-	t.linef("           What is published stays. To ship the difference, list a rebuild such as %s under catalog.rebuilds in the config",
+	t.linef("           What is published stays. To ship the difference, run \"agones-olm rebuild\", or list a rebuild such as %s under catalog.rebuilds in the config",
 		s.Drifted[len(s.Drifted)-1].Rebuild)
-}
-
-func span(versions []version.Version) string {
-	const listed = 4
-	if len(versions) > listed {
-		return fmt.Sprintf("%d versions from %s to %s", len(versions), versions[0], versions[len(versions)-1])
-	}
-
-	var names []string
-	for _, v := range versions {
-		names = append(names, v.String())
-	}
-	return strings.Join(names, ", ")
 }

@@ -26,6 +26,7 @@ func (c *Config) check(p *problems) {
 	checkKubernetes(p, c.Kubernetes)
 	c.CSV.check(p)
 	c.Catalog.check(p)
+	c.Publish.check(p)
 	checkWaivers(p, c.Waivers)
 }
 

@@ -24,6 +24,7 @@ type Config struct {
 	Kubernetes    []Kubernetes `yaml:"kubernetes" doc:"Supported Kubernetes versions, oldest first. A row holds until the next one."`
 	CSV           CSV          `yaml:"csv" doc:"What OperatorHub and the console show."`
 	Catalog       Catalog      `yaml:"catalog" doc:"Rebuilds, deprecations and the form of the catalog."`
+	Publish       Publish      `yaml:"publish" doc:"How images are made, so that a run by hand and the workflow agree. A flag overrides its key."`
 	Install       Install      `yaml:"install" doc:"What install and uninstall must know of the chart."`
 	Waivers       []Waiver     `yaml:"waivers" doc:"Rules of validate that do not apply to this project."`
 

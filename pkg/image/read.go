@@ -16,6 +16,9 @@ import (
 // maxOwnLayer is far above the largest layer that a Packer adds.
 const maxOwnLayer = 512 << 20
 
+// ErrForeign says that an image is not laid out as a Packer's are.
+var ErrForeign = errors.New("this tool did not make it")
+
 // First returns the artifact itself if it is an image, or else its first image.
 func First(artifact Artifact) (v1.Image, error) {
 	switch a := artifact.(type) {
@@ -32,7 +35,7 @@ func First(artifact Artifact) (v1.Image, error) {
 			}
 		}
 	}
-	return nil, errors.New("it holds no image")
+	return nil, fmt.Errorf("it holds no image, so %w", ErrForeign)
 }
 
 // OwnFiles returns the files that a Packer added to an image: its top layer. The base is not downloaded.
@@ -46,9 +49,13 @@ func OwnFiles(artifact Artifact) (files fileset.Set, err error) {
 		return nil, err
 	}
 	if len(layers) == 0 {
-		return nil, errors.New("the image has no layer")
+		return nil, fmt.Errorf("the image has no layer, so %w", ErrForeign)
 	}
-	stream, err := layers[len(layers)-1].Uncompressed()
+	top := layers[len(layers)-1]
+	if mediaType, err := top.MediaType(); err == nil && !mediaType.IsLayer() {
+		return nil, fmt.Errorf("it is an artifact of type %.100q, so %w", mediaType, ErrForeign)
+	}
+	stream, err := top.Uncompressed()
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +75,8 @@ func OwnFiles(artifact Artifact) (files fileset.Set, err error) {
 			// The digest is checked only at the very end of the stream.
 			_, err = io.Copy(io.Discard, limited)
 			return files, err
+		case errors.Is(err, tar.ErrHeader):
+			return nil, fmt.Errorf("its top layer is no tar archive, so %w", ErrForeign)
 		case err != nil:
 			return nil, err
 		}

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"strings"
 
 	dockerconfig "github.com/docker/cli/cli/config"
 	"github.com/docker/cli/cli/config/configfile"
+	"github.com/docker/cli/cli/config/types"
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 
@@ -65,12 +68,24 @@ func lookUp(file string, target authn.Resource) (authn.AuthConfig, error) {
 		return authn.AuthConfig{}, err
 	}
 
-	login, err := logins.GetAuthConfig(keyFor(target, logins))
+	// Docker's own lookup would cut a namespace off the key, and so give one namespace's login to another.
+	key := keyFor(target, logins)
+	maps.DeleteFunc(logins.AuthConfigs, func(other string, _ types.AuthConfig) bool {
+		return other != key && strings.Contains(other, "/") && !strings.Contains(other, "://")
+	})
+	if login, found := logins.AuthConfigs[podmanHub]; found && key == authn.DefaultAuthKey {
+		logins.AuthConfigs[key] = login
+	}
+
+	login, err := logins.GetAuthConfig(key)
 	return authn.AuthConfig{
 		Username: login.Username, Password: login.Password, Auth: login.Auth,
 		IdentityToken: login.IdentityToken, RegistryToken: login.RegistryToken,
 	}, err
 }
+
+// podmanHub is Docker Hub in Podman's files.
+const podmanHub = "docker.io"
 
 // keyFor prefers the longest match: Podman may hold a login for a repository or a namespace, besides one for the host.
 func keyFor(target authn.Resource, logins *configfile.ConfigFile) string {

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -8,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/agones-operator/agones-olm/pkg/image"
 )
 
 // The failures on which callers branch.
@@ -33,6 +36,12 @@ func (e explained) Error() string { return e.text }
 func (e explained) Unwrap() error { return e.kind }
 
 func (c *Client) explain(err error) error {
+	_, notJSON := errors.AsType[*json.SyntaxError](err)
+	_, otherJSON := errors.AsType[*json.UnmarshalTypeError](err)
+	if notJSON || otherJSON {
+		err = fmt.Errorf("what is there is not in a registry's format, so %w (%w)", image.ErrForeign, err)
+	}
+
 	refusal, answered := errors.AsType[*transport.Error](err)
 	if !answered {
 		return explained{c.transport.redact(err.Error()), err}

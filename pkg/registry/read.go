@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -45,6 +46,9 @@ func (c *Client) Read(ctx context.Context, reference string, use func(image.Arti
 func artifactOf(described *remote.Descriptor) (image.Artifact, error) {
 	if described.MediaType.IsIndex() {
 		return described.ImageIndex()
+	}
+	if described.MediaType.IsSchema1() {
+		return nil, fmt.Errorf("it has Docker's schema 1, so %w", image.ErrForeign)
 	}
 	return described.Image()
 }

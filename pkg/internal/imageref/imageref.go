@@ -31,3 +31,8 @@ func Digest(image string) string {
 	_, digest, _ := strings.Cut(image, "@")
 	return digest
 }
+
+// DigestTag names the tag under which things about a pinned image are kept, such as REPOSITORY:sha256-HEX.sig.
+func DigestTag(image, suffix string) string {
+	return Repository(image) + ":" + strings.Replace(Digest(image), ":", "-", 1) + suffix
+}

@@ -28,6 +28,8 @@ type Offer struct {
 	CatalogServes bool
 	Graph         graph.Package
 	Bundle        func(context.Context, version.Version) (*bundle.Bundle, error)
+	// Deprecated and Withdrawn hold what the publisher says of such builds.
+	Deprecated, Withdrawn map[version.Version]string
 }
 
 // Choose returns the wanted version, or else the channel's newest, and a channel that holds it.
@@ -49,6 +51,9 @@ func (o *Offer) channelWith(v version.Version, name string) (graph.Channel, erro
 	holdsIt := func(c graph.Channel) bool { return Holds(c, v) }
 	if !slices.ContainsFunc(o.Graph.Channels, holdsIt) {
 		usual, _ := o.channel(o.Graph.DefaultChannel) // it only adds to the message
+		if reason, withdrawn := o.Withdrawn[v]; withdrawn {
+			return graph.Channel{}, fmt.Errorf("%s has withdrawn %s: %s\nChoose another --version; its newest is %s", o.Origin, v, reason, Newest(usual))
+		}
 		return graph.Channel{}, fmt.Errorf("%s has no version %s; its newest is %s", o.Origin, v, Newest(usual))
 	}
 

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/pack"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/plan"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/prepare"
@@ -22,6 +24,13 @@ type order struct {
 	prepare.Workspace
 	gate    verify.Gate
 	options Options
+	// versions are those to publish or revisit, and reasons says why the rebuilds among them are made.
+	versions []version.Version
+	reasons  map[version.Version]string
+}
+
+func orderAll(space prepare.Workspace, gate verify.Gate, options Options) order {
+	return order{Workspace: space, gate: gate, options: options, versions: space.Charts.Versions()}
 }
 
 // destination is where the images are to go, as far as it matters before anything is sent.
@@ -80,6 +89,8 @@ func (p *Project) assemble(ctx context.Context, o order, to destination, summary
 		Base:        o.options.CatalogBase,
 		Platforms:   o.options.platforms().List,
 		DefaultBase: pack.DefaultBase(),
+		Reasons:     o.reasons,
+		SignedBy:    o.options.signedBy(),
 	})
 	if err != nil {
 		return assembly{}, err
@@ -90,7 +101,7 @@ func (p *Project) assemble(ctx context.Context, o order, to destination, summary
 
 	var changed []catalogToCheck
 	if !planned.Current {
-		changed = append(changed, catalogToCheck{name: to.names.Latest(), content: planned.YAML})
+		changed = append(changed, catalogToCheck{name: to.names.Latest(), content: planned.ToCheck})
 	}
 	if inTree.Changed {
 		changed = append(changed, catalogToCheck{name: o.Tree.Shown(o.Tree.Catalog()), content: inTree.YAML, bundles: bundles})
@@ -110,6 +121,11 @@ func (p *Project) admit(ctx context.Context, o order, before published.Snapshot,
 	}
 
 	summary.Waiting = append(summary.Waiting, admission.Waiting...)
+	for _, v := range before.Catalog.Record.History().Withdrawn {
+		if slices.ContainsFunc(admission.Waiting, func(w graph.Waiting) bool { return w.Missing == v.Line() }) {
+			summary.note("%s is withdrawn. \"agones-olm rebuild --versions %s\" publishes a build to take its place.", v, v.Upstream())
+		}
+	}
 	summary.addReports(admission.Report)
 	for _, refused := range admission.Refused {
 		p.leaveOut(o, before.Catalog, refused.Version, check.Report{}, refused.Err, summary)

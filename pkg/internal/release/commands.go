@@ -32,7 +32,7 @@ func (p *Project) Generate(ctx context.Context, options Options) *Summary {
 // Build writes every image to the OCI layout.
 func (p *Project) Build(ctx context.Context, options Options) *Summary {
 	return p.run(ctx, "build", options, p.lockFor(!options.DryRun), func(charts source.Charts, summary *Summary) error {
-		return p.toLayout(ctx, order{p.workspace(charts, worktree.Respect), verify.Open{}, options}, summary)
+		return p.toLayout(ctx, orderAll(p.workspace(charts, worktree.Respect), verify.Open{}, options), summary)
 	})
 }
 
@@ -43,7 +43,7 @@ func (p *Project) Push(ctx context.Context, options Options) *Summary {
 		if err != nil {
 			return err
 		}
-		return p.toRegistry(ctx, order{p.workspace(charts, worktree.Respect), rules, options}, summary)
+		return p.toRegistry(ctx, orderAll(p.workspace(charts, worktree.Respect), rules, options), summary)
 	})
 }
 
@@ -75,7 +75,7 @@ func (p *Project) release(ctx context.Context, charts source.Charts, options Opt
 		return nil
 	}
 
-	wanted := order{p.workspace(charts, options.treeMode()), rules, options}
+	wanted := orderAll(p.workspace(charts, options.treeMode()), rules, options)
 	if options.Registry == "" {
 		return p.toLayout(ctx, wanted, summary)
 	}

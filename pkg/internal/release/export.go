@@ -12,6 +12,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/export"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/offer"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -21,10 +22,11 @@ func (p *Project) bundleOf(ctx context.Context, host string, wanted *version.Ver
 	if err != nil {
 		return version.Version{}, nil, err
 	}
-	v, _, err := offered.Choose(wanted, "")
+	v, _, err := offered.Choose(offer.NewestBuild(offered, wanted), "")
 	if err != nil {
 		return version.Version{}, nil, err
 	}
+	offer.WarnIfDeprecated(offered, v, p.Progress.Say)
 	found, err := offered.Bundle(ctx, v)
 	return v, found, err
 }

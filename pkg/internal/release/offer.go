@@ -7,9 +7,12 @@ import (
 	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/install"
+	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
 	"github.com/agones-operator/agones-olm/pkg/internal/offer"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/mirror"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/repos"
 	"github.com/agones-operator/agones-olm/pkg/registry"
@@ -48,6 +51,7 @@ func (p *Project) ownOffer(versions []version.Version) *install.Offer {
 		Origin:       "the project",
 		CatalogImage: repos.In(p.Config.Registry, p.Config).Latest(),
 		Graph:        graph.Layout(p.Config.Package, versions),
+		Deprecated:   catalog.ListingOf(p.Config, catalog.History{}).Deprecated(versions),
 		Bundle: func(ctx context.Context, v version.Version) (*bundle.Bundle, error) {
 			s, err := p.Source(ctx, v)
 			if err != nil {
@@ -59,7 +63,7 @@ func (p *Project) ownOffer(versions []version.Version) *install.Offer {
 }
 
 func (p *Project) publishedOffer(ctx context.Context, host string) (*install.Offer, error) {
-	reader := published.Reader{Client: p.Registry, Repos: repos.In(host, p.Config), Package: p.Config.Package}
+	reader := p.readerIn(host, p.Registry)
 
 	served, err := reader.Served(ctx)
 	if errors.Is(err, registry.ErrNotFound) || errors.Is(err, registry.ErrDenied) {
@@ -69,23 +73,46 @@ func (p *Project) publishedOffer(ctx context.Context, host string) (*install.Off
 		return nil, err
 	}
 
+	listing, err := served.Listing()
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", reader.Repos.Latest(), err)
+	}
+	withdrawn := map[version.Version]string{}
+	for v, gone := range served.Record.Withdrawn {
+		withdrawn[v] = gone.Reason
+	}
+
 	return &install.Offer{
 		Origin:        host,
 		CatalogImage:  reader.Repos.Latest(),
 		CatalogDigest: served.Digest,
 		CatalogServes: served.RunsOPM,
 		// The edges of a published catalog are a function of its versions.
-		Graph: graph.Layout(p.Config.Package, served.Entries.Versions()),
+		Graph:      graph.Layout(p.Config.Package, served.Entries.Versions()).Skipping(listing.Withdrawn),
+		Deprecated: listing.Deprecated(served.Entries.Versions()),
+		Withdrawn:  withdrawn,
 		Bundle: func(ctx context.Context, v version.Version) (*bundle.Bundle, error) {
-			pulled, err := reader.Pull(ctx, served.Entries[v].Image())
-			if err != nil {
-				return nil, err
-			}
-			found, err := bundle.Read(pulled.Files)
-			if err != nil {
-				return nil, fmt.Errorf("reading %s: %w", pulled.Reference, err)
-			}
-			return found, nil
+			return offeredBundle(ctx, reader, served.Entries[v])
 		},
 	}, nil
+}
+
+// offeredBundle takes a mirror's own copies, so that the source is not needed. A catalog that was copied alone has none.
+func offeredBundle(ctx context.Context, reader published.Reader, entry catalog.Entry) (*bundle.Bundle, error) {
+	pulled, err := reader.Bundle(ctx, entry)
+	operator := entry.RelatedImage(reader.Package)
+	nearest := imageref.Pin(reader.Repos.Operator, imageref.Digest(operator))
+	if errors.Is(err, registry.ErrNotFound) {
+		pulled, err = reader.Pull(ctx, entry.Image())
+		nearest = operator
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	found, err := bundle.Read(mirror.WithOperator(pulled.Files, operator, nearest))
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", pulled.Reference, err)
+	}
+	return found, nil
 }

@@ -9,7 +9,8 @@
 //	plan       joins them to the catalog that published has read from the registry
 //	publish    pushes the images, and the catalog last
 //
-// Package prepare takes a single version through the first four.
+// Package prepare takes a single version through the first four. Package attest signs what is published, with package sign.
+// Afterwards, packages integrity, withdraw and mirror work on the catalog, in any store.
 package release
 
 import (
@@ -19,6 +20,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/image"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/pack"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/sign"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/worktree"
 	"github.com/agones-operator/agones-olm/pkg/registry"
@@ -72,6 +74,8 @@ type Options struct {
 	DryRun        bool
 	PinOperands   bool
 	RequirePublic bool
+	// SignKey is nil in a run that does not sign.
+	SignKey *sign.Key
 }
 
 func (o Options) treeMode() worktree.Mode {

@@ -17,8 +17,9 @@ func (p *Project) report(assembled assembly, to destination, digest string, summ
 	before := to.before.Catalog
 
 	summary.Catalog = &CatalogImage{Image: to.names.Latest(), Digest: digest, Head: assembled.Head(), Updated: !assembled.Current}
+	summary.Catalog.SignedBy = assembled.Record.SignedBy
 	if digest != "" {
-		summary.Catalog.Permanent = to.names.Permanent(assembled.Head(), digest)
+		summary.Catalog.Permanent = to.names.Permanent(assembled.Newest(), digest)
 	}
 
 	// Without "latest", no cluster could see what the recovered catalog holds. So this run publishes that too.
@@ -102,7 +103,7 @@ func (s *Summary) noteUnused(charts source.Charts, before published.Catalog) {
 		s.note("%s is not in the lock file, and is not used. Charts come in through \"agones-olm vendor\".", file)
 	}
 	for _, rebuild := range charts.Config.Catalog.Rebuilds {
-		if !charts.Has(rebuild) && !before.Has(rebuild) {
+		if !charts.Has(rebuild) && !before.Knows(rebuild) {
 			s.note("The rebuild %s waits for its chart: run \"agones-olm vendor --versions %s\".", rebuild, rebuild.Upstream())
 		}
 	}

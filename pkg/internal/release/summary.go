@@ -82,6 +82,8 @@ type CatalogImage struct {
 	Digest    string          `json:"digest"`
 	Head      version.Version `json:"head"`
 	Updated   bool            `json:"updated"`
+	// SignedBy is the fingerprint of the key that it was published with, or empty.
+	SignedBy string `json:"signedBy"`
 }
 
 // Failure is a version that a stage refused or, with no version, a stage that failed as a whole.

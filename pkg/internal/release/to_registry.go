@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/attest"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/plan"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/publish"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
@@ -16,11 +17,11 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/registry"
 )
 
+// attempts allows for a run that loses the operator's tag, the bundle's and "latest", one after another.
+const attempts = 5
+
 // toRegistry starts again from what is published whenever another release gets there first.
 func (p *Project) toRegistry(ctx context.Context, o order, summary *Summary) error {
-	// A run can lose the operator's tag, the bundle's and "latest", one after another.
-	const attempts = 5
-
 	summary.warnOfPlaceholders(p.Config)
 	start := *summary
 	project := *p
@@ -51,10 +52,19 @@ func (p *Project) publishOnce(ctx context.Context, o order, layers image.Packer,
 	if err != nil {
 		return err
 	}
+	if err := mayBuildOn(ctx, before, o.options); err != nil {
+		return err
+	}
 	to := destination{names: names, before: before, packer: p.packer(ctx, o.options, names, layers, mayPush)}
 	assembled, err := p.assemble(ctx, o, to, summary)
 	if err != nil {
 		return err
+	}
+
+	if !assembled.Current {
+		if err := mayReplace(ctx, before, o.options, &summary.Warnings); err != nil {
+			return err
+		}
 	}
 
 	thorough := !assembled.Current || o.options.DryRun || raced
@@ -62,7 +72,7 @@ func (p *Project) publishOnce(ctx context.Context, o order, layers image.Packer,
 		return err
 	}
 
-	target := publish.Registry{Reader: before.Reader, Progress: p.Progress, RequirePublic: o.options.RequirePublic}
+	target := p.target(before.Reader, o.options, o.Charts)
 	var digest string
 	switch {
 	case assembled.Current:
@@ -80,6 +90,16 @@ func (p *Project) publishOnce(ctx context.Context, o order, layers image.Packer,
 
 	p.report(assembled, to, digest, summary)
 	return nil
+}
+
+func (p *Project) target(reader published.Reader, options Options, charts source.Charts) publish.Registry {
+	return publish.Registry{
+		Reader:        reader,
+		Progress:      p.Progress,
+		RequirePublic: options.RequirePublic,
+		Anonymous:     p.Registry.Anonymous(),
+		Signer:        p.signer(options, attest.Built, charts),
+	}
 }
 
 func (p *Project) push(ctx context.Context, o order, target publish.Registry, planned plan.Plan, layers image.Packer, latest string) (digest string, err error) {

@@ -41,8 +41,8 @@ func (p *Project) prepareAll(ctx context.Context, o order, to destination, summa
 	}
 
 	var old, fresh []version.Version
-	for _, v := range o.Charts.Versions() {
-		if before.Has(v) {
+	for _, v := range o.versions {
+		if before.Knows(v) {
 			old = append(old, v)
 		} else {
 			fresh = append(fresh, v)
@@ -89,6 +89,7 @@ func (p *Project) maker(o order, to destination) prepare.Maker {
 			Reader:    to.before.Reader,
 			Gate:      o.gate,
 			Platforms: p.bases(o.options).Certain(p.Config),
+			Key:       o.options.publicKey(),
 		},
 	}
 }
@@ -121,7 +122,7 @@ func (p *Project) collectRevisited(results []stage.Result[prepare.Revisited], be
 			summary.note("%s stays as it is published, but cannot be generated today: %v", v, result.Err)
 		default:
 			found.today[v] = result.Value.Today
-			if !p.superseded(v, before) {
+			if before.Has(v) && !p.superseded(v, before) {
 				summary.addDifferences(v, before.Record.Builds[v].Differences(result.Value.Today))
 			}
 		}

@@ -26,3 +26,17 @@ func shortLower(word string) string {
 	const longest = 100
 	return strings.ToLower(word[:min(len(word), longest)])
 }
+
+// Span names a few versions, or the ends of a longer list.
+func Span[V fmt.Stringer](versions []V) string {
+	const listed = 4
+	if len(versions) > listed {
+		return fmt.Sprintf("%d versions from %s to %s", len(versions), versions[0], versions[len(versions)-1])
+	}
+
+	var names []string
+	for _, v := range versions {
+		names = append(names, v.String())
+	}
+	return strings.Join(names, ", ")
+}

@@ -13,7 +13,9 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/image"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/sign"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/source"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/verify"
@@ -35,14 +37,34 @@ type Adopter struct {
 	Gate   verify.Gate
 	// Platforms are those that an operator must be built for.
 	Platforms []image.Platform
+	// Key is nil in a run that does not sign. Otherwise it must have signed what is adopted.
+	Key *sign.PublicKey
+}
+
+// pull reads the image under a version's tag. What somebody else may have put there must not get into a signed catalog.
+func (a Adopter) pull(ctx context.Context, v version.Version, tag string) (published.Image, error) {
+	pulled, err := a.Reader.Pull(ctx, tag)
+	if errors.Is(err, image.ErrForeign) {
+		return published.Image{}, unfit(v, tag, fmt.Errorf("it is foreign content, perhaps another project's: %w", err))
+	}
+	if err != nil || a.Key == nil {
+		return pulled, stage.Fatal(err)
+	}
+
+	signed, err := a.Key.Signed(ctx, a.Reader.Client, pulled.Reference, tag)
+	if err != nil || signed {
+		return pulled, stage.Fatal(err)
+	}
+	return published.Image{}, unfit(v, tag,
+		fmt.Errorf(`it is not signed with this key (if it is yours, run "agones-olm sign %s")`, imageref.Digest(pulled.Reference)))
 }
 
 // Operator returns the image under a version's tag, if it serves the config's API with that version's chart.
 func (a Adopter) Operator(ctx context.Context, v version.Version) (published.Image, error) {
 	tag := a.Reader.Repos.OperatorTag(v)
-	pulled, err := a.Reader.Pull(ctx, tag)
+	pulled, err := a.pull(ctx, v, tag)
 	if err != nil {
-		return published.Image{}, stage.Fatal(err)
+		return published.Image{}, err
 	}
 	if err := a.checkOperatorFiles(v, pulled.Files); err != nil {
 		return published.Image{}, unfit(v, tag, err)

@@ -26,9 +26,9 @@ type Pair struct {
 // Pair returns the bundle under a version's tag, if it is sound, and the operator that it runs.
 func (a Adopter) Pair(ctx context.Context, v version.Version) (Pair, error) {
 	tag := a.Reader.Repos.BundleTag(v)
-	bundleImage, err := a.Reader.Pull(ctx, tag)
+	bundleImage, err := a.pull(ctx, v, tag)
 	if err != nil {
-		return Pair{}, stage.Fatal(err)
+		return Pair{}, err
 	}
 	csv, err := a.soundCSV(v, tag, bundleImage.Files)
 	if err != nil {

@@ -13,10 +13,23 @@ import (
 
 // Image packs the planned catalog. The date is that of its newest chart, so that the same catalog has the same digest.
 func (p Plan) Image(cfg *config.Config, layers image.Packer, bases []image.Base, date time.Time) (image.Artifact, error) {
+	return p.pack(layers, bases, pack.About(cfg, "catalog", p.Head(), date))
+}
+
+// Repack packs the planned catalog on the base of an earlier one.
+func (p Plan) Repack(layers image.Packer, earlier image.Artifact) (image.Artifact, error) {
+	bases, about, err := image.Unpack(earlier)
+	if err != nil {
+		return nil, err
+	}
+	about.Version = p.Head().String()
+	return p.pack(layers, bases, about)
+}
+
+func (p Plan) pack(layers image.Packer, bases []image.Base, about image.About) (image.Artifact, error) {
 	recorded, err := p.Record.JSON()
 	if err != nil {
 		return nil, err
 	}
-	files := fileset.Set{published.CatalogFile(cfg.Package): p.YAML, record.File: recorded}
-	return layers.Catalog(bases, files, pack.About(cfg, "catalog", p.Head(), date))
+	return layers.Catalog(bases, fileset.Set{published.CatalogFile(p.Graph.Name): p.YAML, record.File: recorded}, about)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/image"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/pack"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
@@ -28,6 +29,9 @@ type Input struct {
 	Added []pack.Build
 	// Today holds the fingerprints that published versions would have now.
 	Today map[version.Version]record.Build
+	// Reasons says why rebuilds among Added were made, and SignedBy is the fingerprint of the run's key.
+	Reasons  map[version.Version]string
+	SignedBy string
 
 	// Base may be empty, to keep the published catalog's. Platforms are added to those that it has.
 	Base      string
@@ -40,7 +44,10 @@ type Input struct {
 type Plan struct {
 	Added   []pack.Build
 	Entries catalog.Entries
+	Graph   graph.Package
 	YAML    []byte
+	// ToCheck is YAML without the edges from withdrawn builds, which the rules would take for misspelt names.
+	ToCheck []byte
 	Record  record.Record
 	// Current says that "latest" is this catalog already.
 	Current bool
@@ -53,6 +60,9 @@ func (p Plan) Head() version.Version {
 	return slices.MaxFunc(p.Entries.Versions(), version.Version.Compare)
 }
 
+// Newest is the newest version that the catalog holds, or has withdrawn.
+func (p Plan) Newest() version.Version { return p.Record.Newest(p.Entries) }
+
 // New joins the added builds to what is published.
 func New(in Input) (Plan, error) {
 	p := Plan{Added: in.Added, Entries: catalog.Entries{}, Record: nextRecord(in)}
@@ -64,16 +74,12 @@ func New(in Input) (Plan, error) {
 		return Plan{}, errors.New("no version is fit to publish")
 	}
 
-	content, err := catalog.New(in.Config, p.Entries)
+	content, err := p.compose(catalog.ListingOf(in.Config, p.Record.History()))
 	if err != nil {
 		return Plan{}, err
 	}
 	if len(content.Unmatched) > 0 {
 		return Plan{}, fmt.Errorf("the config deprecates %s, which the catalog does not have", strings.Join(content.Unmatched, " and "))
-	}
-	p.YAML, err = content.YAML()
-	if err != nil {
-		return Plan{}, err
 	}
 
 	before := in.Before.Record
@@ -88,6 +94,7 @@ func New(in Input) (Plan, error) {
 		p.Record.Base = cmp.Or(in.DefaultBase, pack.NoBase)
 	}
 	p.Record.Generation++
+	p.Record.SignedBy = in.SignedBy
 	p.Revived, err = content.Revives(in.Before.YAML)
 	return p, err
 }
@@ -104,12 +111,19 @@ func nextRecord(in Input) record.Record {
 		BaseChosen: in.Base == pack.NoBase || before.BaseChosen,
 		Platforms:  slices.Compact(platforms),
 		Builds:     map[version.Version]record.Build{},
+		SignedBy:   before.SignedBy,
+		Reasons:    map[version.Version]string{},
+		Withdrawn:  before.Withdrawn,
 	}
+	maps.Copy(next.Reasons, before.Reasons)
 	for v, known := range before.Builds {
 		next.Builds[v] = refreshed(known, in.Today[v])
 	}
 	for _, added := range in.Added {
 		next.Builds[added.Version] = added.Record
+		if reason := in.Reasons[added.Version]; reason != "" {
+			next.Reasons[added.Version] = reason
+		}
 	}
 	return next
 }

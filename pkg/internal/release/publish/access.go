@@ -33,12 +33,11 @@ func (r Registry) CheckPublic(ctx context.Context, p plan.Plan, catalogTag strin
 	if !r.RequirePublic {
 		return nil
 	}
-	anonymous := r.Client.Anonymous()
 	head := p.Head()
 
 	var private []string
 	for _, tag := range []string{r.Repos.OperatorTag(head), r.Repos.BundleTag(head), catalogTag} {
-		_, err := anonymous.Digest(ctx, tag)
+		_, err := r.Anonymous.Digest(ctx, tag)
 		switch {
 		case errors.Is(err, registry.ErrDenied), errors.Is(err, registry.ErrNotFound):
 			private = append(private, imageref.Repository(tag))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/image"
 	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/attest"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/pack"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/plan"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
@@ -27,6 +28,8 @@ type Registry struct {
 	Progress stage.Progress
 	// RequirePublic holds "latest" back until a cluster with no login can pull.
 	RequirePublic bool
+	Anonymous     *registry.Client
+	Signer        attest.Signer
 }
 
 // Push goes from the leaves up, so that whatever is tagged at any moment resolves fully.
@@ -43,7 +46,11 @@ func (r Registry) Push(ctx context.Context, p plan.Plan, catalogImage image.Arti
 		return err
 	}
 
-	permanent := r.Repos.Permanent(p.Head(), digest.String())
+	listed := r.ListedCatalog(p.Entries, p.Newest(), digest.String())
+	permanent := listed.Tag
+	if err := r.upload(ctx, listed, catalogImage); err != nil {
+		return err
+	}
 	if err := r.Client.Create(ctx, permanent, catalogImage); err != nil {
 		return err
 	}
@@ -51,7 +58,7 @@ func (r Registry) Push(ctx context.Context, p plan.Plan, catalogImage image.Arti
 		return err
 	}
 
-	err = r.moveLatest(ctx, catalogImage, from, digest.String())
+	err = r.MoveLatest(ctx, catalogImage, from, digest.String())
 	if errors.Is(err, registry.ErrTaken) {
 		return fmt.Errorf("%w\nThe catalog is published as %s. Exempt the tag \"latest\" from the immutability policy, and run again", err, permanent)
 	}
@@ -82,12 +89,16 @@ func (r Registry) pushBuild(ctx context.Context, build pack.Build) error {
 	if build.Adopted {
 		return nil
 	}
+	operator, bundle := r.Listed(build.Version, build.Entry)
 	if build.Operator.Artifact != nil {
+		if err := r.upload(ctx, operator, build.Operator.Artifact); err != nil {
+			return err
+		}
 		if err := r.Client.Create(ctx, build.Operator.Tag, build.Operator.Artifact); err != nil {
 			return err
 		}
 	}
-	if err := r.Client.Move(ctx, build.Bundle.Reference, build.Bundle.Artifact); err != nil {
+	if err := r.upload(ctx, bundle, build.Bundle.Artifact); err != nil {
 		return err
 	}
 
@@ -99,6 +110,15 @@ func (r Registry) pushBuild(ctx context.Context, build pack.Build) error {
 		return fmt.Errorf("%w: %s has changed", ErrRaced, build.Operator.Tag)
 	}
 	return r.Client.Create(ctx, build.Bundle.Tag, build.Bundle.Artifact)
+}
+
+// upload comes before an image gets its tag. So whatever a killed run has tagged is signed, and the next may adopt it.
+func (r Registry) upload(ctx context.Context, listed published.Listed, artifact image.Artifact) error {
+	if err := r.Client.Move(ctx, listed.Reference, artifact); err != nil {
+		return err
+	}
+	_, err := r.Signer.Sign(ctx, r.Client, listed, artifact)
+	return err
 }
 
 // checkOurs looks at the new tags once more. A registry cannot be told to set a tag only if it is free,
@@ -116,7 +136,8 @@ func (r Registry) checkOurs(ctx context.Context, p plan.Plan) error {
 	return err
 }
 
-func (r Registry) moveLatest(ctx context.Context, catalogImage image.Artifact, from, to string) error {
+// MoveLatest gives ErrRaced unless "latest" still has the digest from.
+func (r Registry) MoveLatest(ctx context.Context, catalogImage image.Artifact, from, to string) error {
 	unmoved := func(ctx context.Context) error {
 		now, err := r.Lookup(ctx, r.Repos.Latest())
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/source"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
-	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/store"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -96,11 +96,7 @@ func (r Reader) audit(ctx context.Context, v version.Version, p promise) error {
 
 // Lookup returns the digest that a reference points to, or nothing where the registry says that it has none.
 func (r Reader) Lookup(ctx context.Context, reference string) (string, error) {
-	digest, err := r.Client.Digest(ctx, reference)
-	if errors.Is(err, registry.ErrNotFound) {
-		return "", nil
-	}
-	return digest, err
+	return store.Lookup(ctx, r.Client, reference)
 }
 
 // Elsewhere returns the other repositories that the entries' bundles are pulled from.

@@ -25,6 +25,8 @@ type Catalog struct {
 	Latest string
 	// Recovered is the permanent tag that was read in place of a missing "latest".
 	Recovered string
+	// Digest is that of the image which was read.
+	Digest string
 
 	YAML    []byte
 	Entries catalog.Entries
@@ -37,35 +39,64 @@ func (c Catalog) Has(v version.Version) bool {
 	return found
 }
 
+// Knows reports whether v is published, or was and has been withdrawn.
+func (c Catalog) Knows(v version.Version) bool {
+	_, withdrawn := c.Record.Withdrawn[v]
+	return withdrawn || c.Has(v)
+}
+
+// Known returns those versions, oldest first.
+func (c Catalog) Known() []version.Version {
+	return version.Sorted(slices.Concat(c.Entries.Versions(), c.Record.History().Withdrawn))
+}
+
+// Listing returns what the catalog was made from, apart from its entries.
+func (c Catalog) Listing() (catalog.Listing, error) {
+	return catalog.ReadListing(c.YAML, c.Entries, c.Record.History())
+}
+
 // CatalogFile is where a catalog image holds a package.
 func CatalogFile(pkg string) string { return path.Join(image.ConfigsDir, pkg, catalog.FileName) }
 
 // Catalog reads "latest" or, where that tag is gone, the newest catalog that has a permanent tag.
 func (r Reader) Catalog(ctx context.Context) (Catalog, error) {
-	found, digest, err := r.catalogAt(ctx, r.Repos.Latest())
+	found, err := r.catalogAt(ctx, r.Repos.Latest())
 	if errors.Is(err, registry.ErrNotFound) {
 		return r.newestPermanent(ctx)
 	}
-	found.Latest = digest
+	found.Latest = found.Digest
 	return found, err
 }
 
-func (r Reader) catalogAt(ctx context.Context, reference string) (found Catalog, digest string, err error) {
+// CatalogAt reads the catalog with that digest.
+func (r Reader) CatalogAt(ctx context.Context, digest string) (Catalog, error) {
+	return r.catalogAt(ctx, imageref.Pin(r.Repos.Catalog, digest))
+}
+
+func (r Reader) catalogAt(ctx context.Context, reference string) (Catalog, error) {
 	pulled, err := r.Pull(ctx, reference)
 	if err != nil {
-		return Catalog{}, "", err
+		return Catalog{}, explainForeign(err)
 	}
-	found, err = parseCatalog(pulled.Files, r.Package)
+	found, err := parseCatalog(pulled.Files, r.Package)
 	if err != nil {
-		return Catalog{}, "", fmt.Errorf("reading %s: %w", reference, err)
+		return Catalog{}, explainForeign(fmt.Errorf("reading %s: %w", reference, err))
 	}
-	return found, imageref.Digest(pulled.Reference), nil
+	found.Digest = imageref.Digest(pulled.Reference)
+	return found, nil
+}
+
+func explainForeign(err error) error {
+	if errors.Is(err, image.ErrForeign) {
+		return fmt.Errorf("%w\nThat is foreign content, perhaps another project's, and it is left alone. Name a registry and namespace of your own", err)
+	}
+	return err
 }
 
 func parseCatalog(files fileset.Set, pkg string) (Catalog, error) {
 	data := files[CatalogFile(pkg)]
 	if data == nil || len(files.Sub(image.ConfigsDir)) != 1 {
-		return Catalog{}, fmt.Errorf("it is not a catalog of %s alone that this tool made, and replacing it would lose what it holds", pkg)
+		return Catalog{}, fmt.Errorf("it is not a catalog of %s alone, so %w", pkg, image.ErrForeign)
 	}
 
 	var err error
@@ -77,10 +108,13 @@ func parseCatalog(files fileset.Set, pkg string) (Catalog, error) {
 		}
 	}
 	found.Entries, err = catalog.ReadEntries(data, pkg)
+	if err == nil && len(found.Entries) == 0 {
+		err = fmt.Errorf("it lists no bundle, so %w", image.ErrForeign)
+	}
 	return found, err
 }
 
-// newestPermanent relies on a catalog only ever growing: the newest has the highest head, and the most entries.
+// newestPermanent relies on what a catalog knows only ever growing: the newest has the highest tag, and the most builds.
 func (r Reader) newestPermanent(ctx context.Context) (Catalog, error) {
 	tags, err := r.Client.Tags(ctx, r.Repos.Catalog)
 	if err != nil {
@@ -90,7 +124,7 @@ func (r Reader) newestPermanent(ctx context.Context) (Catalog, error) {
 	var newest Catalog
 	for _, tag := range withHighestHead(tags) {
 		reference := r.Repos.Catalog + ":" + tag
-		found, _, err := r.catalogAt(ctx, reference)
+		found, err := r.catalogAt(ctx, reference)
 		if err != nil {
 			return Catalog{}, err
 		}
@@ -103,7 +137,7 @@ func (r Reader) newestPermanent(ctx context.Context) (Catalog, error) {
 }
 
 func compareAge(a, b Catalog) int {
-	return cmp.Or(cmp.Compare(len(a.Entries), len(b.Entries)), cmp.Compare(a.Record.Generation, b.Record.Generation))
+	return cmp.Or(cmp.Compare(len(a.Known()), len(b.Known())), cmp.Compare(a.Record.Generation, b.Record.Generation))
 }
 
 func withHighestHead(tags []string) []string {

@@ -9,13 +9,13 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/repos"
-	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/store"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // Reader reads one package's repositories.
 type Reader struct {
-	Client  *registry.Client
+	Client  store.Store
 	Repos   repos.Set
 	Package string
 }

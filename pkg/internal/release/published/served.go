@@ -6,12 +6,12 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/record"
 )
 
-// Served is the catalog as a cluster finds it. Unlike Catalog, it need not be fit to build on.
+// Served is the catalog as a cluster finds it. It need not be fit to build on.
 type Served struct {
-	Digest  string
-	Entries catalog.Entries
+	Catalog
 	// RunsOPM says that the image serves itself.
 	RunsOPM bool
 }
@@ -23,7 +23,7 @@ func (r Reader) Served(ctx context.Context) (Served, error) {
 		served, err = describeServed(artifact, r.Package)
 		return err
 	})
-	return served, err
+	return served, explainForeign(err)
 }
 
 func describeServed(artifact image.Artifact, pkg string) (Served, error) {
@@ -31,25 +31,34 @@ func describeServed(artifact image.Artifact, pkg string) (Served, error) {
 	if err != nil {
 		return Served{}, err
 	}
-	entries, err := catalog.ReadEntries(files[CatalogFile(pkg)], pkg)
+	found := Catalog{YAML: files[CatalogFile(pkg)]}
+	found.Entries, err = catalog.ReadEntries(found.YAML, pkg)
 	if err != nil {
 		return Served{}, err
 	}
-	if len(entries) == 0 {
-		return Served{}, fmt.Errorf("it is not a catalog of %s that this tool made", pkg)
+	if len(found.Entries) == 0 {
+		return Served{}, fmt.Errorf("it is not a catalog of %s, so %w", pkg, image.ErrForeign)
 	}
+	found.Record, _ = record.Parse(files[record.File]) // a cluster does without it too
 
 	digest, err := artifact.Digest()
 	if err != nil {
 		return Served{}, err
 	}
+	found.Digest = digest.String()
+	serves, err := ServesItself(artifact)
+	return Served{Catalog: found, RunsOPM: serves}, err
+}
+
+// ServesItself reports whether a catalog's image has a program to run.
+func ServesItself(artifact image.Artifact) (bool, error) {
 	first, err := image.First(artifact)
 	if err != nil {
-		return Served{}, err
+		return false, err
 	}
 	file, err := first.ConfigFile()
 	if err != nil {
-		return Served{}, err
+		return false, err
 	}
-	return Served{Digest: digest.String(), Entries: entries, RunsOPM: len(file.Config.Entrypoint) > 0}, nil
+	return len(file.Config.Entrypoint) > 0, nil
 }

@@ -30,9 +30,9 @@ func (r Reader) Snapshot(ctx context.Context) (Snapshot, error) {
 	return Snapshot{Catalog: found, Tags: tags, Reader: r}, nil
 }
 
-// Strays returns the versions that have a bundle's tag, and are not in the catalog. They are what is left
+// Strays returns the versions that have a bundle's tag, and that the catalog does not know. They are what is left
 // of a release that was killed, or that lost a race for "latest".
 func (s Snapshot) Strays() []version.Version {
 	tagged := version.Sorted(slices.Collect(maps.Keys(s.Tags.Bundle)))
-	return slices.DeleteFunc(tagged, s.Catalog.Has)
+	return slices.DeleteFunc(tagged, s.Catalog.Knows)
 }

@@ -38,6 +38,7 @@ func (f Fingerprinter) Inputs(v version.Version) (string, error) {
 	cfg.Chart.Versions = version.Range{}
 	cfg.Catalog = config.Catalog{BundleObjects: cfg.Catalog.BundleObjects}
 	cfg.Install = config.Install{OpenShift: cfg.Install.OpenShift}
+	cfg.Publish = config.Publish{}
 	cfg.Waivers = nil
 
 	holds, _ := f.Charts.FoundHolds(v) // where they are not known, no bundle is made

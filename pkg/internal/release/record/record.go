@@ -14,7 +14,12 @@ import (
 // so that entries stay as "opm render" gives them.
 const File = "agones-olm/record.json"
 
-const format = 1
+// A record that is signed or has withdrawals is of the second format. A tool that knows only the first would ignore
+// both, and so must refuse it.
+const (
+	format        = 1
+	guardedFormat = 2
+)
 
 // Record describes one catalog image.
 type Record struct {
@@ -26,14 +31,21 @@ type Record struct {
 	BaseChosen bool                      `json:"baseChosen,omitempty"`
 	Platforms  []image.Platform          `json:"platforms"`
 	Builds     map[version.Version]Build `json:"builds"`
+
+	// SignedBy is the fingerprint of the key that the catalog was published with.
+	SignedBy string `json:"signedBy,omitempty"`
+	// Reasons says why each rebuild was made.
+	Reasons   map[version.Version]string     `json:"reasons,omitempty"`
+	Withdrawn map[version.Version]Withdrawal `json:"withdrawn,omitempty"`
 }
 
 // Parse reads a record.
 func Parse(data []byte) (Record, error) {
 	var r Record
 	err := json.Unmarshal(data, &r)
-	if err != nil || r.FormatVersion != format {
-		return Record{}, errors.Join(fmt.Errorf("its %s is not of format %d: upgrade agones-olm", File, format), err)
+	known := r.FormatVersion == format || r.FormatVersion == guardedFormat
+	if err != nil || !known {
+		return Record{}, errors.Join(fmt.Errorf("its %s is not of format %d or %d: upgrade agones-olm", File, format, guardedFormat), err)
 	}
 	return r, nil
 }
@@ -41,6 +53,9 @@ func Parse(data []byte) (Record, error) {
 // JSON writes the record.
 func (r Record) JSON() ([]byte, error) {
 	r.FormatVersion = format
+	if r.SignedBy != "" || len(r.Withdrawn) > 0 {
+		r.FormatVersion = guardedFormat
+	}
 	return json.MarshalIndent(r, "", "  ")
 }
 

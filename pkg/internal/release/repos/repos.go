@@ -35,7 +35,7 @@ func (s Set) BundleTag(v version.Version) string { return s.Bundle + ":" + v.Tag
 func (s Set) Latest() string { return s.Catalog + ":latest" }
 
 // Permanent names a catalog for good, because quay.io drops a digest as soon as no tag points to it.
-// The head is the catalog's newest version.
+// The head is the newest version that the catalog holds, or has withdrawn.
 func (s Set) Permanent(head version.Version, digest string) string {
 	_, hex, _ := strings.Cut(digest, ":")
 	return fmt.Sprintf("%s:%s-%.12s", s.Catalog, head.Tag(), hex)

@@ -59,10 +59,14 @@ func New(ctx context.Context, r request.Request, base config.Values) (Plan, erro
 	if err != nil {
 		return Plan{}, err
 	}
+	if !r.ExactBuild {
+		r.Version = offer.NewestBuild(offered, r.Version)
+	}
 	target, channel, err := offered.Choose(r.Version, r.Channel)
 	if err != nil {
 		return Plan{}, err
 	}
+	offer.WarnIfDeprecated(offered, target, r.Say)
 	if err := checkTarget(r, target, channel); err != nil {
 		return Plan{}, err
 	}

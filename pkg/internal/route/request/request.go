@@ -37,6 +37,8 @@ type Request struct {
 	Namespace string
 	Route     Route
 	Version   *version.Version
+	// ExactBuild says that Version is a build, and does not stand for its latest rebuild.
+	ExactBuild bool
 	Settings
 	// ResetOptions forgets the options of the earlier install.
 	ResetOptions bool

@@ -23,7 +23,7 @@ func continueFrom(state State, r request.Request) (request.Request, error) {
 	}
 	r.Route = cmp.Or(r.Route, state.Route)
 	earlier := state.Earlier
-	changesVersion := r.Version != nil && *r.Version != earlier.Version
+	changesVersion := r.Version != nil && r.Version.Upstream() != earlier.Version.Upstream()
 
 	switch {
 	case r.Route == state.Route:
@@ -48,6 +48,7 @@ func continueFrom(state State, r request.Request) (request.Request, error) {
 	r.Settings = request.Inherit(r.Settings, earlier.Settings)
 	if r.Version == nil && !request.Automatic(r.Settings) {
 		r.Version = cmp.Or(state.Installed, &earlier.Version)
+		r.ExactBuild = true
 	}
 	return r, nil
 }

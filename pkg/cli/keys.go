@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agones-operator/agones-olm/pkg/install"
+	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/sign"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+func addSignKeyFlag(cmd *cobra.Command, into *string) {
+	cmd.Flags().Var(keyFlag(into), "sign-key", "sign with cosign's private key in `FILE`, or env://NAME; its password is COSIGN_PASSWORD")
+}
+
+func addKeyFlag(cmd *cobra.Command, into *string) {
+	cmd.Flags().Var(keyFlag(into), "key", "verify signatures with cosign's public key in `FILE`, or env://NAME")
+}
+
+func keyFlag(into *string) parsedFlag {
+	return parsed("string", func(name string) error {
+		// An unset variable in a script must not turn signatures off.
+		if name == "" {
+			return errors.New("the name is empty")
+		}
+		*into = name
+		return nil
+	})
+}
+
+func readKey(name string) ([]byte, error) {
+	if strings.Contains(name, "-----BEGIN") {
+		return nil, errors.New("that is the key itself: give its file, or env://NAME")
+	}
+	variable, inEnvironment := strings.CutPrefix(name, "env://")
+	if !inEnvironment && strings.Contains(name, "://") {
+		return nil, errors.New("a key is read from a file or from env://NAME; key services are not supported")
+	}
+	if !inEnvironment {
+		return bounded.ReadFile(name, bounded.Settings)
+	}
+
+	if os.Getenv(variable) == "" {
+		return nil, fmt.Errorf("the variable %s is empty", variable)
+	}
+	return []byte(os.Getenv(variable)), nil
+}
+
+// loadSignKey returns nil for no name.
+func loadSignKey(name string) (*sign.Key, error) {
+	if name == "" {
+		return nil, nil
+	}
+	text, err := readKey(name)
+	if err != nil {
+		return nil, fmt.Errorf("--sign-key: %w", err)
+	}
+
+	password := os.Getenv("COSIGN_PASSWORD")
+	key, err := sign.ParseKey(text, []byte(password))
+	switch {
+	case err == nil:
+		return key, nil
+	case !errors.Is(err, sign.ErrPassword):
+	case password == "":
+		err = fmt.Errorf("%w: set COSIGN_PASSWORD", err)
+	case password != strings.TrimSpace(password):
+		err = fmt.Errorf("%w: COSIGN_PASSWORD begins or ends with a space or a line break", err)
+	default:
+		err = fmt.Errorf("%w: check COSIGN_PASSWORD", err)
+	}
+	return nil, fmt.Errorf("--sign-key %s: %w", name, err)
+}
+
+// loadPublicKey returns nil for no name.
+func loadPublicKey(name string) (*sign.PublicKey, error) {
+	if name == "" {
+		return nil, nil
+	}
+	text, err := readKey(name)
+	if err != nil {
+		return nil, fmt.Errorf("--key: %w", err)
+	}
+	key, err := sign.ParsePublicKey(text)
+	if err != nil {
+		return nil, fmt.Errorf("--key %s: %w", name, err)
+	}
+	return key, nil
+}
+
+// verifyFirst has a request refuse whatever it finds, unless the key has signed it. With no key, it does nothing.
+func (a *app) verifyFirst(r *install.Request, keyName string) error {
+	key, err := loadPublicKey(keyName)
+	if err != nil || key == nil {
+		return err
+	}
+	project, err := a.project(r.Registry)
+	if err != nil {
+		return err
+	}
+	if r.Image != "" {
+		r.Say("Warning: --key does not cover --operator-image")
+	}
+
+	find := r.Find
+	r.Find = func(ctx context.Context, registry string, wanted *version.Version) (*install.Offer, error) {
+		offered, err := find(ctx, registry, wanted)
+		if err != nil {
+			return nil, err
+		}
+		return offered, stagesOf(project).VerifyOffer(ctx, offered, key)
+	}
+	return nil
+}

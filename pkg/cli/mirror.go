@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/release"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/mirror"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/store"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// mirrorFlags are the flags of "mirror", as typed.
+type mirrorFlags struct {
+	mirror.Request
+	versions, loginFor, key, signKey, filesDir, output string
+}
+
+func mirrorCommand(a *app) *cobra.Command {
+	f := &mirrorFlags{}
+	cmd := &cobra.Command{
+		Use:   "mirror SOURCE DESTINATION",
+		Short: "Copy a catalog and all that it leads to, with signatures",
+		Long: `Copy a catalog, its bundles and operators and their signatures, and verify both ends. Each end is HOST/NAMESPACE or oci:FOLDER.
+What the destination has is not copied again. For a registry, it also writes the files that a cluster needs to pull from there.`,
+		Example: `  agones-olm mirror quay.io/YOUR-ORGANISATION oci:transfer --key cosign.pub --operands
+  agones-olm mirror oci:transfer registry.example.com/games --key cosign.pub --operands
+  agones-olm mirror quay.io/YOUR-STAGING quay.io/YOUR-ORGANISATION --rewrite --sign-key cosign.key`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := f.parse(args[0], args[1]); err != nil {
+				return err
+			}
+			project, err := a.project(f.loginFor)
+			if err == nil {
+				err = f.loadKeys()
+			}
+			if err != nil {
+				return a.abort(f.output, err)
+			}
+
+			done, err := stagesOf(project).Mirror(cmd.Context(), f.Request, f.filesDir)
+			return a.printReport(f.output, done, func(t *summaryText) { t.describeMirroring(done) }, err)
+		},
+	}
+
+	flags := cmd.Flags()
+	addRangeFlag(cmd, &f.versions, "keep only this `RANGE`, what the destination has, and the hops between them")
+	flags.BoolVar(&f.Operands, "operands", false, "also copy the images that the chart runs")
+	flags.BoolVar(&f.Rewrite, "rewrite", false, "promote: make bundles and a catalog that name the destination, and not the source")
+	flags.StringVar(&f.filesDir, "cluster-files", "cluster", "`folder` for the CatalogSource, mirror sets, registries.conf and signature policy")
+	flags.StringVar(&f.loginFor, "registry", "", "`HOST/NAMESPACE` that REGISTRY_USERNAME is for (default: the destination, unless that is a folder)")
+	addKeyFlag(cmd, &f.key)
+	addSignKeyFlag(cmd, &f.signKey)
+	addDryRunFlag(cmd, &f.DryRun)
+	addReportFlag(cmd, &f.output)
+	return cmd
+}
+
+func (f *mirrorFlags) parse(source, destination string) (err error) {
+	if err := checkReportFormat(f.output); err != nil {
+		return err
+	}
+	f.Versions, err = version.ParseRange(f.versions)
+	if err != nil {
+		return usagef("--versions: %w", err)
+	}
+	f.Source, err = store.ParsePlace(source)
+	if err != nil {
+		return usagef("the source: %w", err)
+	}
+	f.Destination, err = store.ParsePlace(destination)
+	if err != nil {
+		return usagef("the destination: %w", err)
+	}
+
+	toFolder := f.Destination.Folder != ""
+	switch {
+	case f.Source.Namespace == f.Destination.Namespace && filepath.Clean(f.Source.Folder) == filepath.Clean(f.Destination.Folder):
+		return usagef("the source and the destination are the same")
+	case f.Rewrite && toFolder:
+		return usagef("--rewrite needs a registry to name: copy to the folder as it is, and rewrite on the way out of it")
+	case f.filesDir == "":
+		return usagef("--cluster-files: the name is empty")
+	case f.loginFor != "":
+		f.loginFor, err = config.ParseRegistry(f.loginFor)
+	case toFolder:
+		f.loginFor = f.Source.Namespace
+	default:
+		f.loginFor = f.Destination.Namespace
+	}
+	if err != nil {
+		return usagef("--registry: %w", err)
+	}
+	return nil
+}
+
+func (f *mirrorFlags) loadKeys() (err error) {
+	f.Key, err = loadPublicKey(f.key)
+	if err != nil {
+		return err
+	}
+	f.SignKey, err = loadSignKey(f.signKey)
+	return err
+}
+
+func (t *summaryText) describeMirroring(m *release.Mirroring) {
+	if m.Catalog == nil {
+		return
+	}
+	t.linef("Builds:    %s", text.Span(m.Versions))
+	if len(m.Hops) > 0 {
+		t.linef("Hops:      %s, outside the range, so that every cluster can upgrade", text.Span(m.Hops))
+	}
+
+	if m.DryRun {
+		for _, image := range m.Copied {
+			t.linef("Copy:      %s", image)
+		}
+	} else {
+		t.linef("Copied:    %s; %d from before", text.Count(len(m.Copied), "image"), m.Kept)
+	}
+	t.describeCatalog(m.Catalog, m.DryRun)
+	if m.Catalog.SignedBy != "" {
+		t.linef("Key:       %s", m.Catalog.SignedBy)
+	}
+	for _, file := range m.Files {
+		t.linef("File:      %s", file)
+	}
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/release"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
+)
+
+var digestArgument = regexp.MustCompile(`^(?:\S+@)?(sha256:[0-9a-f]{64})$`)
+
+func signCommand(a *app) *cobra.Command {
+	flags := &stageFlags{}
+	cmd := &cobra.Command{
+		Use:   "sign DIGEST... --registry HOST/NAMESPACE --sign-key FILE",
+		Short: "Sign images that were published without this key",
+		Long: `Give published images a signature, an SBOM and provenance. A catalog's digest stands for all that it lists too.
+A signature vouches for an image, so take the digest from the report of the run that published it.`,
+		Example: `  agones-olm sign "$(jq -r .catalog.digest release.json)" --registry quay.io/YOUR-ORGANISATION --sign-key cosign.key`,
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var digests []string
+			for _, arg := range args {
+				match := digestArgument.FindStringSubmatch(strings.TrimSpace(arg))
+				if match == nil {
+					return usagef("%q is not a digest such as sha256:HEX, with 64 digits. A tag will not do, since it may have been moved", arg)
+				}
+				digests = append(digests, match[1])
+			}
+			if err := flags.parseForReport(cmd); err != nil {
+				return err
+			}
+			project, err := flags.open(a, cmd)
+			if err != nil {
+				return a.abort(flags.output, err)
+			}
+
+			done, err := stagesOf(project).Sign(cmd.Context(), digests, flags.Options)
+			return a.printReport(flags.output, done, func(t *summaryText) { t.describeSigning(done) }, err)
+		},
+	}
+
+	flags.forWrite(cmd)
+	addReportFlag(cmd, &flags.output)
+	cobra.CheckErr(cmd.MarkFlagRequired("registry"))
+	cobra.CheckErr(cmd.MarkFlagRequired("sign-key"))
+	return cmd
+}
+
+// parseForReport is parse for a command that has no findings, and so only two formats.
+func (f *stageFlags) parseForReport(cmd *cobra.Command) error {
+	if err := checkReportFormat(f.output); err != nil {
+		return err
+	}
+	return f.parse(cmd)
+}
+
+func (t *summaryText) describeSigning(s *release.Signing) {
+	switch {
+	case len(s.Signed)+s.Kept == 0:
+	case s.DryRun:
+		for _, image := range s.Signed {
+			t.linef("Sign:      %s", image)
+		}
+		t.linef("Key:       %s, which has signed %s already", s.Key, text.Count(s.Kept, "other"))
+	default:
+		t.linef("Signed:    %s; %d from before", text.Count(len(s.Signed), "image"), s.Kept)
+		t.linef("Key:       %s", s.Key)
+	}
+}

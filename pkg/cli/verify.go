@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/release"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/store"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
+)
+
+func verifyCommand(a *app) *cobra.Command {
+	var where, keyName, output string
+	var operands bool
+	cmd := &cobra.Command{
+		Use:   "verify --registry HOST/NAMESPACE",
+		Short: "Check that all a catalog leads to is there, unchanged and signed",
+		Long: `Download and hash the catalog, and every bundle and operator that it lists. With --key, each must also have a signature,
+an SBOM and provenance by that key. The exit status is 1 if anything is missing, changed or unsigned.`,
+		Example: `  agones-olm verify --registry quay.io/YOUR-ORGANISATION --key cosign.pub
+  agones-olm verify --registry oci:transfer --operands`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := checkReportFormat(output); err != nil {
+				return err
+			}
+			place, err := store.ParsePlace(where)
+			if err != nil {
+				return usagef("--registry: %w", err)
+			}
+			project, err := a.project(place.Namespace)
+			if err != nil {
+				return a.abort(output, err)
+			}
+			key, err := loadPublicKey(keyName)
+			if err != nil {
+				return a.abort(output, err)
+			}
+
+			found, err := stagesOf(project).Verify(cmd.Context(), place, key, operands)
+			return a.printReport(output, found, func(t *summaryText) { t.describeVerification(found, err == nil) }, err)
+		},
+	}
+
+	cmd.Flags().StringVar(&where, "registry", "", "what to check, as `HOST/NAMESPACE` or oci:FOLDER")
+	addKeyFlag(cmd, &keyName)
+	cmd.Flags().BoolVar(&operands, "operands", false, "also look for the images that the chart runs: in a mirror, or else where the catalog names them")
+	addReportFlag(cmd, &output)
+	cobra.CheckErr(cmd.MarkFlagRequired("registry"))
+	return cmd
+}
+
+func (t *summaryText) describeVerification(v *release.Verification, sound bool) {
+	if v.Catalog != "" {
+		t.linef("Catalog:   %s, with %s", v.Catalog, text.Count(v.Builds, "build"))
+	}
+	for _, problem := range v.Problems {
+		t.linef("Problem:   %s", text.Line(problem.String()))
+	}
+
+	switch {
+	case !sound:
+	case v.Key == "":
+		t.linef("Verified:  %s there and unchanged. Signatures are checked only with --key", text.Count(v.Images, "image"))
+	default:
+		t.linef("Verified:  %s there and unchanged; ours are signed with the key %s", text.Count(v.Images, "image"), v.Key)
+	}
+}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/release"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/withdraw"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+func withdrawCommand(a *app) *cobra.Command {
+	flags := &stageFlags{}
+	var request withdraw.Request
+	cmd := &cobra.Command{
+		Use:   "withdraw [VERSION...] --registry HOST/NAMESPACE --reason TEXT",
+		Short: "Take builds out of the catalog, or put them back",
+		Long: `Take builds out of the catalog, so that no new install can choose them. Their images stay, and a cluster that runs one
+can still upgrade. The registry remembers, so no release brings them back. A VERSION is one build: 1.60.0 is not 1.60.0-1.`,
+		Example: `  agones-olm withdraw 1.60.0 --registry quay.io/YOUR-ORGANISATION --reason 'Allocations fail under load.'
+  agones-olm withdraw --versions '<1.50' --strand --registry quay.io/YOUR-ORGANISATION --reason 'No longer supported.'
+  agones-olm withdraw 1.60.0 --undo --registry quay.io/YOUR-ORGANISATION`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := flags.parseForReport(cmd); err != nil {
+				return err
+			}
+			if err := parseWithdrawal(&request, args, flags.Versions); err != nil {
+				return err
+			}
+			project, err := flags.open(a, cmd)
+			if err != nil {
+				return a.abort(flags.output, err)
+			}
+
+			done, err := stagesOf(project).Withdraw(cmd.Context(), request, flags.Options)
+			return a.printReport(flags.output, done, func(t *summaryText) { t.describeWithdrawing(done) }, err)
+		},
+	}
+
+	addRangeFlag(cmd, &flags.versions, "every build of the versions in a `RANGE`, in place of arguments")
+	addReasonFlag(cmd, &request.Reason)
+	cmd.Flags().BoolVar(&request.Undo, "undo", false, "put the builds back")
+	cmd.Flags().BoolVar(&request.Strand, "strand", false, "accept that clusters on some of them find no upgrade in the new catalog")
+	flags.forWrite(cmd)
+	addReportFlag(cmd, &flags.output)
+	cobra.CheckErr(cmd.MarkFlagRequired("registry"))
+	return cmd
+}
+
+func parseWithdrawal(request *withdraw.Request, args []string, versions version.Range) error {
+	if versions.IsZero() == (len(args) == 0) {
+		return usagef("name the builds, or give --versions; one of the two")
+	}
+	if request.Reason == "" && !request.Undo {
+		return usagef("--reason is needed, to tell users why")
+	}
+
+	request.Versions = versions
+	for _, arg := range args {
+		v, err := version.Parse(arg)
+		if err != nil {
+			return usagef("%w. For a range, give --versions", err)
+		}
+		request.Builds = append(request.Builds, v)
+	}
+	return nil
+}
+
+func (t *summaryText) describeWithdrawing(w *release.Withdrawing) {
+	for _, way := range w.Withdrawn {
+		if way.Next != nil {
+			t.linef("Withdrawn: %s; clusters on it move to %s", way.Version, way.Next)
+		} else {
+			t.linef("Withdrawn: %s; clusters on it stay", way.Version)
+		}
+	}
+	if len(w.Restored) > 0 {
+		t.linef("Restored:  %s", text.Span(w.Restored))
+	}
+	t.describeCatalog(w.Catalog, w.DryRun)
+}

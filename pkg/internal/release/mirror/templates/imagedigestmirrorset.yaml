@@ -1,0 +1,12 @@
+{{- with .ByDigest -}}
+apiVersion: config.openshift.io/v1
+kind: ImageDigestMirrorSet
+metadata:
+  name: {{$.Package}}
+spec:
+  imageDigestMirrors:
+{{- range .}}
+    - source: {{quote .Source}}
+      mirrors: [{{quote .Mirror}}]
+{{- end}}
+{{end -}}

@@ -1,0 +1,12 @@
+{{- with .ByTag -}}
+apiVersion: config.openshift.io/v1
+kind: ImageTagMirrorSet
+metadata:
+  name: {{$.Package}}
+spec:
+  imageTagMirrors:
+{{- range .}}
+    - source: {{quote .Source}}
+      mirrors: [{{quote .Mirror}}]
+{{- end}}
+{{end -}}
