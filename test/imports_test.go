@@ -18,13 +18,15 @@ const module = "github.com/agones-operator/agones-olm/"
 // in "/..." is a tree of packages, which may also import each other.
 var layers = []string{
 	"cmd/agones-olm", "pkg/cli",
+	"pkg/internal/study/...",
 	"pkg/pipeline", "pkg/internal/release/...",
 	"pkg/install", "pkg/internal/route/...", "pkg/internal/kube/...", "pkg/internal/offer",
 	"pkg/export", "pkg/diff",
 	"pkg/check", "pkg/internal/lint/...",
 	"pkg/upstream",
 	"pkg/registry", "pkg/image", "pkg/catalog", "pkg/bundle", "pkg/graph/draw", "pkg/graph",
-	"pkg/operator", "pkg/internal/openshift", "pkg/internal/controller/...", "pkg/internal/catalogserver/...", "pkg/internal/program", "pkg/chart", "pkg/crd", "pkg/config", "pkg/version",
+	"pkg/operator", "pkg/internal/openshift", "pkg/internal/controller/...", "pkg/internal/catalogserver/...", "pkg/internal/program",
+	"pkg/chart", "pkg/internal/charttree", "pkg/crd", "pkg/config", "pkg/version",
 	"pkg/internal/preflight", "pkg/internal/manifest", "pkg/internal/retry", "pkg/internal/fileset", "pkg/internal/yamldoc",
 	"pkg/internal/bounded",
 	"pkg/internal/imageref", "pkg/internal/semrange", "pkg/internal/text", "config",

@@ -99,7 +99,9 @@ func ownResources(in Input) []v1alpha1.APIResourceReference {
 func ownSpecDescriptors(in Input) []v1alpha1.SpecDescriptor {
 	var descriptors []v1alpha1.SpecDescriptor
 	for _, f := range operator.Fields(in.Config) {
-		if _, inChart := in.Analysis.Defaults.Get(f.Path); !inChart {
+		_, inChart := in.Analysis.Defaults.Get(f.Path)
+		_, inExample := in.Config.API.Example.Get(f.Path)
+		if !inChart && !inExample {
 			continue
 		}
 
@@ -135,5 +137,14 @@ func listingOf(cfg *config.Config, c crd.CRD) config.OwnedAPI {
 			return listing
 		}
 	}
-	return config.OwnedAPI{}
+	if !cfg.CSV.DescribeCRDs {
+		return config.OwnedAPI{}
+	}
+
+	// Nothing says what its controller makes, and scorecard asks for at least one kind.
+	paragraph, _, _ := strings.Cut(c.Description(), "\n\n")
+	return config.OwnedAPI{
+		Description: cmp.Or(strings.Join(strings.Fields(paragraph), " "), c.Kind+" of the API group "+c.Group+"."),
+		Resources:   []config.Resource{{Kind: c.Kind, Version: c.Version}},
+	}
 }

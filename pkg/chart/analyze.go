@@ -1,16 +1,16 @@
 package chart
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
-	helmchart "helm.sh/helm/v4/pkg/chart/v2"
-
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -26,10 +26,16 @@ type Analysis struct {
 	// Unreached lists the lines that name a kind, an image, a hook or a permission, and that no render wrote.
 	Unreached []SourceLine
 	Stored    Storage
+	// Generated holds the keys under which the example's passwords and the like are kept, in order.
+	Generated []string
 }
 
 // Instability is a template whose output changed although nothing else did.
-type Instability struct{ Template, Profile string }
+type Instability struct {
+	Template, Profile string
+	// Settles says that the render after that was the same again.
+	Settles bool
+}
 
 // Images returns every image that the chart can run, in order.
 func (a *Analysis) Images() []string {
@@ -44,44 +50,41 @@ func (a *Analysis) Images() []string {
 // analyzer carries one chart through its renders.
 type analyzer struct {
 	Analysis
-	cfg      *config.Config
-	chart    *helmchart.Chart
-	coverage *coverage
-	// seen spares parsing the documents that the profiles share.
-	seen    map[string]*parsed
+	probe *Probe
+	// listed is the set of Objects.
+	listed  map[*parsed]bool
 	largest string
 }
 
 // Analyze renders an adapted chart as the operator would, with no cluster.
 func Analyze(adapted fileset.Set, v version.Version, cfg *config.Config) (*Analysis, error) {
-	var s settings
-	if err := json.Unmarshal(adapted[settingsFile], &s); err != nil {
-		return nil, fmt.Errorf("%s: %w", settingsFile, err)
-	}
-	marked, coverage := markLines(adapted, s.Templates)
-	c, err := load(marked)
+	probe, err := NewProbe(adapted, v, cfg)
 	if err != nil {
 		return nil, err
 	}
-
 	a := &analyzer{
-		Analysis: Analysis{Defaults: c.Values, Lookups: map[Lookup]bool{}},
-		cfg:      cfg,
-		chart:    c,
-		coverage: coverage,
-		seen:     map[string]*parsed{},
+		Analysis: Analysis{Defaults: probe.chart.Values, Lookups: map[Lookup]bool{}},
+		probe:    probe,
+		listed:   map[*parsed]bool{},
 	}
-	if err := a.renderProfiles(adapted, v); err != nil {
+	if len(probe.parts) > 1 {
+		a.Defaults, err = charttree.Defaults(adapted, probe.parts)
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	if err := a.renderProfiles(adapted); err != nil {
 		return nil, err
 	}
-	for _, name := range s.SharedSecrets {
+	for _, name := range probe.settings.SharedSecrets {
 		if !slices.ContainsFunc(a.Objects, func(o Object) bool { return o.GVK.Kind == "Secret" && o.Name == name }) {
 			return nil, fmt.Errorf("adapt.sharedSecrets no longer applies: the chart renders no Secret %s", name)
 		}
 	}
 
 	analysis := a.Analysis
-	analysis.Unreached = coverage.unreached()
+	analysis.Unreached = probe.coverage.unreached()
 	analysis.Stored, err = measure(adapted, a.largest)
 	return &analysis, err
 }
@@ -92,25 +95,31 @@ const (
 	upgraded  = 2
 )
 
-func (a *analyzer) renderProfiles(adapted fileset.Set, v version.Version) error {
-	example := config.Profile{Name: "example", Values: a.cfg.API.Example}
-	if err := a.settle(example, installed); err != nil {
+func (a *analyzer) renderProfiles(adapted fileset.Set) error {
+	cfg := a.probe.cfg
+	example := config.Profile{Name: "example", Values: cfg.API.Example}
+	live, err := a.settle(example, installed)
+	if err != nil {
 		return fmt.Errorf("rendering the profile %s: %w", example.Name, err)
 	}
+	a.Generated = generatedKeys(live)
 
-	for _, profile := range a.cfg.Profiles {
-		if !profile.Versions.Spans(v) {
+	// Under the first driver, only an upgrade has the delete hooks.
+	start := upgraded
+	if a.probe.settings.Driver == secondDriver {
+		start = installed
+	}
+	for _, profile := range cfg.Profiles {
+		if !profile.Versions.Spans(a.probe.version) {
 			continue
 		}
 		if profile.AllFeatureGates {
-			values, err := withAllGates(profile.Values, adapted, a.cfg.Chart.FeatureGates)
+			profile.Values, err = withAllGates(profile.Values, adapted, cfg.Chart.FeatureGates)
 			if err != nil {
 				return err
 			}
-			profile.Values = values
 		}
-		// Only an upgrade has the delete hooks.
-		if err := a.settle(profile, upgraded); err != nil {
+		if _, err := a.settle(profile, start); err != nil {
 			return fmt.Errorf("rendering the profile %s: %w", profile.Name, err)
 		}
 	}
@@ -118,77 +127,79 @@ func (a *analyzer) renderProfiles(adapted fileset.Set, v version.Version) error 
 }
 
 // settle renders a profile, then again with the first render's objects in the cluster, and compares the two.
-func (a *analyzer) settle(profile config.Profile, revision int) error {
-	live := &cluster{lookups: a.Lookups}
-	before, err := a.apply(live, profile, revision)
-	if err != nil {
-		return err
-	}
-	after, err := a.apply(live, profile, revision+1)
-	if err != nil {
+func (a *analyzer) settle(profile config.Profile, revision int) (*cluster, error) {
+	live := a.probe.newCluster(a.Lookups)
+	isInstall := revision == installed
+	var before, after map[string]string
+	renderNext := func() error {
+		manifest, err := a.probe.apply(live, profile, revision)
+		revision++
+		before, after = after, byTemplate(manifest)
+		a.note(manifest, live)
 		return err
 	}
 
+	for range 2 {
+		if err := renderNext(); err != nil {
+			return nil, err
+		}
+	}
 	// Arming the delete hooks is the one upgrade that may follow an install.
 	hasHooks := slices.ContainsFunc(live.objects, func(o *parsed) bool { return o.Hook != "" })
-	if revision == installed && hasHooks {
-		before = after
-		after, err = a.apply(live, profile, revision+2)
-		if err != nil {
-			return err
+	if isInstall && hasHooks && a.probe.settings.Driver != secondDriver {
+		if err := renderNext(); err != nil {
+			return nil, err
 		}
 	}
 
-	for _, template := range slices.Sorted(maps.Keys(after)) {
-		if before[template] != after[template] {
-			a.Unstable = append(a.Unstable, Instability{template, profile.Name})
-		}
+	changed := changedTemplates(before, after)
+	if len(changed) == 0 {
+		return live, nil
 	}
-	return nil
+	err := renderNext()
+	for _, name := range changed {
+		unstable := Instability{Template: a.probe.sourceOf(name), Profile: profile.Name, Settles: before[name] == after[name]}
+		a.Unstable = append(a.Unstable, unstable)
+	}
+	return live, err
 }
 
-// apply renders one revision into live, and returns each template's text.
-func (a *analyzer) apply(live *cluster, profile config.Profile, revision int) (map[string]string, error) {
-	funcs := live.funcs()
-	funcs[coverFunction] = a.coverage.reach
-	rendered, err := render(a.chart, a.cfg, profile.Values, revision, funcs)
-	if err != nil {
-		return nil, err
-	}
-	manifest := rendered[a.chart.Name()+"/"+templatesDir+"release.yaml"]
+// note adds the objects that no render has had yet.
+func (a *analyzer) note(manifest string, live *cluster) {
 	if len(manifest) > len(a.largest) {
 		a.largest = manifest
 	}
-	texts := byTemplate(manifest)
-	live.objects = nil
-	for _, template := range slices.Sorted(maps.Keys(texts)) {
-		for _, doc := range documents(texts[template]) {
-			o, err := a.object(template, doc)
-			if err != nil {
-				return nil, fmt.Errorf("%s%s: %w", templatesDir, template, err)
-			}
-			if o != nil {
-				live.objects = append(live.objects, o)
+	for _, o := range live.objects {
+		if !a.listed[o] {
+			a.listed[o] = true
+			a.Objects = append(a.Objects, o.Object)
+		}
+	}
+}
+
+func changedTemplates(before, after map[string]string) []string {
+	both := maps.Clone(before)
+	maps.Copy(both, after)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(name string) bool { return before[name] == after[name] })
+}
+
+// isGeneratedKey reports whether a key of the kept Secret holds a value, and not a certificate or what one was made from.
+func isGeneratedKey(key string) bool {
+	return strings.HasPrefix(key, "generated.") && !slices.Contains([]string{".crt", ".key", ".inputs"}, path.Ext(key))
+}
+
+func generatedKeys(live *cluster) []string {
+	var keys []string
+	for _, o := range live.objects {
+		data := yamldoc.Get(o.node, "data")
+		if o.Template != driverTemplate || data == nil {
+			continue
+		}
+		for pair := range slices.Chunk(data.Content, 2) {
+			if isGeneratedKey(pair[0].Value) {
+				keys = append(keys, pair[0].Value)
 			}
 		}
 	}
-	return texts, nil
-}
-
-// object parses a document, and adds it to the analysis if no render has had it yet. It gives nil for only comments.
-func (a *analyzer) object(template, doc string) (*parsed, error) {
-	if o, known := a.seen[doc]; known {
-		return o, nil
-	}
-	// The name is cut from the whole manifest, which the analysis would otherwise keep in memory.
-	o, err := parseObject(strings.Clone(template), doc)
-	if err != nil {
-		return nil, err
-	}
-
-	a.seen[doc] = o
-	if o != nil {
-		a.Objects = append(a.Objects, o.Object)
-	}
-	return o, nil
+	return keys
 }

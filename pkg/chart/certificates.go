@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
 )
 
 var (
@@ -17,7 +18,7 @@ var (
 )
 
 // keepCertificates routes each certificate call that the config names through the kept Secret, and stamps
-// pods with a checksum of certificates in place of the revision. Other calls are left for refuseVolatile.
+// pods with a checksum of certificates in place of the revision. Other calls are left for keepGenerated.
 func (a *adaptation) keepCertificates() error {
 	certificates := slices.DeleteFunc(slices.Clone(a.cfg.Adapt.Certificates), func(c config.Certificate) bool {
 		return !c.Versions.Spans(a.version)
@@ -43,7 +44,8 @@ func (a *adaptation) keepCertificates() error {
 		}
 	}
 	for _, file := range a.templates() {
-		if bytes.Contains(a.files[file], []byte(".Release.Revision")) {
+		isStamped := strings.HasPrefix(file, templatesDir) && !a.isGenerating(file) && !charttree.IsNotes(file)
+		if isStamped && bytes.Contains(a.files[file], []byte(".Release.Revision")) {
 			names := restartedBy(certificates, strings.TrimPrefix(file, templatesDir))
 			stamp := fmt.Appendf(nil, `(include "olm.checksum" (list $ %s))`, strings.Join(names, " "))
 			a.files[file] = revisionStamp.ReplaceAllLiteral(a.files[file], stamp)

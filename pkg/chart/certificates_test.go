@@ -38,16 +38,15 @@ func (r *release) try(values config.Values) (manifest string, err error) {
 	c, err := load(adapted)
 	fixture.Must(r.t, err)
 	r.revision++
-	rendered, err := render(c, r.cfg, values, r.revision, template.FuncMap{"lookup": r.live.lookup})
+	rendered, err := render(c, r.cfg, request{values: values, revision: r.revision, funcs: template.FuncMap{"lookup": r.live.lookup}})
 	if err != nil {
 		return "", err
 	}
 	manifest, r.live.objects = rendered["sample/templates/release.yaml"], nil
 	for _, doc := range documents(manifest) {
-		if o, err := parseObject("", doc); o != nil || err != nil {
-			fixture.Must(r.t, err)
-			r.live.objects = append(r.live.objects, o)
-		}
+		objects, err := parseObjects("", doc)
+		fixture.Must(r.t, err)
+		r.live.objects = append(r.live.objects, objects...)
 	}
 	return manifest + rendered["sample/templates/NOTES.txt"], nil
 }

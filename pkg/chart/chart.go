@@ -3,6 +3,7 @@ package chart
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
@@ -34,19 +36,50 @@ func load(files fileset.Set) (*helmchart.Chart, error) {
 	return c, nil
 }
 
-// render runs Helm's engine as the given revision of the release that the example resource makes.
-func render(c *helmchart.Chart, cfg *config.Config, values config.Values, revision int, funcs template.FuncMap) (map[string]string, error) {
+// request is what one render depends on, apart from the chart.
+type request struct {
+	values   config.Values
+	revision int
+	funcs    template.FuncMap
+	// capabilities are Helm's defaults if nil.
+	capabilities *common.Capabilities
+	// asController renders as our controller does, and not as the stock runtime.
+	asController bool
+}
+
+// render runs Helm's engine on a revision of the release that the example resource makes.
+// It takes the subcharts that are off out of c.
+func render(c *helmchart.Chart, cfg *config.Config, r request) (map[string]string, error) {
+	values := r.values.Merged(nil)
+	if err := chartutil.ProcessDependencies(c, common.Values(values)); err != nil {
+		return nil, err
+	}
+
 	options := common.ReleaseOptions{
 		Name: cfg.Chart.Name, Namespace: cfg.API.Namespace,
-		Revision: revision, IsInstall: revision == installed, IsUpgrade: revision > installed,
+		Revision: r.revision, IsInstall: r.revision == installed, IsUpgrade: r.revision > installed,
 	}
 	// Compiling the schema costs as much as a render, so it is left to the one render that users will repeat.
-	skipSchema := revision != installed
-	top, err := util.ToRenderValuesWithSchemaValidation(c, values.Merged(nil), options, nil, skipSchema)
+	skipSchema := r.revision != installed
+	top, err := util.ToRenderValuesWithSchemaValidation(c, values, options, r.capabilities, skipSchema)
 	if err != nil {
 		return nil, err
 	}
-	return engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(context.Background(), c, top)
+	if r.asController {
+		top["Release"].(map[string]any)["Renew"] = []string{}
+	}
+	return engine.Engine{CustomTemplateFuncs: r.funcs}.RenderWithContext(context.Background(), c, top)
+}
+
+// asFile gives values as Helm reads them from a file, where every number is a float.
+func asFile(values config.Values) (config.Values, error) {
+	text, err := json.Marshal(values)
+	if err != nil {
+		return nil, err
+	}
+	var read config.Values
+	err = json.Unmarshal(text, &read)
+	return read, err
 }
 
 // withAllGates returns values with every feature gate that the chart lists turned on.

@@ -1,9 +1,8 @@
 package chart
 
 import (
+	"cmp"
 	"encoding/base64"
-	"fmt"
-	"text/template"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -11,41 +10,17 @@ import (
 )
 
 // cluster stands in for the API server in a render: it holds the objects of the render before.
-// It also stands in for key generation, which would take longer than everything else together.
 type cluster struct {
-	objects []*parsed
-	issued  int
-	lookups map[Lookup]bool
+	// namespace is that of the objects that name none.
+	namespace string
+	objects   []*parsed
+	lookups   map[Lookup]bool
 }
 
 // Lookup is a kind that templates read from the cluster, by name or as a list.
 type Lookup struct {
 	Resource schema.GroupResource
 	List     bool
-}
-
-type keyPair struct{ Cert, Key string }
-
-func (c *cluster) funcs() template.FuncMap {
-	return template.FuncMap{
-		"lookup": c.lookup, "buildCustomCert": revive,
-		"genCA": c.issue, "genSignedCert": c.issue, "genSelfSignedCert": c.issue,
-	}
-}
-
-// issue gives another pair at each call, as the real functions do.
-func (c *cluster) issue(...any) keyPair {
-	c.issued++
-	return keyPair{fmt.Sprint("certificate ", c.issued), fmt.Sprint("key ", c.issued)}
-}
-
-func revive(cert, key string) (keyPair, error) {
-	certText, err := base64.StdEncoding.DecodeString(cert)
-	if err != nil {
-		return keyPair{}, err
-	}
-	keyText, err := base64.StdEncoding.DecodeString(key)
-	return keyPair{string(certText), string(keyText)}, err
 }
 
 func (c *cluster) lookup(apiVersion, kind, namespace, name string) (map[string]any, error) {
@@ -57,11 +32,31 @@ func (c *cluster) lookup(apiVersion, kind, namespace, name string) (map[string]a
 	}
 	for _, o := range c.objects {
 		sameKind := o.GVK.Kind == kind && o.GVK.GroupVersion().String() == apiVersion
-		sameName := o.Name == name && o.Namespace == namespace
-		if sameKind && sameName && o.Hook == "" {
+		sameNamespace := o.Namespace == namespace || cmp.Or(o.Namespace, c.namespace) == namespace
+		if sameKind && sameNamespace && o.Name == name && o.Hook == "" {
 			err := yamldoc.Unmarshal(o.node, &found)
+			foldStringData(found)
 			return found, err
 		}
 	}
 	return found, nil
+}
+
+// foldStringData gives a Secret as the API server stores it.
+func foldStringData(object map[string]any) {
+	texts, _ := object["stringData"].(map[string]any)
+	if len(texts) == 0 {
+		return
+	}
+
+	data, _ := object["data"].(map[string]any)
+	if data == nil {
+		data = map[string]any{}
+	}
+	for key, value := range texts {
+		text, _ := value.(string)
+		data[key] = base64.StdEncoding.EncodeToString([]byte(text))
+	}
+	object["data"] = data
+	delete(object, "stringData")
 }

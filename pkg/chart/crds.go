@@ -4,14 +4,18 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/crd"
+	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // ErrObsolete says that a chart cannot run on today's Kubernetes.
@@ -29,63 +33,76 @@ func Obsolete(files fileset.Set, cfg *config.Config) bool {
 
 // CRDs renders the upstream chart's CRDs for the bundle, in order of name.
 func CRDs(files fileset.Set, cfg *config.Config) ([]crd.CRD, error) {
-	rendered, err := renderCRDs(files, cfg)
+	var metadata struct {
+		Version version.Version `json:"version"`
+	}
+	_ = yaml.Unmarshal(files["Chart.yaml"], &metadata) // it only selects among the config's entries
+
+	a, err := newAdaptation(files, metadata.Version, cfg)
 	if err != nil {
-		return nil, fmt.Errorf("rendering the CRDs: %w", err)
+		return nil, err
 	}
-	var crds []crd.CRD
-	for _, name := range slices.Sorted(maps.Keys(rendered)) {
-		for _, doc := range documents(rendered[name]) {
-			definition, err := crd.ForBundle([]byte(doc))
-			if errors.Is(err, crd.ErrEmpty) {
-				continue
-			}
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", strings.TrimPrefix(name, cfg.Chart.Name+"/"), err)
-			}
-			crds = append(crds, definition)
-		}
-	}
-	if len(crds) == 0 && cfg.CRDs.Templates != "" {
-		return nil, fmt.Errorf("templates/%s renders no CRD: correct crds.templates and crds.switch in the config", cfg.CRDs.Templates)
-	}
-	slices.SortFunc(crds, func(a, b crd.CRD) int { return strings.Compare(a.Name, b.Name) })
-	return crds, nil
+	found, err := a.definitions()
+	return found.crds, err
 }
 
-func renderCRDs(files fileset.Set, cfg *config.Config) (map[string]string, error) {
-	needed := maps.Clone(files)
-	maps.DeleteFunc(needed, func(name string, _ []byte) bool {
-		otherTemplate := strings.HasPrefix(name, templatesDir) && !isCRDFile(name, cfg) && !isPartial(name)
-		return otherTemplate || name == "values.schema.json"
-	})
-	c, err := load(needed)
-	if err != nil {
-		return nil, err
-	}
-	values, err := withAllGates(cfg.CRDs.Values, files, cfg.Chart.FeatureGates)
-	if err != nil {
-		return nil, err
-	}
-	if cfg.CRDs.Switch != "" {
-		values = values.With(cfg.CRDs.Switch, true)
-	}
-	rendered, err := render(c, cfg, values, installed, nil)
-	if err != nil {
-		return nil, err
-	}
-	for name, data := range files.Sub("crds") {
-		if slices.Contains([]string{".yaml", ".yml"}, path.Ext(name)) {
-			rendered["crds/"+name] = string(data)
-		}
-	}
-	return rendered, nil
+var crdKindLine = regexp.MustCompile(`^kind: *["']?CustomResourceDefinition\b`)
+
+// CRDTemplates returns the paths of an unpacked chart's templates that hold nothing but CRDs.
+func CRDTemplates(files fileset.Set) []string {
+	return slices.DeleteFunc(charttree.Templates(files), func(file string) bool { return !holdsOnlyCRDs(file, files[file]) })
 }
 
-// isCRDFile covers Helm's own crds/ folder too.
+func holdsOnlyCRDs(file string, text []byte) bool {
+	return !charttree.IsPartial(file) && bytes.Contains(text, []byte(crdKind)) && holdsOnly(crdKindLine, text)
+}
+
+const crdKind = "CustomResourceDefinition"
+
+// isCRDFile covers Helm's own crds/ folders too.
 func isCRDFile(name string, cfg *config.Config) bool {
 	templated := cfg.CRDs.Templates != "" && strings.HasPrefix(name, path.Join(templatesDir, cfg.CRDs.Templates)+"/")
-	return templated || strings.HasPrefix(name, "crds/")
+	_, inPart := charttree.Split(name)
+	return templated || strings.HasPrefix(inPart, "crds/")
 }
 
-func isPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }
+// bundledCRD is what the operator's chart knows of a CRD.
+type bundledCRD struct {
+	Name   string   `json:"name"`
+	Group  string   `json:"group"`
+	Kind   string   `json:"kind"`
+	Served []string `json:"served"`
+}
+
+// calledService is a Service that a resource must make, as NAMESPACE/NAME, and what to say if it does not.
+type calledService struct {
+	Name    string `json:"name"`
+	Refusal string `json:"refusal"`
+}
+
+func (a *adaptation) noteCRDs() error {
+	if a.settings.Driver != secondDriver {
+		return nil
+	}
+	found, err := a.definitions()
+	if err != nil {
+		return err
+	}
+
+	a.settings.TakesCRDs = a.cfg.CRDs.Anywhere
+	for _, c := range found.crds {
+		a.settings.CRDs = append(a.settings.CRDs, bundledCRD{Name: c.Name, Group: c.Group, Kind: c.Kind, Served: c.Served})
+
+		namespace, name := c.ConversionService()
+		service := namespace + "/" + name
+		isNoted := slices.ContainsFunc(a.settings.Services, func(s calledService) bool { return s.Name == service })
+		if isNoted || !slices.Contains(found.services, service) {
+			continue
+		}
+		const refusal = "the CRD %s has its versions converted by the Service %s, which this resource would not make. " +
+			"Name the resource %s, create it in the namespace %s, and leave that Service on and under its name"
+		a.settings.Services = append(a.settings.Services,
+			calledService{Name: service, Refusal: fmt.Sprintf(refusal, c.Name, service, a.cfg.Chart.Name, a.cfg.API.Namespace)})
+	}
+	return nil
+}

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
+	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 )
 
 type droppedFile struct {
@@ -54,6 +56,11 @@ func (a *adaptation) dropFiles() error {
 	return nil
 }
 
+// PackagedKeys returns the files of an unpacked chart that hold a private key.
+func PackagedKeys(files fileset.Set) []string {
+	return slices.DeleteFunc(files.Names(), func(name string) bool { return !isPrivateKey(name, files[name]) })
+}
+
 func isPrivateKey(name string, data []byte) bool {
 	if path.Ext(name) == ".key" {
 		return true
@@ -79,9 +86,13 @@ func (a *adaptation) markReads(file string) (err error) {
 	a.files[file] = fileRead.ReplaceAllFunc(a.files[file], func(call []byte) []byte {
 		parts := fileRead.FindStringSubmatch(string(call))
 		method, name := parts[1], parts[2]
-		drop, found := a.dropFor(name)
+		dir, _ := charttree.Split(file)
+		drop, found := a.dropFor(dir + name)
 		if !found {
 			return call
+		}
+		if method == "Glob" && drop.Instead == "" && a.cfg.Adapt.Driver == secondDriver {
+			return call // it finds nothing, and the config has no objection to that
 		}
 		if method != "Get" {
 			err = fmt.Errorf("%s: %s reads dropped files: rewrite it under adapt.edits in the config", file, call)

@@ -3,6 +3,8 @@ package chart
 import (
 	"fmt"
 	"regexp"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
 )
 
 // applyEdits makes the config's changes to upstream's templates. One that finds nothing to change stops the version.
@@ -15,7 +17,7 @@ func (a *adaptation) applyEdits() error {
 		if err != nil {
 			return err
 		}
-		file := templatesDir + edit.Template
+		file := charttree.FileOf(edit.Template)
 		if !find.Match(a.files[file]) {
 			return fmt.Errorf("%s: adapt.edits no longer applies: nothing matches %s. Correct the entry, or give it a range of versions", file, edit.Find)
 		}

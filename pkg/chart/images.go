@@ -46,6 +46,9 @@ func (a *adaptation) writeImageRules() error {
 		for _, match := range literalImage.FindAllSubmatch(a.files[file], -1) {
 			written := string(match[1])
 			image, err := imageToRun(written, a.cfg.Images.Replace)
+			if err != nil && a.settings.Driver == secondDriver {
+				continue // prose or a comment; a container's image is checked once it is rendered
+			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", file, err)
 			}
@@ -124,7 +127,7 @@ func imagesIn(node *yaml.Node, key string) []string {
 	default:
 		// An argument may be written as --flag=IMAGE.
 		text := node.Value[strings.LastIndex(node.Value, "=")+1:]
-		inImageField := key == "image" && text != ""
+		inImageField := key == "image" && text != "" && node.Tag == "!!str"
 		if inImageField || looksLikeImage(text) {
 			images = append(images, text)
 		}

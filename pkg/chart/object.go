@@ -3,6 +3,7 @@ package chart
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -15,7 +16,7 @@ import (
 
 // Object is what a release needs to know about one rendered object.
 type Object struct {
-	// Template is its path under the upstream chart's templates/.
+	// Template is its path under the upstream chart's templates/ or, in a subchart, from the chart's root.
 	Template        string
 	GVK             schema.GroupVersionKind
 	Namespace, Name string
@@ -26,14 +27,39 @@ type Object struct {
 	Rules    []rbacv1.PolicyRule
 	RoleRef  *rbacv1.RoleRef
 	Selector string
+	// Aggregates says that it is a ClusterRole which takes its rules from others.
+	Aggregates bool
+
+	// plural is known only for the kinds of the chart's own CRDs.
+	plural string
 }
 
 // Resource is the name that RBAC has for the object's kind.
-func (o Object) Resource() schema.GroupResource { return resourceOf(o.GVK) }
+func (o Object) Resource() schema.GroupResource {
+	if o.plural != "" {
+		return schema.GroupResource{Group: o.GVK.Group, Resource: o.plural}
+	}
+	return resourceOf(o.GVK)
+}
 
+var (
+	vowelAndY     = regexp.MustCompile(`[aeiou]y$`)
+	alreadyPlural = regexp.MustCompile(`[^aisu]s$`)
+	sibilant      = regexp.MustCompile(`(x|ch|sh)$`)
+)
+
+// resourceOf follows English, as controller-gen does, where Kubernetes's own guess would give "gatewaies".
 func resourceOf(gvk schema.GroupVersionKind) schema.GroupResource {
-	plural, _ := meta.UnsafeGuessKindToResource(gvk)
-	return plural.GroupResource()
+	guess, _ := meta.UnsafeGuessKindToResource(gvk)
+	switch kind := strings.ToLower(gvk.Kind); {
+	case vowelAndY.MatchString(kind):
+		guess.Resource = kind + "s"
+	case alreadyPlural.MatchString(kind):
+		guess.Resource = kind
+	case sibilant.MatchString(kind):
+		guess.Resource = kind + "es"
+	}
+	return guess.GroupResource()
 }
 
 func (o Object) String() string { return o.GVK.Kind + " " + o.Name }
@@ -56,15 +82,31 @@ func byTemplate(manifest string) map[string]string {
 	return texts
 }
 
-// parseObject returns nil for a document with only comments.
-func parseObject(template, doc string) (*parsed, error) {
+// parseObjects returns a document's one object, none if it has only comments, or the items of a list.
+func parseObjects(template, doc string) ([]*parsed, error) {
 	roots, err := yamldoc.Parse([]byte(doc))
 	if err != nil || len(roots) == 0 {
 		return nil, err
 	}
-	root := roots[0]
+	nodes := roots[:1]
+	if items := yamldoc.Get(roots[0], "items"); items != nil {
+		nodes = items.Content
+	}
+
+	var objects []*parsed
+	for _, node := range nodes {
+		o, err := parseObject(template, node)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, o)
+	}
+	return objects, nil
+}
+
+func parseObject(template string, root *yaml.Node) (*parsed, error) {
 	text := func(keys ...string) string {
-		if node := yamldoc.Get(root, keys...); node != nil {
+		if node := yamldoc.Get(root, keys...); node != nil && node.Tag != "!!null" {
 			return node.Value
 		}
 		return ""
@@ -77,14 +119,17 @@ func parseObject(template, doc string) (*parsed, error) {
 	if o.GVK.Version == "" || o.GVK.Kind == "" || o.Name == "" {
 		return nil, fmt.Errorf("an object of kind %q lacks apiVersion, kind or metadata.name", o.GVK.Kind)
 	}
+
+	var err error
 	switch o.GVK.Group {
 	case rbacv1.GroupName:
 		var rbac struct {
-			Rules   []rbacv1.PolicyRule `json:"rules"`
-			RoleRef *rbacv1.RoleRef     `json:"roleRef"`
+			Rules       []rbacv1.PolicyRule     `json:"rules"`
+			RoleRef     *rbacv1.RoleRef         `json:"roleRef"`
+			Aggregation *rbacv1.AggregationRule `json:"aggregationRule"`
 		}
 		err = yamldoc.Unmarshal(root, &rbac)
-		o.Rules, o.RoleRef = rbac.Rules, rbac.RoleRef
+		o.Rules, o.RoleRef, o.Aggregates = rbac.Rules, rbac.RoleRef, rbac.Aggregation != nil
 	case "apps":
 		if node := yamldoc.Get(root, "spec", "selector"); node != nil {
 			var selector any // sorts the keys

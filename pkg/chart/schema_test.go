@@ -23,7 +23,7 @@ func TestSchemaIsCorrected(t *testing.T) {
 		}
 		c, err := load(adapted)
 		fixture.Must(t, err)
-		_, err = render(c, cfg, config.Values{}.With("tls.cert", cert), installed, nil)
+		_, err = render(c, cfg, request{values: config.Values{}.With("tls.cert", cert), revision: installed})
 		return err
 	}
 

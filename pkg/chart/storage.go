@@ -7,7 +7,9 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 )
@@ -27,6 +29,10 @@ const SecretLimit = 1 << 20
 func measure(adapted fileset.Set, manifest string) (Storage, error) {
 	// Room for what the renders leave out: real keys, each twice, and the user's values.
 	const reserve = 64 << 10
+	// Helm stores no subchart.
+	adapted = maps.Clone(adapted)
+	maps.DeleteFunc(adapted, func(file string, _ []byte) bool { return strings.HasPrefix(file, "charts/") })
+
 	record, err := json.Marshal([]any{adapted, manifest})
 	if err != nil {
 		return Storage{}, err

@@ -1,33 +1,156 @@
 package cli
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
+	"github.com/agones-operator/agones-olm/pkg/internal/study"
+	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
+type initFlags struct {
+	study.Request
+	values       request.Values
+	force, draft bool
+}
+
 func initCommand(a *app) *cobra.Command {
-	var force bool
+	var f initFlags
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Write a built-in config into the project, for editing",
-		Long: `Write the built-in config that --config names to config/, with the files that it uses and the JSON Schema.
+		Short: "Write a config for any Helm chart, or a built-in config, into the project",
+		Long: `With --chart, study the newest version of that chart, and write config/NAME.yaml, with which it can be released.
+What could not be reached or decided is listed, and waived in the config. A chart that cannot work is refused.
 
+Otherwise write the built-in config that --config names to config/, with the files that it uses and the JSON Schema.
 To change only a few keys, and keep getting the built-in config's updates, write config/agones.yaml
 yourself instead: "formatVersion: 1", "extends: agones", and those keys.`,
+		Example: `  agones-olm init --chart podinfo --repo https://stefanprodan.github.io/podinfo
+  agones-olm init --chart lobby --repo oci://registry.example.com/charts --set domain=play.example.com
+  agones-olm init`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			written, err := config.Init(a.dir, a.configName, force)
-			if err != nil {
-				return err
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("chart") {
+				return a.initFromChart(cmd, f)
 			}
-			_, err = fmt.Fprintf(a.stdout, "Wrote %s\nNext: edit the config, then run\n  %s\n", strings.Join(written, "\n      "), a.commandLine("release"))
-			return err
+			for _, name := range []string{"versions", "registry", "values", "set", "draft"} {
+				if cmd.Flags().Changed(name) {
+					return usagef("--%s needs --chart", name)
+				}
+			}
+			return a.initBuiltin(f.force)
 		},
 	}
-	cmd.Flags().BoolVar(&force, "force", false, "overwrite files that exist")
+	f.addTo(cmd, a)
 	return cmd
+}
+
+func (f *initFlags) addTo(cmd *cobra.Command, a *app) {
+	setVersions := func(text string) (err error) {
+		f.Versions, err = version.ParseRange(text)
+		return err
+	}
+	setRegistry := func(text string) (err error) {
+		f.Registry, err = config.ParseRegistry(text)
+		return err
+	}
+	addFile := func(name string) error {
+		text, err := a.readValues(name)
+		if err != nil {
+			return err
+		}
+		return f.values.AddFile(text)
+	}
+
+	flags := cmd.Flags()
+	flags.StringVar(&f.Chart, "chart", "", "`NAME` of the chart to study, and of the config")
+	flags.StringVar(&f.Repo, "repo", "", "the chart's repository, as `URL|DIR|oci://HOST/PATH`")
+	flags.Var(parsed("string", setVersions), "versions", "versions to release, as a `RANGE` (default: the newest, and all that follow)")
+	flags.Var(parsed("string", setRegistry), "registry", "`HOST/NAMESPACE` that generated files name (default: a placeholder)")
+	flags.VarP(parsed("stringArray", addFile), "values", "f", "`FILE` of values for the example resource, or - for stdin; repeatable")
+	flags.Var(parsed("stringArray", f.values.AddSet), "set", "values for the example resource, as `PATH=VALUE,...`; repeatable")
+	flags.BoolVar(&f.draft, "draft", false, "write the config of a chart that is refused, to correct it there")
+	flags.BoolVar(&f.force, "force", false, "overwrite files that exist")
+	cmd.MarkFlagsRequiredTogether("chart", "repo")
+}
+
+func (a *app) initBuiltin(force bool) error {
+	written, err := config.Init(a.dir, a.configName, force)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(a.stdout, "Wrote %s\nNext: edit the config, then run\n  %s\n", strings.Join(written, "\n      "), a.commandLine("release"))
+	return err
+}
+
+func (a *app) initFromChart(cmd *cobra.Command, f initFlags) error {
+	if cmd.Flags().Changed("config") && a.configName != f.Chart {
+		return usagef("the config gets the chart's name, so leave --config out")
+	}
+	a.configName = f.Chart
+	if !f.force {
+		if err := config.CheckFree(a.dir, f.Chart); err != nil {
+			return err
+		}
+	}
+
+	result, err := a.study(cmd.Context(), f)
+	if err != nil {
+		return err
+	}
+	if result.Refusal != nil && !f.draft {
+		return fmt.Errorf("%s %s cannot be released as it is:\n%w\nNothing was written. For a config to correct, run this again with --draft",
+			f.Chart, result.Version, result.Refusal)
+	}
+
+	written, err := config.Write(a.dir, result.Files, f.force)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprint(a.stdout, text.Block(a.studyReport(result, written, f.Registry)))
+	return errors.Join(err, result.Refusal)
+}
+
+func (a *app) study(ctx context.Context, f initFlags) (*study.Result, error) {
+	var err error
+	f.Example, err = request.Spec(f.values, nil)
+	if err != nil {
+		return nil, err
+	}
+	f.ProjectDir, f.Transport = a.dir, transport()
+
+	a.progress.Say("Studying " + text.Line(f.Chart))
+	defer a.progress.clear()
+	return study.Chart(ctx, f.Request)
+}
+
+func (a *app) studyReport(result *study.Result, written []string, registry string) string {
+	cfg := result.Config
+
+	var out strings.Builder
+	fmt.Fprintf(&out, "Found    %s\n", strings.Join(append([]string{cfg.Chart.Name + " " + result.Version.String()}, result.Found...), ", "))
+	fmt.Fprintf(&out, "Operator %s, for the kind %s of %s\n", cfg.Package, cfg.API.Kind, cfg.API.Group)
+	for _, waiver := range cfg.Waivers {
+		fmt.Fprintf(&out, "Waived   %s for %s: %s\n", waiver.Rule, waiver.File+waiver.Object, waiver.Reason)
+	}
+	for _, note := range result.Notes {
+		fmt.Fprintf(&out, "Note     %s\n", note)
+	}
+	fmt.Fprintf(&out, "Wrote    %s\n", strings.Join(written, "\n         "))
+
+	next := "Next:"
+	if result.Refusal != nil {
+		next = "Next: correct the config, then run"
+	}
+	release := a.commandLine("release", "--registry", cmp.Or(registry, "HOST/NAMESPACE"))
+	fmt.Fprintf(&out, "%s\n  %s\n", next, release)
+	return out.String()
 }

@@ -5,6 +5,8 @@ import "github.com/agones-operator/agones-olm/pkg/version"
 // Adapt lists the transforms that turn an upstream chart into the operator's chart.
 // One that no longer applies to a version stops that version.
 type Adapt struct {
+	Driver        int           `yaml:"driver" doc:"Version of the templates that render the chart: 1, the default, or 2. A chart that needs 2 gets it anyway."`
+	Generated     []string      `yaml:"generated" doc:"Templates whose passwords, keys, certificates and dates are made once and kept. They may also read the release's revision."`
 	Drop          []Drop        `yaml:"drop" doc:"Chart files that reach no image."`
 	Edits         []Edit        `yaml:"edits" doc:"Changes to the text of templates, made before all others."`
 	Certificates  []Certificate `yaml:"certificates" doc:"Every certificate that the chart generates. The release keeps each in a Secret."`

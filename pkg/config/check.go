@@ -39,6 +39,10 @@ func (c *Config) checkChart(p *problems) {
 }
 
 func (a *Adapt) check(p *problems) {
+	if a.Driver < 0 || a.Driver > 2 {
+		p.addf("adapt.driver", "%d is neither 1 nor 2", a.Driver)
+	}
+
 	for i, drop := range a.Drop {
 		p.require(fmt.Sprintf("adapt.drop[%d].path", i), drop.Path)
 	}

@@ -36,7 +36,7 @@ type Chart struct {
 	Name         string        `yaml:"name" doc:"Chart name, and the name of the operator image's repository."`
 	Repository   string        `yaml:"repository" doc:"Helm repository: an http, https, oci or file URL, or a folder."`
 	Versions     version.Range `yaml:"versions" doc:"Versions to vendor when --versions is not given. Default: all but pre-releases."`
-	TagValue     string        `yaml:"tagValue" doc:"Path of the image tag, which must equal the chart's version."`
+	TagValue     string        `yaml:"tagValue" doc:"Path of the image tag, which must equal the chart's version. With it, so must appVersion."`
 	FeatureGates FeatureGates  `yaml:"featureGates" doc:"How the chart lists and sets feature gates."`
 }
 
@@ -50,6 +50,7 @@ type FeatureGates struct {
 // CRDs says where the chart keeps its CRDs.
 type CRDs struct {
 	Templates string   `yaml:"templates" doc:"Folder under templates/ that renders the CRDs, and nothing else."`
+	Anywhere  bool     `yaml:"anywhere" doc:"Take the CRDs from whichever templates render them, under any profile."`
 	Switch    string   `yaml:"switch" doc:"Path of the value that turns the CRDs on. A resource must leave it off."`
 	ShapedBy  []string `yaml:"shapedBy" doc:"Paths of values that only shape the CRDs. A resource must not change them."`
 	Values    Values   `yaml:"values" doc:"Values for rendering the CRDs. They also become the chart's defaults."`
@@ -76,12 +77,15 @@ type Profile struct {
 	Name            string        `yaml:"name" doc:"Name used in findings."`
 	Versions        version.Range `yaml:"versions" doc:"Chart versions that have these values. Default: all."`
 	AllFeatureGates bool          `yaml:"allFeatureGates" doc:"Turn on every feature gate."`
+	APIVersions     []string      `yaml:"apiVersions" doc:"What .Capabilities.APIVersions has besides Kubernetes's stable APIs, as GROUP/VERSION or GROUP/VERSION/KIND."`
+	OldKubernetes   bool          `yaml:"oldKubernetes" doc:"Render for the oldest supported Kubernetes, and not the newest."`
 	Values          Values        `yaml:"values" doc:"Chart values."`
 }
 
 // Images says where the chart's images come from.
 type Images struct {
 	Values  string        `yaml:"values" doc:"Path of the values whose children each give an image's name. A profile must render every one."`
+	Paths   []string      `yaml:"paths" doc:"Paths of more values that each give one image: as text, or under repository or name. A profile must render every one."`
 	Replace []Replacement `yaml:"replace" doc:"Images written into templates that no longer exist."`
 	Mirrors []Mirror      `yaml:"mirrors" doc:"Registries that stand in for upstream's."`
 

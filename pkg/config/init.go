@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,14 +26,23 @@ func Init(project, name string, overwrite bool) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := slices.DeleteFunc(files.Names(), func(file string) bool { return !belongsTo(name, file) })
+	maps.DeleteFunc(files, func(file string, _ []byte) bool { return !belongsTo(name, file) })
+	return Write(project, files, overwrite)
+}
+
+// Write puts files into the project's config folder, with the JSON Schema, and returns their paths.
+// Unless overwrite is set, it writes nothing if any of them exists.
+func Write(project string, files fileset.Set, overwrite bool) ([]string, error) {
+	files = maps.Clone(files)
+	files[schemaFile], _ = builtin.Files.ReadFile(schemaFile) // it is embedded
+	names := files.Names()
 
 	var paths []string
 	for _, file := range names {
 		target := filepath.Join(project, "config", file)
 		mayReplace := overwrite || file == schemaFile
 		if _, err := os.Lstat(target); err == nil && !mayReplace {
-			return nil, fmt.Errorf("%s: %w; --force overwrites it", target, fs.ErrExist)
+			return nil, existsError(target)
 		}
 		paths = append(paths, target)
 	}
@@ -43,6 +53,21 @@ func Init(project, name string, overwrite bool) ([]string, error) {
 		}
 	}
 	return paths, nil
+}
+
+// CheckFree gives an error if the project has a config of that name.
+func CheckFree(project, name string) error {
+	for _, ext := range extensions {
+		file := filepath.Join(project, "config", name+ext)
+		if _, err := os.Lstat(file); err == nil {
+			return existsError(file)
+		}
+	}
+	return nil
+}
+
+func existsError(file string) error {
+	return fmt.Errorf("%s: %w; --force overwrites it", file, fs.ErrExist)
 }
 
 func belongsTo(config, file string) bool {

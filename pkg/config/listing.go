@@ -37,6 +37,7 @@ type CSV struct {
 	Links        []Link            `yaml:"links" doc:"Further reading."`
 	Annotations  map[string]string `yaml:"annotations" doc:"More annotations for the CSV. They win over generated ones."`
 	Owned        []OwnedAPI        `yaml:"owned" doc:"One entry for each of the chart's CRDs."`
+	DescribeCRDs bool              `yaml:"describeCRDs" doc:"Describe a CRD that has no such entry by its own schema. Otherwise it stops the release."`
 }
 
 // Maintainer is a contact.

@@ -18,10 +18,27 @@ func Manage(o chart.Object) rbacv1.PolicyRule {
 	return rule(resource.Group, resource.Resource, "create", "delete", "get", "list", "patch", "update", "watch")
 }
 
-// Bind returns the rule that a binding needs if its role is not one of the chart's own.
+// Aggregate returns the rule that is needed to write an aggregated ClusterRole, since Kubernetes cannot tell what it
+// will come to grant. The name narrows it for our controller, which creates such a role under its URL.
+// The stock runtime posts it, and then Kubernetes knows no name.
+func Aggregate(role chart.Object, cfg *config.Config) []rbacv1.PolicyRule {
+	if !role.Aggregates {
+		return nil
+	}
+	escalate := rule(rbacv1.GroupName, "clusterroles", "escalate")
+	if cfg.Operator.BaseImage == "" {
+		escalate.ResourceNames = []string{role.Name}
+	}
+	return []rbacv1.PolicyRule{escalate}
+}
+
+// Bind returns the rule that a binding needs if its role is not one of the chart's own, or is aggregated.
 func Bind(binding chart.Object, all []chart.Object) (rbacv1.PolicyRule, bool) {
 	role := binding.RoleRef
-	if role == nil || slices.ContainsFunc(all, func(o chart.Object) bool { return o.GVK.Kind == role.Kind && o.Name == role.Name }) {
+	if role == nil {
+		return rbacv1.PolicyRule{}, false
+	}
+	if own, found := roleOf(binding, all); found && !own.Aggregates {
 		return rbacv1.PolicyRule{}, false
 	}
 	bind := rule(rbacv1.GroupName, strings.ToLower(role.Kind)+"s", "bind")
@@ -29,8 +46,22 @@ func Bind(binding chart.Object, all []chart.Object) (rbacv1.PolicyRule, bool) {
 	return bind, true
 }
 
+func roleOf(binding chart.Object, all []chart.Object) (chart.Object, bool) {
+	for _, o := range all {
+		if o.GVK.Kind == binding.RoleRef.Kind && o.Name == binding.RoleRef.Name {
+			return o, true
+		}
+	}
+	return chart.Object{}, false
+}
+
+func mayBind(binding chart.Object, all []chart.Object, cfg *config.Config) bool {
+	_, isOwn := roleOf(binding, all)
+	return isOwn || slices.Contains(cfg.Operator.BindableRoles, binding.RoleRef.Name)
+}
+
 // ClusterRules returns what the operator needs to install a chart. It holds every permission that the chart
-// grants, so it needs no "escalate".
+// grants, so it needs "escalate" only for aggregated roles.
 func ClusterRules(analysis *chart.Analysis, cfg *config.Config) []rbacv1.PolicyRule {
 	api := cfg.API
 	rules := []rbacv1.PolicyRule{
@@ -53,7 +84,8 @@ func ClusterRules(analysis *chart.Analysis, cfg *config.Config) []rbacv1.PolicyR
 	for _, o := range analysis.Objects {
 		rules = append(rules, Manage(o))
 		rules = append(rules, o.Rules...)
-		if bind, needed := Bind(o, analysis.Objects); needed && slices.Contains(cfg.Operator.BindableRoles, o.RoleRef.Name) {
+		rules = append(rules, Aggregate(o, cfg)...)
+		if bind, needed := Bind(o, analysis.Objects); needed && mayBind(o, analysis.Objects, cfg) {
 			rules = append(rules, bind)
 		}
 	}

@@ -23,9 +23,10 @@ func checkIdentity(files fileset.Set, v version.Version, chart config.Chart) err
 		return fmt.Errorf("the archive holds the chart %q, not %s", name, chart.Name)
 	}
 
-	claims := []versionClaim{{"version", "Chart.yaml", "version"}, {"appVersion", "Chart.yaml", "appVersion"}}
+	// Most charts are numbered apart from their application. A tag that follows the chart's version says otherwise.
+	claims := []versionClaim{{"version", "Chart.yaml", "version"}}
 	if chart.TagValue != "" {
-		claims = append(claims, versionClaim{"image tag", "values.yaml", chart.TagValue})
+		claims = append(claims, versionClaim{"appVersion", "Chart.yaml", "appVersion"}, versionClaim{"image tag", "values.yaml", chart.TagValue})
 	}
 
 	var wrong []string
@@ -34,7 +35,7 @@ func checkIdentity(files fileset.Set, v version.Version, chart config.Chart) err
 		if err != nil {
 			return err
 		}
-		if strings.TrimPrefix(claimed, "v") != v.String() {
+		if parsed, err := parseVersion(claimed); err != nil || parsed != v {
 			wrong = append(wrong, fmt.Sprintf("its %s is %q", claim.label, claimed))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // Repository is a Helm repository: a URL, a namespace in a registry, or a folder.
@@ -75,6 +76,9 @@ func openFolder(location, project string, transport http.RoundTripper) (*Reposit
 		root := &url.URL{Scheme: "project", Path: "/", OmitHost: true}
 		base = root.JoinPath(filepath.ToSlash(relative), "/")
 	}
+	if _, err := os.Stat(filepath.Join(dir, "index.yaml")); errors.Is(err, fs.ErrNotExist) {
+		return &Repository{base, loose{base, dir}}, nil
+	}
 	return inFolder(base, os.DirFS(dir), transport), nil
 }
 
@@ -90,6 +94,16 @@ func OpenFS(files fs.FS, dir string) (*Repository, error) {
 
 func inFolder(base *url.URL, files fs.FS, transport http.RoundTripper) *Repository {
 	return &Repository{base, indexed{base, folder{base, files, web{transport}}, transport}}
+}
+
+// Versions returns the versions of a chart that the repository has, oldest first.
+func (r *Repository) Versions(ctx context.Context, chart string) ([]version.Version, error) {
+	offered, err := r.source.list(ctx, chart)
+	var versions []version.Version
+	for _, l := range offered.listings {
+		versions = append(versions, l.version)
+	}
+	return versions, err
 }
 
 func (r *Repository) String() string { return public(r.base) }

@@ -13,6 +13,9 @@ const Variable = "AGONES_OLM_SHARED"
 // ChartIndex is the file by which a folder of the data is recognized.
 const ChartIndex = "agones-charts/index.yaml"
 
+// OtherCharts is a Helm repository of six other projects' charts.
+const OtherCharts = "other-charts"
+
 // Location is where the data is, or will be once it is downloaded.
 type Location struct {
 	Dir string

@@ -108,3 +108,15 @@ func (c *Cluster) DeleteHookRuns() []corev1.Pod {
 	defer c.kubelet.mu.Unlock()
 	return slices.Clone(c.kubelet.cleanups)
 }
+
+// JobRuns counts the pods that a studied chart's Jobs of that name have ever had.
+func (c *Cluster) JobRuns(job string) (runs int) {
+	c.kubelet.mu.Lock()
+	defer c.kubelet.mu.Unlock()
+	for _, pod := range c.kubelet.jobs {
+		if pod.Labels["job-name"] == job {
+			runs++
+		}
+	}
+	return runs
+}

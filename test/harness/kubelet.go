@@ -39,6 +39,7 @@ type kubelet struct {
 	mirrors  map[string]string
 	running  []*runningPod
 	cleanups []corev1.Pod
+	jobs     []corev1.Pod
 }
 
 func (c *Cluster) startKubelet(t testing.TB) {
@@ -134,6 +135,11 @@ func (k *kubelet) run(life life, pod *corev1.Pod) error {
 		return k.finish(ctx, pod, k.unpackBundle(pod))
 	case local:
 		return k.runPod(life, pod)
+	case pod.Spec.RestartPolicy != corev1.RestartPolicyAlways && k.cluster.Product.IsStudied:
+		k.mu.Lock()
+		k.jobs = append(k.jobs, *pod)
+		k.mu.Unlock()
+		return k.finish(ctx, pod, nil)
 	case pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
 		return k.finish(ctx, pod, k.deleteGameServers(ctx, pod))
 	default:

@@ -19,6 +19,8 @@ type Product struct {
 	Package, Namespace string
 	Resources          schema.GroupVersionResource
 	Kind               string
+	// IsStudied says that "init --chart" wrote the config. Nothing is known of its Jobs, so they just succeed.
+	IsStudied bool
 }
 
 // The names of Agones, which most tests install.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
@@ -40,27 +42,35 @@ type indexEntry struct {
 
 // download makes dir a Helm repository of only the pinned versions, so that upstream's next release changes no test.
 func (r chartRepository) download(ctx context.Context, dir string) error {
-	text, err := get(ctx, r.URL+"/index.yaml")
+	entries, err := r.downloadArchives(ctx, dir)
 	if err != nil {
 		return err
 	}
+	return writeIndex(dir, entries)
+}
+
+func (r chartRepository) downloadArchives(ctx context.Context, dir string) ([]indexEntry, error) {
+	text, err := get(ctx, r.URL+"/index.yaml")
+	if err != nil {
+		return nil, err
+	}
 	var upstream index
 	if err := yaml.Unmarshal(text, &upstream); err != nil {
-		return fmt.Errorf("%s/index.yaml: %w", r.URL, err)
+		return nil, fmt.Errorf("%s/index.yaml: %w", r.URL, err)
 	}
 
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
+		return nil, err
 	}
 	var entries []indexEntry
 	for _, version := range r.Versions {
 		entry, err := r.downloadVersion(ctx, upstream.Entries[r.Name], version, dir)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		entries = append(entries, entry)
 	}
-	return writeIndex(dir, entries)
+	return entries, nil
 }
 
 func writeIndex(dir string, entries []indexEntry) error {
@@ -87,7 +97,11 @@ func (r chartRepository) downloadVersion(ctx context.Context, listed []indexEntr
 	entry := listed[position]
 
 	file := r.Name + "-" + version + ".tgz"
-	archive, err := get(ctx, r.URL+"/"+file)
+	address := cmp.Or(append(entry.URLs, file)...)
+	if !strings.Contains(address, "://") {
+		address = r.URL + "/" + address
+	}
+	archive, err := get(ctx, address)
 	if err != nil {
 		return indexEntry{}, err
 	}

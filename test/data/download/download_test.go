@@ -52,6 +52,10 @@ func newUpstream(t *testing.T) *upstream {
 
 	u.pins.Charts = chartRepository{URL: "http://" + host + "/stable", Name: "sample", Versions: []string{"1.0.0", "1.1.0"}}
 	u.pins.OddCharts = taggedCharts{URL: "http://" + host + "/git", Path: "chart", Commits: map[string]string{"2.0.0": commit}}
+	u.pins.OtherCharts = otherCharts{
+		Published: []chartRepository{{URL: u.pins.Charts.URL, Name: "sample", Versions: []string{"1.2.0"}}},
+		Tagged:    []taggedCharts{u.pins.OddCharts},
+	}
 	u.pins.Repositories = []gitRepository{{
 		URL:    "http://" + host + "/git",
 		Commit: commit,
@@ -129,7 +133,8 @@ func TestDownloadsWhatIsPinnedOnce(t *testing.T) {
 	want := []string{
 		"data/agones-charts/index.yaml", "data/agones-charts/sample-1.0.0.tgz", "data/agones-charts/sample-1.1.0.tgz",
 		"data/agones-charts-odd/index.yaml", "data/agones-charts-odd/sample-2.0.0.tgz",
-		"data/bundles/a-1.0.0/csv.yaml", "data/examples/fleet.yaml", "data/pins.yaml",
+		"data/bundles/a-1.0.0/csv.yaml", "data/examples/fleet.yaml",
+		"data/other-charts/index.yaml", "data/other-charts/sample-1.2.0.tgz", "data/other-charts/sample-2.0.0.tgz", "data/pins.yaml",
 	}
 	if diff := cmp.Diff(want, filesIn(t, cache)); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)

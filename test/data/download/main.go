@@ -26,6 +26,7 @@ const stampFile = "pins.yaml"
 type pins struct {
 	Charts       chartRepository `json:"charts"`
 	OddCharts    taggedCharts    `json:"oddCharts"`
+	OtherCharts  otherCharts     `json:"otherCharts"`
 	Repositories []gitRepository `json:"repositories"`
 }
 
@@ -98,6 +99,11 @@ func download(ctx context.Context, pinsText []byte, dir, scratch string) error {
 	log.Printf("packaging %d charts from %s", len(wanted.OddCharts.Commits), wanted.OddCharts.URL)
 	if err := wanted.OddCharts.download(ctx, filepath.Join(dir, "agones-charts-odd"), scratch); err != nil {
 		return fmt.Errorf("downloading the odd charts from %s: %w", wanted.OddCharts.URL, err)
+	}
+
+	log.Print("downloading other projects' charts")
+	if err := wanted.OtherCharts.download(ctx, filepath.Join(dir, data.OtherCharts), scratch); err != nil {
+		return fmt.Errorf("downloading the other charts: %w", err)
 	}
 
 	for _, repository := range wanted.Repositories {

@@ -20,6 +20,19 @@ oddCharts:
     1.52.1: 2a6fe8d74a55ba594f2ff30d6f001a655b55d941 # missing from upstream's index
     1.54.0: 6374cf6c5940964afa9a63160bf33be338d09c94 # tagged one commit early, with -dev images
 
+# Each is the work of its project's contributors.
+otherCharts:
+  published:
+    - {url: https://charts.jetstack.io, name: cert-manager, versions: [v1.21.1]}
+    - {url: https://charts.external-secrets.io, name: external-secrets, versions: [2.9.0]}
+    - {url: https://kedacore.github.io/charts, name: keda, versions: [2.20.2]}
+    - {url: https://kubernetes-sigs.github.io/metrics-server, name: metrics-server, versions: [3.13.1]}
+    - {url: https://stefanprodan.github.io/podinfo, name: podinfo, versions: [6.14.1]}
+  tagged:
+    - url: https://github.com/kubernetes-sigs/kueue
+      path: charts/kueue
+      commits: {0.19.2: 8eab68778fc1b52affe165fdf5af29d1e9b4f3cb}
+
 repositories:
   - url: https://github.com/agones-dev/agones
     commit: 67b44a783218f7811084adaa5d9b334fb28e44ba # v1.60.0

@@ -23,25 +23,33 @@ type taggedCharts struct {
 
 // download makes dir a Helm repository of the charts.
 func (c taggedCharts) download(ctx context.Context, dir, scratch string) error {
+	entries, err := c.packageAll(ctx, dir, scratch)
+	if err != nil {
+		return err
+	}
+	return writeIndex(dir, entries)
+}
+
+func (c taggedCharts) packageAll(ctx context.Context, dir, scratch string) ([]indexEntry, error) {
 	var entries []indexEntry
 	for _, version := range slices.Sorted(maps.Keys(c.Commits)) {
 		source := gitRepository{URL: c.URL, Commit: c.Commits[version], Paths: map[string]string{version: c.Path}}
 		clone, err := source.checkOut(ctx, scratch)
 		if err != nil {
-			return fmt.Errorf("%s: %w", version, err)
+			return nil, fmt.Errorf("%s: %w", version, err)
 		}
 
 		entry, err := packageChart(filepath.Join(clone, c.Path), version, dir)
 		if err != nil {
-			return fmt.Errorf("packaging %s: %w", version, err)
+			return nil, fmt.Errorf("packaging %s: %w", version, err)
 		}
 		entry.Created, err = git(ctx, clone, "log", "-1", "--format=%cI")
 		if err != nil {
-			return err
+			return nil, err
 		}
 		entries = append(entries, entry)
 	}
-	return writeIndex(dir, entries)
+	return entries, nil
 }
 
 // packageChart does as upstream's "helm package --version", which leaves appVersion and the image tag as committed.

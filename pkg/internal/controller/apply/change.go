@@ -142,7 +142,7 @@ func (a Applier) Commit(ctx context.Context, change Change) (*object.Object, err
 	written := change.next.DeepCopy()
 	var err error
 	if change.Live == nil {
-		err = a.Cluster.Create(ctx, written)
+		err = Create(ctx, a.Cluster, written)
 	} else {
 		err = a.Cluster.Update(ctx, written)
 	}

@@ -16,11 +16,22 @@ import (
 // everyonesRole grants only what every user has, so anyone may bind it.
 const everyonesRole = "system:basic-user"
 
-// TryCreate creates an object as a dry run. The server does not get as far as validating one whose namespace or role is
-// missing, so where a sibling will bring those, it is tried with stand-ins that exist.
+// Create makes an object. An aggregated ClusterRole is put under its own URL, which creates it too: only there does
+// Kubernetes know its name, and so honour a right to "escalate" that is limited to that name.
+func Create(ctx context.Context, cluster client.Client, o *object.Object) error {
+	if object.IsAggregated(o) {
+		return cluster.Update(ctx, o)
+	}
+	return cluster.Create(ctx, o)
+}
+
+// TryCreate creates an object as a dry run. The server does not get as far as validating one whose namespace, role or
+// account is missing, so where a sibling will bring those, it is tried with stand-ins that exist.
 func TryCreate(ctx context.Context, cluster client.Client, o *object.Object, siblings []*object.Object) error {
-	err := cluster.Create(ctx, o.DeepCopy(), client.DryRunAll)
-	if !apierrors.IsNotFound(err) {
+	dryRun := client.NewDryRunClient(cluster)
+	err := Create(ctx, dryRun, o.DeepCopy())
+	isRefusedPod := o.GetKind() == "Pod" && apierrors.IsForbidden(err)
+	if !apierrors.IsNotFound(err) && !isRefusedPod {
 		return err
 	}
 
@@ -29,10 +40,14 @@ func TryCreate(ctx context.Context, cluster client.Client, o *object.Object, sib
 	if role, binds := roleOf(o); binds && slices.Contains(coming, role) {
 		standIn.Object["roleRef"] = map[string]any{"apiGroup": rbacv1.GroupName, "kind": "ClusterRole", "name": everyonesRole}
 	}
+	account, _, _ := unstructured.NestedString(o.Object, "spec", "serviceAccountName")
+	if slices.Contains(coming, object.Ref{Kind: "ServiceAccount", Namespace: o.GetNamespace(), Name: account}) {
+		unstructured.RemoveNestedField(standIn.Object, "spec", "serviceAccountName")
+	}
 	if slices.Contains(coming, object.Ref{Kind: "Namespace", Name: o.GetNamespace()}) {
 		standIn.SetNamespace(metav1.NamespaceDefault)
 	}
-	return client.IgnoreAlreadyExists(cluster.Create(ctx, standIn, client.DryRunAll))
+	return client.IgnoreAlreadyExists(dryRun.Create(ctx, standIn))
 }
 
 func roleOf(binding *object.Object) (role object.Ref, binds bool) {

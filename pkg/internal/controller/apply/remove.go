@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	release "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -36,6 +38,33 @@ func (a Applier) Remove(ctx context.Context, refs []object.Ref) (found []object.
 		found = append(found, ref)
 	}
 	return found, nil
+}
+
+// Prune is Remove for objects that the chart no longer renders. It spares the data that an install hook has left, such
+// as a password that a chart renders only once, and returns those objects.
+func (a Applier) Prune(ctx context.Context, refs []object.Ref) (spared []object.Ref, err error) {
+	var obsolete []object.Ref
+	for _, ref := range refs {
+		lasts, err := a.isInstallData(ctx, ref)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("reading %s: %w", ref, err)
+		case lasts:
+			spared = append(spared, ref)
+		default:
+			obsolete = append(obsolete, ref)
+		}
+	}
+	_, err = a.Remove(ctx, obsolete)
+	return spared, err
+}
+
+func (a Applier) isInstallData(ctx context.Context, ref object.Ref) (bool, error) {
+	if !slices.Contains([]string{"Secret", "ConfigMap", "PersistentVolumeClaim"}, ref.Kind) {
+		return false, nil
+	}
+	live, err := object.Find(ctx, a.Cluster, ref)
+	return live != nil && strings.Contains(live.GetAnnotations()[release.HookAnnotation], "install"), err
 }
 
 // inRemovalOrder puts the kinds that Helm does not know first, while whatever serves them still runs.

@@ -138,7 +138,7 @@ func (r Run) start(ctx context.Context, desired *object.Object) (*object.Object,
 
 	created := desired.DeepCopy()
 	object.Annotate(created, runAnnotation, r.ID)
-	return created, r.Cluster.Create(ctx, created)
+	return created, apply.Create(ctx, r.Cluster, created)
 }
 
 func (r Run) outcome(live *object.Object) error {

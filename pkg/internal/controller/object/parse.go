@@ -28,11 +28,20 @@ func Parse(manifest, namespace string, mapper meta.RESTMapper) ([]*Object, error
 
 	for _, o := range objects {
 		dropNulls(o.Object)
+		// The cluster fills these in, and would undo whatever the chart sets.
+		if IsAggregated(o) {
+			delete(o.Object, "rules")
+		}
 		if err := errors.Join(checkMetadata(o), place(o, namespace, mapper), foldStringData(o)); err != nil {
 			return nil, fmt.Errorf("%s: %w", RefOf(o), err)
 		}
 	}
 	return objects, nil
+}
+
+// IsAggregated reports whether o is a ClusterRole that takes its rules from others.
+func IsAggregated(o *Object) bool {
+	return o.GetKind() == "ClusterRole" && o.Object["aggregationRule"] != nil
 }
 
 func decode(manifest string) ([]*Object, error) {

@@ -45,6 +45,7 @@ type environment struct {
 	cluster   client.Client
 	clientset kubernetes.Interface
 	watches   *watches
+	rights    *rights
 	events    events.EventRecorder
 	now       func() time.Time
 }

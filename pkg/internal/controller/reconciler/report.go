@@ -108,7 +108,7 @@ func (r *resource) setDeployed(revision history.Revision) {
 	// It has no generation, because it may describe an earlier spec.
 	meta.SetStatusCondition(&r.status.Conditions,
 		metav1.Condition{Type: deployed, Status: metav1.ConditionTrue, Reason: reason, Message: revision.Notes})
-	r.status.Version = revision.Version
+	r.status.Version = strings.TrimPrefix(revision.Version, "v")
 	r.status.DeployedRelease = &deployedRelease{Name: r.GetName()}
 }
 

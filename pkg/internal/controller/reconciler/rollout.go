@@ -67,6 +67,9 @@ func (i *installation) plan(ctx context.Context, res *resource, past history.His
 	if err != nil {
 		return plan{}, err
 	}
+	if err := i.rights.check(ctx, wanted.all()); err != nil {
+		return plan{}, err
+	}
 	before, err := i.legacyOf(res, past)
 	if err != nil {
 		return plan{}, err
@@ -118,7 +121,7 @@ func (i *installation) rollOut(ctx context.Context, res *resource, revision hist
 	if err := i.commit(ctx, rest); err != nil {
 		return err
 	}
-	if _, err := i.applier.Remove(ctx, p.obsolete); err != nil {
+	if _, err := i.applier.Prune(ctx, p.obsolete); err != nil {
 		return err
 	}
 	if err := i.runHooks(ctx, res, revision, p.hooks, after); err != nil {

@@ -40,7 +40,7 @@ func Add(mgr manager.Manager, settings Settings) error {
 	r := &reconciler{
 		environment: environment{
 			Settings: settings, cluster: cluster, clientset: clientset,
-			watches: watches, events: mgr.GetEventRecorder(name), now: time.Now,
+			watches: watches, rights: &rights{cluster: cluster}, events: mgr.GetEventRecorder(name), now: time.Now,
 		},
 		installations: map[types.NamespacedName]*installation{},
 	}

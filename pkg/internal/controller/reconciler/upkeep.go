@@ -70,11 +70,12 @@ func (i *installation) settleOn(ctx context.Context, res *resource, past history
 
 	// The inventory has more than the revision until now, or if a later revision's Secret was lost.
 	refs := i.upkeep.refs()
-	if _, err := i.applier.Remove(ctx, without(res.status.Inventory, refs)); err != nil {
+	spared, err := i.applier.Prune(ctx, without(res.status.Inventory, refs))
+	if err != nil {
 		return err
 	}
 	res.setDeployed(revision)
-	res.status.Inventory = refs
+	res.status.Inventory = union(refs, spared)
 	if !res.hasFinalizer() {
 		if err := res.claim(ctx, refs); err != nil {
 			return err

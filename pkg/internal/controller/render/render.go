@@ -54,7 +54,9 @@ func run(ctx context.Context, dir string, in Input, renew []string, lookups *loo
 		return nil, err
 	}
 
-	helm := engine.Engine{CustomTemplateFuncs: template.FuncMap{"lookup": lookups.function(ctx)}}
+	helm := engine.Engine{CustomTemplateFuncs: template.FuncMap{
+		"lookup": lookups.function(ctx), "keys": sortedKeys, "values": sortedValues,
+	}}
 	files, err := helm.RenderWithContext(ctx, loaded, top)
 	if err != nil {
 		return nil, err
@@ -73,6 +75,9 @@ func topContext(loaded *chart.Chart, in Input, renew []string) (common.Values, e
 	}
 
 	values := runtime.DeepCopyJSON(in.Values)
+	if hasSecondDriver(loaded) {
+		floatNumbers(values)
+	}
 	if err := chartutil.ProcessDependencies(loaded, values); err != nil {
 		return nil, err
 	}

@@ -97,11 +97,11 @@ func (c Charts) generate(v version.Version) (*Source, error) {
 		return nil, chart.ErrObsolete
 	}
 
-	adapted, err := chart.Adapt(files, v, c.Config)
+	adapted, crds, err := chart.Split(files, v, c.Config)
 	if err != nil {
 		return nil, err
 	}
-	crds, err := c.crdsOf(v, files)
+	crds, err = c.hold(v, crds)
 	if err != nil {
 		return nil, err
 	}
@@ -115,11 +115,8 @@ func (c Charts) generate(v version.Version) (*Source, error) {
 	})
 }
 
-func (c Charts) crdsOf(v version.Version, files fileset.Set) ([]crd.CRD, error) {
-	crds, err := chart.CRDs(files, c.Config)
-	if err != nil {
-		return nil, err
-	}
+// hold applies the config's holds, and those that vendor has found.
+func (c Charts) hold(v version.Version, crds []crd.CRD) ([]crd.CRD, error) {
 	found, err := c.FoundHolds(v)
 	if err != nil {
 		return nil, err

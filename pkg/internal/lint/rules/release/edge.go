@@ -63,6 +63,24 @@ func chartSelectorFaults(e Edge) []finding.Finding {
 	return found
 }
 
+// secretsKept finds a generated value that the later chart makes in another place, and so makes anew.
+func secretsKept(e Edge) []finding.Finding {
+	if e.From.Analysis == nil || e.To.Analysis == nil {
+		return nil
+	}
+	was, is := e.From.Analysis.Generated, e.To.Analysis.Generated
+
+	var found []finding.Finding
+	for _, lost := range was {
+		successor := slices.IndexFunc(is, func(key string) bool { return !slices.Contains(was, key) })
+		if successor >= 0 && !slices.Contains(is, lost) {
+			const message = "the value that %s keeps as %s is no longer used, and %s is new"
+			found = append(found, e.Origin().Warnf(message, e.fromName(), lost, is[successor]))
+		}
+	}
+	return found
+}
+
 // crdUpgrade gives one warning for an edge, because a change to a shared schema shows in every CRD that embeds it.
 func crdUpgrade(e Edge) []finding.Finding {
 	changes := crd.Compare(e.From.Bundle.CRDs, e.To.Bundle.CRDs)

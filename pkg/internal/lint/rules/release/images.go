@@ -7,6 +7,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 )
 
@@ -79,6 +80,12 @@ func declaredImages(v Version) map[string]string {
 		value, _ := config.Values(children).Get(key + ".name")
 		if name, _ := value.(string); name != "" {
 			declared[parent+"."+key] = path.Base(name)
+		}
+	}
+	for _, at := range v.Config.Images.Paths {
+		value, _ := v.Analysis.Defaults.Get(at)
+		if name := charttree.ImageName(value); name != "" {
+			declared[at] = name
 		}
 	}
 	return declared

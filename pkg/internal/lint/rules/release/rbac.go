@@ -12,6 +12,7 @@ import (
 	rbacvalidation "k8s.io/component-helpers/auth/rbac/validation"
 
 	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 )
@@ -57,6 +58,7 @@ func rbacCoversChart(v Version) []finding.Finding {
 
 		need("the chart renders "+o.String(), operator.Manage(o))
 		need(o.String()+" grants it", o.Rules...)
+		need(o.String()+" is aggregated", operator.Aggregate(o, v.Config)...)
 		if bind, needed := operator.Bind(o, v.Analysis.Objects); needed {
 			need(o.String()+" binds a role from outside the chart", bind)
 		}
@@ -82,7 +84,7 @@ func rbacCoversRemoved(e Edge) []finding.Finding {
 	for _, o := range e.From.objects() {
 		if o.Hook == "" {
 			rendered[o.GVK.GroupKind()] = true
-			need(o, fmt.Sprintf("the %s of templates/%s", o.GVK.Kind, o.Template))
+			need(o, fmt.Sprintf("the %s of %s", o.GVK.Kind, charttree.FileOf(o.Template)))
 		}
 	}
 	for _, o := range e.From.listedKinds() {
@@ -110,27 +112,40 @@ func (r *Release) listedKinds() []chart.Object {
 	return kinds
 }
 
+// rbacNarrow names the object behind each excess, since the operator must hold what the chart grants.
 func rbacNarrow(v Version) []finding.Finding {
+	held := slices.Concat(v.clusterRules(), rulesOf(v.install().Permissions))
+
 	var found []finding.Finding
-	for _, policy := range slices.Concat(v.clusterRules(), rulesOf(v.install().Permissions)) {
-		if excess := excessOf(policy); excess != "" {
-			found = append(found, v.sourceOf(excess).Errorf("the operator would hold %s: %s", excess, describePolicy(policy)))
+	var explained []rbacv1.PolicyRule
+	for _, o := range v.Analysis.Objects {
+		for _, policy := range slices.Concat(o.Rules, operator.Aggregate(o, v.Config)) {
+			explained = append(explained, policy)
+			excess := excessOf(policy)
+			if excess == "" || lacking(held, policy) != "" {
+				continue
+			}
+			f := v.template(o.Template).Errorf("the operator would hold %s: %s, for %s", excess, describePolicy(policy), o)
+			f.Object = o.GVK.Kind + "/" + o.Name
+			if !slices.Contains(found, f) {
+				found = append(found, f)
+			}
+		}
+	}
+
+	for _, policy := range held {
+		if !isExcessive(policy) {
+			continue
+		}
+		_, unexplained := rbacvalidation.Covers(explained, []rbacv1.PolicyRule{policy})
+		if i := slices.IndexFunc(unexplained, isExcessive); i >= 0 {
+			found = append(found, v.csv().Errorf("the operator would hold %s: %s", excessOf(unexplained[i]), describePolicy(policy)))
 		}
 	}
 	return found
 }
 
-// sourceOf is the first template that grants such an excess, since the operator must hold what the chart grants.
-func (r *Release) sourceOf(excess string) finding.Place {
-	for _, o := range r.objects() {
-		for _, granted := range o.Rules {
-			if excessOf(granted) == excess {
-				return r.template(o.Template)
-			}
-		}
-	}
-	return r.csv()
-}
+func isExcessive(policy rbacv1.PolicyRule) bool { return excessOf(policy) != "" }
 
 // excessOf names what makes a permission too broad, or gives nothing.
 func excessOf(policy rbacv1.PolicyRule) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/rule"
 )
@@ -64,7 +65,7 @@ func (v Version) sincePrevious(check func(Edge) []finding.Finding) []finding.Fin
 
 // template is the place of a whole template of the chart.
 func (r *Release) template(name string) finding.Place {
-	return finding.In(path.Join(r.Archive, "templates", name))
+	return finding.In(path.Join(r.Archive, charttree.FileOf(name)))
 }
 
 // manifest is the place of the bundle's first file whose name has the given part.

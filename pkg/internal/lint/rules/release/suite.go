@@ -31,7 +31,7 @@ var Suite = rule.Suite{
 	}, {
 		Name:   "rbac-narrow",
 		About:  "No permission has a wildcard, `escalate`, `impersonate`, a write on CRDs, or `bind` without role names.",
-		Remedy: "Narrow the chart's rule under `adapt.edits` in the config.",
+		Remedy: "Narrow the chart's rule under `adapt.edits` in the config, or waive the rule for that role.",
 		Check:  rule.On(rbacNarrow),
 	}, {
 		Name: "images-related",
@@ -42,7 +42,7 @@ var Suite = rule.Suite{
 	}, {
 		Name:   "objects-apart",
 		About:  "The Helm release holds no CRD, and no object of the bundle.",
-		Remedy: "Leave it to the bundle: move the template under `crds.templates`, or drop it under `adapt.drop`.",
+		Remedy: "Leave it to the bundle: set `crds.anywhere` in the config, or drop it under `adapt.drop`.",
 		Check:  rule.On(objectsApart),
 	}, {
 		Name:   "hooks-known",
@@ -59,6 +59,11 @@ var Suite = rule.Suite{
 		About:  "An upgrade keeps the operator's Deployment name, and every workload's selector.",
 		Remedy: "A selector cannot change on a live object. Restore it, for the chart under `adapt.edits`.",
 		Check:  onEdge(selectorsFixed),
+	}, {
+		Name:   "secrets-kept",
+		About:  "Warns where an upgrade stops using one generated value and makes another, as when upstream moves a password.",
+		Remedy: "If they are one password, users must give it as a value before this hop, unless the chart looks it up itself.",
+		Check:  onEdge(secretsKept),
 	}, {
 		Name:   "api-fixed",
 		About:  "An upgrade keeps the group, kind, plural and version of the operator's own resource.",

@@ -1,0 +1,1 @@
+image: {repository: tools/cache, tag: "6"}

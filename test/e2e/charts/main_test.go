@@ -1,0 +1,88 @@
+//go:build real
+
+// Package charts takes charts that have no config through "init --chart" and "release", onto a real control plane.
+package charts
+
+import (
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	scorecard "github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/upstream"
+	"github.com/agones-operator/agones-olm/test/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+// published is a chart that the two commands have been run on.
+type published struct {
+	harness.Release
+	version string
+	// archive is the vendored chart.
+	archive string
+}
+
+func publish(t *testing.T, chart, repository string) published {
+	t.Helper()
+	dir := t.TempDir()
+	registry := harness.Registry(t) + "/" + strings.ToLower(t.Name())
+
+	report := harness.Output(t, exec.Command(harness.Binary(), "-C", dir, "init", "--chart", chart, "--repo", repository))
+	t.Log(report)
+	harness.Output(t, exec.Command(harness.Binary(), "-C", dir, "--config", chart, "release", "--registry", registry, "--platform", "linux/"+runtime.GOARCH))
+
+	cfg, err := config.Load(dir, chart)
+	harness.Check(t, err)
+	store, err := upstream.OpenStore(dir, cfg.Chart)
+	harness.Check(t, err)
+	version := store.Locked[0].Version.String()
+
+	product := harness.Product{
+		Name: chart, Package: cfg.Package, Namespace: cfg.API.Namespace, Kind: cfg.API.Kind, IsStudied: true,
+		Resources: schema.GroupVersionResource{Group: cfg.API.Group, Version: cfg.API.Version, Resource: cfg.API.Plural},
+	}
+	return published{
+		Release: harness.Release{Product: product, Dir: dir, Registry: registry},
+		version: version,
+		archive: filepath.Join(dir, "charts", chart, chart+"-"+version+".tgz"),
+	}
+}
+
+func (p published) passesOperatorSDK(t *testing.T) {
+	bundle := filepath.Join(p.Dir, "bundles", p.Product.Package, p.version)
+	harness.Output(t, exec.Command("operator-sdk", "bundle", "validate", bundle, "--select-optional", "suite=operatorframework"))
+
+	for _, test := range harness.ScorecardTests {
+		var status scorecard.TestStatus
+		harness.Check(t, json.Unmarshal([]byte(harness.Output(t, harness.Scorecard(bundle, test))), &status))
+		if len(status.Results) != 1 || status.Results[0].State != scorecard.PassState {
+			t.Errorf("%s: %+v", test, status)
+		}
+	}
+}
+
+// install returns a new cluster in which the CSV's example is deployed, under exactly the CSV's rights.
+func (p published) install(t *testing.T) *harness.Cluster {
+	t.Helper()
+	bundle := p.Bundle(t, p.version)
+	c := harness.NewClusterFor(t, p.Product)
+	c.InstallBundle(t, bundle)
+	c.CreateResource(t, bundle.Example(t, p.Product.Kind))
+	c.AwaitDeployed(t, p.Product.Name+" "+p.version)
+	return c
+}
+
+// step runs a subtest that later ones build on, so that one failure is reported once.
+func step(t *testing.T, name string, test func(t *testing.T)) {
+	t.Helper()
+	if !t.Run(name, test) {
+		t.FailNow()
+	}
+}
