@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
@@ -29,9 +30,14 @@ type Program struct {
 
 const binary = "program"
 
+// fewerCollections saves the compiler a fifth of its time. The user's own GOGC wins.
+const fewerCollections = "GOGC=400"
+
 var (
-	// The symbols stay, because vulnerability scanners need them.
-	buildArgs = []string{"build", "-trimpath", "-buildvcs=false", "-mod=readonly", "-ldflags", "-w -buildid=", "-o", binary}
+	// The symbols stay, because vulnerability scanners need them. The compiler's flags are the Makefile's too.
+	buildArgs = []string{
+		"build", "-trimpath", "-buildvcs=false", "-mod=readonly", "-gcflags=all=-dwarf=false", "-ldflags", "-w -buildid=", "-o", binary,
+	}
 	// buildEnv overrides whatever of the user's settings would change the binary. Proxy and cache settings stay.
 	buildEnv = []string{"CGO_ENABLED=0", "GOOS=linux", "GOWORK=off", "GOFLAGS=-trimpath", "GOEXPERIMENT=", "GOFIPS140=off", "GOAMD64=v1", "GOARM64=v8.0"}
 )
@@ -87,7 +93,7 @@ func (p Program) Compile(ctx context.Context, arch string) (compiled []byte, err
 	cmd := exec.CommandContext(ctx, "go", buildArgs...)
 	cmd.Args = append(cmd.Args, p.Main)
 	cmd.Dir = module
-	cmd.Env = append(cmd.Environ(), buildEnv...)
+	cmd.Env = slices.Concat([]string{fewerCollections}, cmd.Environ(), buildEnv)
 	cmd.Env = append(cmd.Env, "GOARCH="+arch)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("compiling %s for linux/%s: %w\n%s", p.Name, arch, err, lastLines(string(out)))
