@@ -13,7 +13,7 @@ REAL := $(WITH_TOOLS) go test -vet=off -tags real -count=1 -p 1
 # Where "make release" keeps Agones's charts, bundles and catalog.
 DIR ?= .
 
-.PHONY: help build install demo test compat pins release golden lint tools testdata real e2e e2e-all platforms peers-all bench dist
+.PHONY: help build install demo test compat pins release golden lint tools testdata real e2e e2e-all platforms verdicts charts-all peers-all bench dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -72,6 +72,12 @@ e2e-all: testdata ## Install and settle every Agones version
 platforms: testdata ## Install under OLM 0.28 and OLM v1, which this compiles first
 	test/tools/install-platforms "$(TOOLS)"
 	AGONES_OLM_E2E_PLATFORMS="$(TOOLS)/platforms" $(REAL) -tags real,platforms -timeout 40m ./test/e2e/platforms
+
+verdicts: testdata ## Compare "validate" with real OLM on 300 changed bundles, and on every named case
+	$(REAL) -timeout 60m -v ./test/e2e/verdicts -changes 300 -all
+
+charts-all: testdata ## Take all six public charts from "init --chart" onto a control plane
+	AGONES_OLM_E2E_CHARTS=all $(REAL) -timeout 30m ./test/e2e/charts
 
 peers-all: testdata ## Run operator-sdk and scorecard on every Agones bundle
 	AGONES_OLM_PEER_VERSIONS=all $(REAL) -timeout 30m -run TestReleaseOfEveryChart ./test/release

@@ -56,10 +56,13 @@ jobs:
         env:
           REGISTRY_USERNAME: ${{ secrets.QUAY_USERNAME }}
           REGISTRY_PASSWORD: ${{ secrets.QUAY_PASSWORD }}
+          COSIGN_KEY: ${{ secrets.COSIGN_KEY }}
+          COSIGN_PASSWORD: ${{ secrets.COSIGN_PASSWORD }}
         run: |
           : "${REGISTRY:?set the repository variable REGISTRY, as docs/releasing.md says}"
           bin/agones-olm release --registry="$REGISTRY" --repo="$CHART_REPOSITORY" --versions="$VERSIONS" \
-            --catalog-base="$CATALOG_BASE" --pin-operands --require-public -o json >"$RUNNER_TEMP/release.json"
+            --catalog-base="$CATALOG_BASE" --pin-operands --require-public ${COSIGN_KEY:+"--sign-key=env://COSIGN_KEY"} \
+            -o json >"$RUNNER_TEMP/release.json"
 
       # One refused version fails the job, but those that were published are still announced and committed.
       - name: Announce

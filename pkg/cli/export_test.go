@@ -73,7 +73,7 @@ func TestExportCommunity(t *testing.T) {
 	fixture.WriteFile(t, filepath.Join(checkout, "operators", "other", "ci.yaml"), "reviewers: [other]\n")
 	submit(newConsumer(t, ""), 1, "maintainers@example.com is a placeholder", "1.0.0", "--reviewer", "me")
 	const contact = "maintainers: [{name: Team, email: team@studio.internal}]"
-	submit(newConsumer(t, "csv: {provider: x, "+contact+"}"), 1, "check_required_fields", "1.0.0", "--reviewer", "me")
+	submit(newConsumer(t, "csv: {provider: x, "+contact+"}"), 1, "check_required_fields", "1.0.0", "--reviewer", "me", "--repository", "openshift")
 
 	c := newConsumer(t, "catalog: {rebuilds: [1.2.0-1]}\ncsv: {"+contact+"}")
 	submit(c, 1, "give --reviewer", "1.0.0")
@@ -86,17 +86,9 @@ func TestExportCommunity(t *testing.T) {
 	submit(c, 1, "maps no template", "1.2.0", "--repository", "openshift")
 
 	folder := filepath.Join(checkout, "operators", "sample-operator")
-	c.expect(0, "", "validate", folder, "--select", "community")
-	const want = `catalog_templates:
-- channels:
-  - stable
-  - stable-v1.1
-  replaces: sample-operator.v1.0.0
-  skipRange: '>=1.0.0 <1.1.1'
-  template_name: latest.yaml
-`
-	if got := fixture.ReadFile(t, filepath.Join(folder, "1.1.1", "release-config.yaml")); got != want {
-		t.Errorf("release-config.yaml is:\n%s", got)
+	c.expect(0, "", "validate", folder, "--select", "operatorhub-io")
+	if ci := fixture.ReadFile(t, filepath.Join(folder, "ci.yaml")); !strings.Contains(ci, "updateGraph: semver-mode") {
+		t.Errorf("ci.yaml is:\n%s", ci)
 	}
 	fixture.Must(t, os.Remove(filepath.Join(folder, "1.1.1", "metadata", "annotations.yaml")))
 	submit(c, 1, "refuse a change to a bundle", "1.1.1")

@@ -63,11 +63,11 @@ func TestDiffersSaysWhatDiffers(t *testing.T) {
 
 func TestSummaryCountsWarningsAndWaivers(t *testing.T) {
 	last := fixture.Sample(t, "1.2.0")
-	repo := fixture.Repository(t, last, last.As("1.3.0").Edited(t, "templates/crds/_fields.tpl", "region: {type: string}\n", ""))
+	repo := fixture.Repository(t, last, last.As("1.3.0").Edited(t, "templates/crds/_fields.tpl", "region: {type: string}", "region: {type: string, maxLength: 8}"))
 
 	newReleaser(t).release("", "--repo", repo).expect(t, 0, "no errors, 1 warning (1 crd-upgrade)\n", "")
 
-	waiver := "waivers: [{rule: crd-upgrade, reason: Nobody used the field.}]"
+	waiver := "waivers: [{rule: crd-upgrade, reason: No region has a longer name.}]"
 	o := newReleaser(t).release(waiver, "--repo", repo, "-o", "json")
 	o.expect(t, 0, `"waived": 1`, "no errors, 0 warnings, 1 finding waived\n")
 }

@@ -27,7 +27,7 @@ func validateFixture(t *testing.T) {
 	linttest.OnDisk(t,
 		linttest.Bundle(t).Under("bundle"),
 		linttest.Bundle(t, edit.CSV.Swap("Application Runtime", "Games")).Under("games"),
-		linttest.Bundle(t, edit.Service.Swap("ports:", "port:")).Under("doubtful"),
+		linttest.Bundle(t, edit.Service.Swap("ports:", "selectors: {}\n  ports:")).Under("doubtful"),
 		linttest.Catalog(t).Under("catalog"),
 		linttest.Catalog(t, edit.Catalog.Swap("stable", "fast", "stable", "fast")).Under("renamed"),
 	)

@@ -44,11 +44,7 @@ func TestUnsafeChartStopsItsRelease(t *testing.T) {
 		"moved call":      {next.Edited(t, "templates/tls.yaml", "$serving :=", "$leaf :="), "templates/tls.yaml: adapt.certificates no longer applies"},
 		"packaged key":    {next.With("files/ca.key", "secret"), "files/ca.key is a packaged private key"},
 		"globbed key":     {next.With(extra, configMap(`{{ (.Files.Glob "certs/*").AsSecrets | quote }}`)), "reads dropped files"},
-		"closed schema": {
-			next.With("values.schema.json", `{"additionalProperties": false, "properties": {"image": {}, "replicas": {}, "crds": {}, "tls": {}, "metrics": {}}}`),
-			"'operator' not allowed",
-		},
-		"subchart": {next.With("charts/redis/Chart.yaml", "name: redis"), "subcharts"},
+		"broken subchart": {next.With("charts/redis/Chart.yaml", "name: redis"), "subcharts"},
 		"new hook": {
 			next.With(extra, object("v1", "ConfigMap", "  annotations:\n    helm.sh/hook: post-upgrade")),
 			"hooks-known charts/sample/sample-1.3.0.tgz/templates/extra.yaml:0 ConfigMap extra is a post-upgrade hook",

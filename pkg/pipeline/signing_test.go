@@ -87,6 +87,7 @@ func TestVerifyNamesEachFault(t *testing.T) {
 	lost, spoilt := layerOf("sample-operator:v1.1.1"), layerOf("sample:v1.2.0")
 	w.registry.Play(func(answer http.ResponseWriter, request *http.Request) bool {
 		if strings.HasSuffix(request.URL.Path, spoilt) && request.Method == http.MethodGet {
+			answer.(http.Flusher).Flush() // so that no length gives it away
 			_, _ = answer.Write([]byte("something else"))
 			return true
 		}

@@ -27,6 +27,7 @@ func TestWhereLoginsComeFrom(t *testing.T) {
 	}{
 		"a later file has the host": {registry.Credentials{AuthFiles: []string{dir + "/missing", other, file("a", server.Host, "right")}}, nil},
 		"a namespace's entry":       {registry.Credentials{AuthFiles: []string{file("b", server.Host+"/org", "right")}}, nil},
+		"another namespace's entry": {registry.Credentials{AuthFiles: []string{file("d", server.Host+"/other", "right")}}, registry.ErrDenied},
 		"an entry with a scheme":    {registry.Credentials{AuthFiles: []string{file("c", "https://"+server.Host, "right")}}, nil},
 		"the environment wins":      {registry.Credentials{Host: server.Host, Username: "robot", Password: "right", AuthFiles: []string{wrong}}, nil},
 		"another host's login":      {registry.Credentials{Host: "registry.example.com", Username: "robot", Password: "right"}, registry.ErrDenied},

@@ -3,7 +3,6 @@
 package release
 
 import (
-	"fmt"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -15,19 +14,18 @@ import (
 )
 
 // newOrigin commits the checkout's source to a new repository, with a config that reaches only loopback.
-func newOrigin(t *testing.T, operands string) string {
+func newOrigin(t *testing.T) string {
 	seed := t.TempDir()
 	for name := range strings.FieldsSeq("cmd config pkg go.mod go.sum Makefile .gitignore .gitattributes") {
 		run(t, "cp", "-r", filepath.Join(harness.Checkout(), name), seed)
 	}
 
-	mirrors := ""
-	for _, host := range []string{"us-docker.pkg.dev", "gcr.io", "docker.io"} {
-		mirrors += fmt.Sprintf("{source: %s, mirror: %s/mirror}, ", host, operands)
-	}
+	operands := fixture.NewOperands(t)
+	base := operands.Host + "/base/runtime:v1"
+	fixture.Base{Architectures: []string{"amd64", "arm64"}}.Push(t, base)
 	toLoopback := strings.NewReplacer(
-		"\noperator:\n", "\noperator:\n  baseImage: "+operands+"/base/runtime:v1\n",
-		"\nimages:\n", "\nimages:\n  mirrors: ["+mirrors+"]\n")
+		"\noperator:\n", "\noperator:\n  baseImage: "+base+"\n",
+		"\nimages:\n", "\nimages:\n  mirrors: "+operands.Mirrors()+"\n")
 	config := seed + "/config/agones.yaml"
 	fixture.WriteFile(t, config, toLoopback.Replace(fixture.ReadFile(t, config)))
 
@@ -37,25 +35,6 @@ func newOrigin(t *testing.T, operands string) string {
 	run(t, "git", "-C", seed, "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=Start")
 	run(t, "git", "clone", "--bare", seed, origin)
 	return origin
-}
-
-// newOperands returns a registry that has the base image, and a mirror of all that Agones 1.58 to 1.60 run.
-func newOperands(t *testing.T) string {
-	images := []string{
-		"base/runtime:v1",
-		"mirror/endpoints-release/endpoints-runtime:2", "mirror/alpine/kubectl:1.34.2", "mirror/alpine/kubectl:1.35.4",
-	}
-	for name := range strings.FieldsSeq("allocator controller extensions ping processor sdk") {
-		for version := range strings.FieldsSeq("1.58.0 1.59.0 1.60.0") {
-			images = append(images, "mirror/agones-images/release/agones-"+name+":"+version)
-		}
-	}
-
-	host := fixture.NewRegistry(t).Host
-	for _, image := range images {
-		fixture.Base{Architectures: []string{"amd64", "arm64"}}.Push(t, host+"/"+image)
-	}
-	return host
 }
 
 // ship makes dir a Helm repository of some real charts.
@@ -70,16 +49,18 @@ func ship(t *testing.T, dir string, versions ...string) {
 func TestReleaseWorkflow(t *testing.T) {
 	host, writes := countingProxy(t)
 	registry := host + "/workflow"
-	operands := newOperands(t)
+	private, public := fixture.KeyPair(t)
 	charts := t.TempDir()
-	r := newRunner(t, newOrigin(t, operands), map[string]string{
-		"vars.REGISTRY":         registry,
-		"vars.CATALOG_BASE":     "",
-		"vars.CHART_REPOSITORY": "http://" + fixture.Serve(t, http.FileServer(http.Dir(charts))),
-		"inputs.version":        "",
-		"secrets.QUAY_USERNAME": "org+robot",
-		"secrets.QUAY_PASSWORD": "password",
-		"github.token":          "token",
+	r := newRunner(t, newOrigin(t), map[string]string{
+		"vars.REGISTRY":           registry,
+		"vars.CATALOG_BASE":       "scratch", // a server for the second platform takes minutes to compile
+		"secrets.COSIGN_KEY":      private,
+		"secrets.COSIGN_PASSWORD": fixture.KeyPassword,
+		"vars.CHART_REPOSITORY":   "http://" + fixture.Serve(t, http.FileServer(http.Dir(charts))),
+		"inputs.version":          "",
+		"secrets.QUAY_USERNAME":   "org+robot",
+		"secrets.QUAY_PASSWORD":   "password",
+		"github.token":            "token",
 	})
 
 	ship(t, charts, "1.58.0", "1.59.0")
@@ -108,6 +89,8 @@ func TestReleaseWorkflow(t *testing.T) {
 	}
 	now := tags(t, registry)
 	expectOnlyLatestMoved(t, published, now)
+	t.Setenv("PUBLIC_KEY", public)
+	run(t, harness.Binary(), "verify", "--registry", registry, "--key", "env://PUBLIC_KEY")
 
 	if names := strings.Fields(run(t, "ls", r.releases+"/agones-operator-v1.59.0")); !slices.Contains(names, "bundle.yaml") {
 		t.Errorf("the release that was a draft has %q", names)

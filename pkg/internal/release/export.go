@@ -16,13 +16,9 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// bundleOf finds one version's bundle as Offer does, or the newest one's.
-func (p *Project) bundleOf(ctx context.Context, host string, wanted *version.Version) (version.Version, *bundle.Bundle, error) {
-	offered, err := p.Offer(ctx, host, wanted)
-	if err != nil {
-		return version.Version{}, nil, err
-	}
-	v, _, err := offered.Choose(offer.NewestBuild(offered, wanted), "")
+// bundleOf returns exactly the wanted build, or else the newest version's.
+func (p *Project) bundleOf(ctx context.Context, offered *offer.Offer, wanted *version.Version) (version.Version, *bundle.Bundle, error) {
+	v, _, err := offered.Choose(wanted, "")
 	if err != nil {
 		return version.Version{}, nil, err
 	}
@@ -33,7 +29,11 @@ func (p *Project) bundleOf(ctx context.Context, host string, wanted *version.Ver
 
 // KustomizeSchema returns one version's OpenAPI file for Kustomize.
 func (p *Project) KustomizeSchema(ctx context.Context, host string, wanted *version.Version) ([]byte, error) {
-	_, found, err := p.bundleOf(ctx, host, wanted)
+	offered, err := p.Offer(ctx, host, wanted)
+	if err != nil {
+		return nil, err
+	}
+	_, found, err := p.bundleOf(ctx, offered, offer.NewestBuild(offered, wanted))
 	if err != nil {
 		return nil, err
 	}
@@ -42,9 +42,13 @@ func (p *Project) KustomizeSchema(ctx context.Context, host string, wanted *vers
 
 // Community returns the files to add to a community repository, and writes them to its checkout if there is one.
 func (p *Project) Community(ctx context.Context, host string, wanted *version.Version, s export.Submission, checkout string) (fileset.Set, error) {
-	var err error
+	offered, err := p.Offer(ctx, host, wanted)
+	if err != nil {
+		return nil, err
+	}
+	// These repositories take no rebuild, so here a version means its first build.
 	s.Config = p.Config
-	s.Version, s.Bundle, err = p.bundleOf(ctx, host, wanted)
+	s.Version, s.Bundle, err = p.bundleOf(ctx, offered, wanted)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package survey
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -65,7 +66,7 @@ func checkTakeover(ctx context.Context, cluster kube.Reader, p plan.Plan, values
 	}
 
 	var obstacle string
-	switch running := revision.Chart.Metadata.Version; {
+	switch running := strings.TrimPrefix(revision.Chart.Metadata.Version, "v"); {
 	case !request.HasFiles(values):
 		obstacle = "its values would be lost; give them with --values"
 	case running != p.Target.Upstream().String():

@@ -6,6 +6,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/linttest"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/rules/release"
 	"github.com/agones-operator/agones-olm/test/fixture"
@@ -76,12 +77,29 @@ func TestEdgeAndReleaseAgree(t *testing.T) {
 	to.Previous = generate(t, last)
 
 	edge := checker.Run(release.Edge{From: to.Previous, To: to})
-	if want := []string{"rbac-covers-chart", "selectors-fixed", "api-fixed", "crd-upgrade"}; !slices.Equal(edge.Rules(), want) {
+	if want := []string{"rbac-covers-chart", "selectors-fixed", "secrets-kept", "api-fixed", "crd-upgrade"}; !slices.Equal(edge.Rules(), want) {
 		t.Errorf("ran %v, want %v", edge.Rules(), want)
 	}
 
 	whole := checker.Run(release.Version{Release: to})
 	if len(edge.Findings) != 4 || !slices.Equal(edge.Findings, whole.Findings) {
 		t.Errorf("want the same four findings from both:\n%v\n%v", edge.Findings, whole.Findings)
+	}
+}
+
+func TestAMovedPasswordWarns(t *testing.T) {
+	withPassword := func(version, key string) *release.Release {
+		secret := "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData:\n  " + key + ": {{ randAlpha 9 }}\n"
+		return generate(t, fixture.Sample(t, "1.2.0").As(version).With("templates/login.yaml", secret),
+			func(cfg *config.Config) { cfg.Adapt.Generated = []string{"login.yaml"} })
+	}
+	from := withPassword("1.2.0", "password")
+
+	for key, want := range map[string]int{"password": 0, "adminPassword": 1} {
+		found := linttest.Checker(t).Run(release.Edge{From: from, To: withPassword("1.3.0", key)}).Findings
+		others := slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Rule != "secrets-kept" })
+		if len(found) != want || others {
+			t.Errorf("under the key %s: %v", key, found)
+		}
 	}
 }

@@ -1,0 +1,114 @@
+package cli_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/agones-operator/agones-olm/test/arcade"
+	"github.com/agones-operator/agones-olm/test/fixture"
+)
+
+func TestInitWritesAConfigThatNeedsNoEdit(t *testing.T) {
+	dir, repository := t.TempDir(), fixture.Repository(t, arcade.Chart(t))
+	initialize := []string{"-C", dir, "init", "--chart", "arcade", "--repo", repository}
+	execute(t, initialize...).expect(t, 0, "--config arcade release --registry HOST/NAMESPACE\n", "")
+	written := fixture.ReadFile(t, dir+"/config/arcade.yaml")
+	fixture.Golden(t, "testdata/arcade.yaml", strings.ReplaceAll(written, repository, "REPOSITORY"))
+	execute(t, initialize...).expect(t, 1, "", "--force overwrites it")
+
+	for _, command := range []string{"vendor", "generate", "validate"} {
+		execute(t, "-C", dir, "--config", "arcade", command).expect(t, 0, "", "")
+	}
+	files, err := filepath.Glob(dir + "/bundles/*/" + arcade.Version + "/manifests/*.clusterserviceversion.yaml")
+	if err != nil || len(files) != 1 {
+		t.Fatalf("CSVs: %v %v", files, err)
+	}
+	var csv v1alpha1.ClusterServiceVersion
+	fixture.Must(t, yaml.Unmarshal([]byte(fixture.ReadFile(t, files[0])), &csv))
+
+	if diff := cmp.Diff(map[string][]string{
+		"kinds":    {"Arcade", "Cabinet", "Hero", "Shard", "Trophy"},
+		"images":   {"arcade/exporter@sha256:" + strings.Repeat("0123456789abcdef", 4), "arcade/server:7.2", "arcade/tools:3", "tools/cache:6"},
+		"bind":     {"arcade-staff", "view"},
+		"escalate": {"arcade-staff"},
+	}, factsOf(csv)); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func factsOf(csv v1alpha1.ClusterServiceVersion) map[string][]string {
+	facts := map[string][]string{}
+	for _, owned := range csv.Spec.CustomResourceDefinitions.Owned {
+		facts["kinds"] = append(facts["kinds"], owned.Kind)
+	}
+	for _, related := range csv.Spec.RelatedImages {
+		if name, isOperand := strings.CutPrefix(related.Image, "registry.example.com/"); isOperand && related.Image != csv.Annotations["containerImage"] {
+			facts["images"] = append(facts["images"], name)
+		}
+	}
+	for _, rule := range csv.Spec.InstallStrategy.StrategySpec.ClusterPermissions[0].Rules {
+		for _, verb := range []string{"bind", "escalate"} {
+			if slices.Contains(rule.Verbs, verb) {
+				facts[verb] = append(facts[verb], rule.ResourceNames...)
+			}
+		}
+	}
+
+	for _, list := range facts {
+		slices.Sort(list)
+	}
+	return facts
+}
+
+// smallChart has one ConfigMap, with the given text as its value on line 5.
+func smallChart(value string) fixture.Chart {
+	return fixture.Chart{Name: "small", Version: "1.0.0", Files: map[string][]byte{
+		"Chart.yaml":         []byte("apiVersion: v2\nname: small\nversion: 1.0.0\n"),
+		"values.yaml":        []byte("domain: \"\"\n"),
+		"templates/map.yaml": []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: small}\ndata:\n  value: " + value + "\n"),
+	}}
+}
+
+func TestInitRefusesWithTheCauseAndWritesNothing(t *testing.T) {
+	const crdWithCA = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: things.example.com
+  annotations: {ca: {{ (genCA "small" 1).Cert | b64enc }} }
+spec:
+  group: example.com
+  names: {kind: Thing, plural: things}
+  scope: Namespaced
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+`
+	for want, chart := range map[string]fixture.Chart{
+		"templates/map.yaml:5: getHostByName changes between renders": smallChart(`{{ getHostByName "db" | quote }}`),
+		"templates/map.yaml:5":                               smallChart(`{{ .Values.no.such.key }}`),
+		"templates/thing.yaml: a CRD holds a value that the": smallChart("x").With("templates/thing.yaml", crdWithCA),
+		"it is a library chart":                              smallChart("x").Edited(t, "Chart.yaml", "name:", "type: library\nname:"),
+	} {
+		dir := t.TempDir()
+		execute(t, "-C", dir, "init", "--chart", "small", "--repo", fixture.Repository(t, chart)).expect(t, 1, "", want)
+		if written, _ := os.ReadDir(dir); len(written) > 0 {
+			t.Errorf("%s: %v is written", want, written)
+		}
+	}
+}
+
+func TestInitTakesAChartsSourceAndValuesThatItRequires(t *testing.T) {
+	source, dir := t.TempDir(), t.TempDir()
+	for name, text := range smallChart(`{{ required "a domain is needed" .Values.domain }}`).Files {
+		fixture.WriteFile(t, filepath.Join(source, name), string(text))
+	}
+
+	execute(t, "-C", dir, "init", "--chart", "small", "--repo", source, "--set", "domain=play.example.com").expect(t, 0, "small 1.0.0", "")
+	execute(t, "-C", dir, "--config", "small", "vendor").expect(t, 0, "", "")
+	execute(t, "-C", dir, "--config", "small", "install", "-o", "yaml", "--via", "manifests").expect(t, 0, "domain: play.example.com", "")
+}
