@@ -83,7 +83,7 @@ peers-all: testdata ## Run operator-sdk and scorecard on every Agones bundle
 	AGONES_OLM_PEER_VERSIONS=all $(REAL) -timeout 30m -run TestReleaseOfEveryChart ./test/release
 
 bench: testdata ## Time a release beside today's tools
-	unset GOGC; $(REAL) -timeout 60m -v ./test/bench
+	unset GOGC; $(REAL) -timeout 90m -v ./test/bench
 
 dist: ## Build the tool's own binaries into bin/; VERSION names them
 	for platform in linux/amd64 linux/arm64 darwin/amd64 darwin/arm64; do \

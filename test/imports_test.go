@@ -28,7 +28,7 @@ var layers = []string{
 	"pkg/operator", "pkg/internal/openshift", "pkg/internal/controller/...", "pkg/internal/catalogserver/...", "pkg/internal/program",
 	"pkg/chart", "pkg/internal/charttree", "pkg/crd", "pkg/config", "pkg/version",
 	"pkg/internal/preflight", "pkg/internal/manifest", "pkg/internal/retry", "pkg/internal/fileset", "pkg/internal/yamldoc",
-	"pkg/internal/bounded",
+	"pkg/internal/bounded", "pkg/internal/memo",
 	"pkg/internal/imageref", "pkg/internal/semrange", "pkg/internal/text", "config",
 }
 

@@ -57,16 +57,25 @@ func channelBlob(pkg string, channel graph.Channel) declcfg.Channel {
 }
 
 // YAML returns the catalog's file, with the entries oldest first.
-func (c *Catalog) YAML() ([]byte, error) {
-	out, err := write(c.content)
+func (c *Catalog) YAML() ([]byte, error) { return c.Abridged(nil) }
+
+// Abridged is YAML without the console's listing of each entry that is among the published ones, byte for byte.
+// It is for the rules, which passed those listings when they were new.
+func (c *Catalog) Abridged(published Entries) ([]byte, error) {
+	head, err := write(c.content)
 	if err != nil {
 		return nil, err
 	}
 
+	documents := [][]byte{head}
 	for _, v := range c.entries.Versions() {
-		out = append(out, c.entries[v].text...)
+		text := c.entries[v].text
+		if bytes.Equal(text, published[v].text) {
+			text = withoutListing(text)
+		}
+		documents = append(documents, text)
 	}
-	return out, nil
+	return slices.Concat(documents...), nil
 }
 
 func write(content declcfg.DeclarativeConfig) ([]byte, error) {

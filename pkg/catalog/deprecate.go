@@ -82,11 +82,10 @@ func markDeprecated(p *graph.Package, blob declcfg.Deprecation) {
 
 // Revives names what an earlier catalog deprecates and c does not.
 func (c *Catalog) Revives(earlier []byte) ([]string, error) {
-	// A long history is slow to parse.
 	if !bytes.Contains(earlier, []byte(declcfg.SchemaDeprecation)) {
 		return nil, nil
 	}
-	content, err := declcfg.LoadReader(bytes.NewReader(earlier))
+	content, err := loadWithoutEntries(earlier)
 	if err != nil {
 		return nil, err
 	}

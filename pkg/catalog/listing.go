@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 
@@ -41,9 +40,7 @@ func ListingOf(cfg *config.Config, history History) Listing {
 // ReadListing takes the listing back out of a catalog that this tool wrote with those entries and that history.
 // So a catalog can be changed without the config that it was made with.
 func ReadListing(data []byte, entries Entries, history History) (Listing, error) {
-	// A long history is slow to parse.
-	isEntry := func(text []byte) bool { return bytes.HasSuffix(text, []byte("\nschema: "+declcfg.SchemaBundle+"\n")) }
-	content, err := declcfg.LoadReader(bytes.NewReader(slices.Concat(slices.DeleteFunc(split(data), isEntry)...)))
+	content, err := loadWithoutEntries(data)
 	if err != nil {
 		return Listing{}, err
 	}

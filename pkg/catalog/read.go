@@ -59,9 +59,26 @@ func ReadEntries(data []byte, pkg string) (Entries, error) {
 	return entries, nil
 }
 
+// withoutListing empties what only a console shows of an entry, which is nearly all of it.
+func withoutListing(text []byte) []byte {
+	const property, next = "\n- type: olm.csv.metadata\n", "\nrelatedImages:\n"
+	before, rest, hasListing := bytes.Cut(text, []byte(property))
+	listing, after, isWhole := bytes.Cut(rest, []byte(next))
+	if !hasListing || !isWhole || bytes.Contains(listing, []byte("\n-")) {
+		return text
+	}
+	return slices.Concat(before, []byte(property+"  value: {}"+next), after)
+}
+
+// loadWithoutEntries reads the package, its channels and deprecations. A long history is slow to parse.
+func loadWithoutEntries(data []byte) (*declcfg.DeclarativeConfig, error) {
+	isEntry := func(text []byte) bool { return bytes.HasSuffix(text, []byte("\nschema: "+declcfg.SchemaBundle+"\n")) }
+	return declcfg.LoadReader(bytes.NewReader(slices.Concat(slices.DeleteFunc(split(data), isEntry)...)))
+}
+
 // decodeBundle takes a document of any schema. It refuses one that could not be joined to others as it is.
 func decodeBundle(text []byte) (declcfg.Bundle, error) {
-	root, err := yamldoc.ParseOne(text)
+	root, err := yamldoc.ParseOne(withoutListing(text))
 	if err != nil {
 		return declcfg.Bundle{}, err
 	}

@@ -58,6 +58,16 @@ type analyzer struct {
 
 // Analyze renders an adapted chart as the operator would, with no cluster.
 func Analyze(adapted fileset.Set, v version.Version, cfg *config.Config) (*Analysis, error) {
+	if analysis, err := analyze(adapted, v, cfg, (*Probe).parsingOnce); err == nil {
+		return analysis, nil
+	}
+	// Only a render by itself gives Helm's own words for a failure.
+	return analyze(adapted, v, cfg, parsingEachTime)
+}
+
+func parsingEachTime(_ *Probe, work func() error) error { return work() }
+
+func analyze(adapted fileset.Set, v version.Version, cfg *config.Config, parsing func(*Probe, func() error) error) (*Analysis, error) {
 	probe, err := NewProbe(adapted, v, cfg)
 	if err != nil {
 		return nil, err
@@ -74,7 +84,7 @@ func Analyze(adapted fileset.Set, v version.Version, cfg *config.Config) (*Analy
 		}
 	}
 
-	if err := a.renderProfiles(adapted); err != nil {
+	if err := parsing(probe, func() error { return a.renderProfiles(adapted) }); err != nil {
 		return nil, err
 	}
 	for _, name := range probe.settings.SharedSecrets {

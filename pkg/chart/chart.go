@@ -50,6 +50,14 @@ type request struct {
 // render runs Helm's engine on a revision of the release that the example resource makes.
 // It takes the subcharts that are off out of c.
 func render(c *helmchart.Chart, cfg *config.Config, r request) (map[string]string, error) {
+	top, err := contextOf(c, cfg, r)
+	if err != nil {
+		return nil, err
+	}
+	return engine.Engine{CustomTemplateFuncs: r.funcs}.RenderWithContext(context.Background(), c, top)
+}
+
+func contextOf(c *helmchart.Chart, cfg *config.Config, r request) (common.Values, error) {
 	values := r.values.Merged(nil)
 	if err := chartutil.ProcessDependencies(c, common.Values(values)); err != nil {
 		return nil, err
@@ -68,7 +76,7 @@ func render(c *helmchart.Chart, cfg *config.Config, r request) (map[string]strin
 	if r.asController {
 		top["Release"].(map[string]any)["Renew"] = []string{}
 	}
-	return engine.Engine{CustomTemplateFuncs: r.funcs}.RenderWithContext(context.Background(), c, top)
+	return top, nil
 }
 
 // asFile gives values as Helm reads them from a file, where every number is a float.

@@ -6,7 +6,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"text/template"
 
+	"helm.sh/helm/v4/pkg/chart/common"
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
@@ -29,6 +31,10 @@ type Probe struct {
 	standIns standIns
 	// seen spares parsing the documents that renders share.
 	seen map[string][]*parsed
+	// live is the cluster of the render in hand.
+	live *cluster
+	// inLoop renders during parsingOnce.
+	inLoop func(top common.Values) string
 }
 
 // NewProbe readies a chart for many renders.
@@ -97,9 +103,15 @@ func (p *Probe) apply(live *cluster, profile config.Profile, revision int) (stri
 }
 
 func (p *Probe) manifest(live *cluster, profile config.Profile, revision int) (string, error) {
-	r := request{values: profile.Values, revision: revision, funcs: p.standIns.funcs()}
-	r.funcs["lookup"] = live.lookup
-	r.funcs[coverFunction] = p.coverage.reach
+	p.live = live
+	r := request{values: profile.Values, revision: revision, funcs: p.funcs()}
+	if p.inLoop != nil {
+		top, err := contextOf(p.chart, p.cfg, r)
+		if err != nil {
+			return "", err
+		}
+		return p.inLoop(top), nil
+	}
 
 	run := p.renderFirst
 	if p.settings.Driver == secondDriver {
@@ -107,6 +119,16 @@ func (p *Probe) manifest(live *cluster, profile config.Profile, revision int) (s
 	}
 	rendered, err := run(r, profile)
 	return rendered[p.chart.Name()+"/"+templatesDir+driverTemplate], err
+}
+
+func (p *Probe) funcs() template.FuncMap {
+	funcs := p.standIns.funcs()
+	maps.Copy(funcs, yamlFuncs)
+	funcs[coverFunction] = p.coverage.reach
+	funcs["lookup"] = func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+		return p.live.lookup(apiVersion, kind, namespace, name)
+	}
+	return funcs
 }
 
 func (p *Probe) renderFirst(r request, _ config.Profile) (map[string]string, error) {

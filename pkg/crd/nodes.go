@@ -87,25 +87,6 @@ func fieldsOf(schema *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 	}
 }
 
-// replaced returns a copy of a mapping with another value at a path of keys. Where it has no such key, it stays as it is.
-func replaced(mapping, value *yaml.Node, keys ...string) *yaml.Node {
-	if len(keys) == 0 {
-		return value
-	}
-	if !isMapping(mapping) {
-		return mapping
-	}
-
-	copied := *mapping
-	copied.Content = slices.Clone(mapping.Content)
-	for pair := range slices.Chunk(copied.Content, 2) {
-		if pair[0].Value == keys[0] {
-			pair[1] = replaced(pair[1], value, keys[1:]...)
-		}
-	}
-	return &copied
-}
-
 func show(node *yaml.Node) string {
 	const longest = 60
 	if node == nil {

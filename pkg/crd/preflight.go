@@ -55,16 +55,16 @@ func withoutSharedFields(c, other CRD) *yaml.Node {
 	versions := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, v := range c.versions() {
 		trimmed := trim(schemaOf(v), other.schema(scalar(v, "name")))
-		versions.Content = append(versions.Content, replaced(v, trimmed, "schema", "openAPIV3Schema"))
+		versions.Content = append(versions.Content, yamldoc.Replaced(v, trimmed, "schema", "openAPIV3Schema"))
 	}
-	return replaced(c.root, versions, "spec", "versions")
+	return yamldoc.Replaced(c.root, versions, "spec", "versions")
 }
 
 func trim(schema, other *yaml.Node) *yaml.Node {
 	if !isMapping(schema) || !isMapping(other) {
 		return schema
 	}
-	schema = replaced(schema, trim(yamldoc.Get(schema, "items"), yamldoc.Get(other, "items")), "items")
+	schema = yamldoc.Replaced(schema, trim(yamldoc.Get(schema, "items"), yamldoc.Get(other, "items")), "items")
 
 	differing := &yaml.Node{Kind: yaml.MappingNode}
 	for name, field := range fieldsOf(schema) {
@@ -73,7 +73,7 @@ func trim(schema, other *yaml.Node) *yaml.Node {
 			differing.Content = append(differing.Content, name, trim(field, theirs))
 		}
 	}
-	return replaced(schema, differing, "properties")
+	return yamldoc.Replaced(schema, differing, "properties")
 }
 
 // judge gives each of a CRD's changes the preflight's verdict. A refusal that none of them explains becomes a change.

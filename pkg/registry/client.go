@@ -30,7 +30,7 @@ type session struct {
 
 // New returns a Client. Retrying single requests is the transport's business.
 func New(credentials Credentials, next http.RoundTripper) *Client {
-	return newClient(credentials.keychain(), &guard{next: next, secrets: []string{credentials.Password}})
+	return newClient(credentials.keychain(), &guard{next: newPacer(next), secrets: []string{credentials.Password}})
 }
 
 func newClient(keychain authn.Keychain, guarded *guard) *Client {

@@ -49,18 +49,3 @@ func baselineRelease(t *testing.T, versions []string) sample {
 	harness.Output(t, exec.Command(script, args...))
 	return measure(t, "", exec.Command(script, append(args, versions...)...))
 }
-
-// validation gives the median seconds that "validate" takes, and that operator-sdk and scorecard take together.
-func validation(t *testing.T, bundle string) (ours, theirs float64) {
-	var ourRuns, theirRuns []sample
-	for range 5 {
-		ourRuns = append(ourRuns, measure(t, "0 errors", exec.Command(harness.Binary(), "validate", bundle)))
-
-		sum := measure(t, "", exec.Command("operator-sdk", "bundle", "validate", bundle, "--select-optional", "suite=operatorframework"))
-		for _, test := range harness.ScorecardTests {
-			sum.seconds += measure(t, `"pass"`, harness.Scorecard(bundle, test)).seconds
-		}
-		theirRuns = append(theirRuns, sum)
-	}
-	return summarize(ourRuns).seconds, summarize(theirRuns).seconds
-}

@@ -3,10 +3,10 @@
 package bench
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -25,14 +25,21 @@ func newProject(t *testing.T, namespace string) project {
 	return project{dir: t.TempDir(), charts: harness.Shared("agones-charts"), host: harness.Registry(t), namespace: namespace}
 }
 
-// allButTheNewest returns a fresh copy of a project that has published every version before 1.60.
-func allButTheNewest(t *testing.T, namespace string) project {
-	original := newProject(t, namespace)
-	original.release(t, "50 versions", "--versions", "<1.60")
+// releaseNext publishes the newest chart as a later minor, from an empty folder, as for a new tag.
+func (p project) releaseNext(t *testing.T, minor int) sample {
+	newest := stockChart(t, "1.60.0")
+	charts := []fixture.Chart{newest}
+	for n := 61; n <= minor; n++ {
+		charts = append(charts, newest.As(fmt.Sprintf("1.%d.0", n)))
+	}
 
-	copied := newProject(t, namespace)
-	fixture.Must(t, os.CopyFS(copied.dir, os.DirFS(original.dir)))
-	return copied
+	p.dir, p.charts = t.TempDir(), fixture.Repository(t, charts...)
+	tag := charts[len(charts)-1].Version
+	return p.release(t, tag+";", "--versions", tag)
+}
+
+func stockChart(t *testing.T, version string) fixture.Chart {
+	return fixture.Unpack(t, "agones", version, []byte(fixture.ReadFile(t, harness.StockChart(version))))
 }
 
 // release must end by saying that it published what want says.
@@ -56,7 +63,7 @@ func (p project) bundled(t *testing.T) []string {
 }
 
 // idleRequests counts what a release with nothing new asks of the registry, and fails if it writes.
-func (p project) idleRequests(t *testing.T, flags ...string) int32 {
+func (p project) idleRequests(t *testing.T, flags ...string) int {
 	var count atomic.Int32
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: p.host})
 	p.host = fixture.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -68,7 +75,7 @@ func (p project) idleRequests(t *testing.T, flags ...string) int32 {
 	}))
 
 	p.release(t, "nothing new", flags...)
-	return count.Load()
+	return int(count.Load())
 }
 
 // tenfold makes a repository with ten patch versions of each real chart.
@@ -77,7 +84,7 @@ func tenfold(t *testing.T, versions []string) string {
 	for _, text := range versions {
 		original, err := version.Parse(text)
 		fixture.Must(t, err)
-		chart := fixture.Unpack(t, "agones", text, []byte(fixture.ReadFile(t, harness.StockChart(text))))
+		chart := stockChart(t, text)
 
 		for i := range uint64(10) {
 			copied := original

@@ -31,7 +31,7 @@ func (c *Cluster) StartOLM(t testing.TB, catalogFlags ...string) {
 	t.Helper()
 	c.PutCRDs(t, crds.CatalogSource(), crds.ClusterServiceVersion(), crds.InstallPlan(), crds.OLMConfig(),
 		crds.Operator(), crds.OperatorCondition(), crds.OperatorGroup(), crds.Subscription())
-	c.runOLM(t, "")
+	c.runOLM(t, "", catalogFlags...)
 }
 
 // StartOLMFrom is StartOLM for the version in a Platform's folder.
@@ -42,7 +42,7 @@ func (c *Cluster) StartOLMFrom(t testing.TB, platform string) {
 }
 
 // runOLM finds the programs on PATH if dir is empty.
-func (c *Cluster) runOLM(t testing.TB, dir string) {
+func (c *Cluster) runOLM(t testing.TB, dir string, catalogFlags ...string) {
 	t.Helper()
 	c.CreateNamespace(t, OLMNamespace)
 

@@ -13,8 +13,8 @@ import (
 // lastWithStockRuntime is the last release whose operators ran operator-sdk's helm-operator by default.
 const lastWithStockRuntime = "8d4b506"
 
-// BuildReleasedTool is a Preparation that builds that release from the repository's history.
-func BuildReleasedTool(scratch string) error {
+// UnpackRelease is a Preparation that takes that release's source from the repository's history, to the folder released.
+func UnpackRelease(scratch string) error {
 	archive, err := output(exec.Command("git", "-C", Checkout(), "archive", lastWithStockRuntime))
 	if err != nil {
 		return fmt.Errorf(`the tests need the repository's history; run "git fetch --unshallow": %w`, err)
@@ -26,11 +26,16 @@ func BuildReleasedTool(scratch string) error {
 	if err := os.Mkdir(source, 0o755); err != nil {
 		return err
 	}
-	if _, err := output(unpack); err != nil {
+	_, err = output(unpack)
+	return err
+}
+
+// BuildReleasedTool is a Preparation that also builds it.
+func BuildReleasedTool(scratch string) error {
+	if err := UnpackRelease(scratch); err != nil {
 		return err
 	}
-
-	_, err = output(exec.Command("go", "build", "-C", source, "-buildvcs=false", "-o", "agones-olm", "./cmd/agones-olm"))
+	_, err := output(exec.Command("go", "build", "-C", filepath.Join(scratch, "released"), "-buildvcs=false", "-o", "agones-olm", "./cmd/agones-olm"))
 	return err
 }
 

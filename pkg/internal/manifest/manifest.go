@@ -2,9 +2,12 @@
 package manifest
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
 )
 
 // Marshal returns object as YAML with sorted keys and no status.
@@ -18,5 +21,17 @@ func Marshal(object any) ([]byte, error) {
 		return nil, err
 	}
 	delete(fields, "status")
-	return yaml.Marshal(fields)
+	data, err = json.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	return FromJSON(data)
+}
+
+var asYAML = memo.Table[[]byte]{Limit: 1 << 20}
+
+// FromJSON converts JSON to YAML with sorted keys. That is slow, and most objects are the same in every version.
+func FromJSON(data []byte) ([]byte, error) {
+	text, err := asYAML.Get(data, yaml.JSONToYAML)
+	return bytes.Clone(text), err
 }

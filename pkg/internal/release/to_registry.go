@@ -15,6 +15,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/release/source"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/worktree"
 	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // attempts allows for a run that loses the operator's tag, the bundle's and "latest", one after another.
@@ -67,8 +68,14 @@ func (p *Project) publishOnce(ctx context.Context, o order, layers image.Packer,
 		}
 	}
 
-	thorough := !assembled.Current || o.options.DryRun || raced
-	if err := audit(ctx, before, assembled.Plan, thorough, summary); err != nil {
+	audited := published.Suspects(before.Catalog.Entries, before.Tags)
+	switch {
+	case o.options.DryRun || raced:
+		audited = before.Catalog.Entries.Versions()
+	case !assembled.Current:
+		audited = version.Sorted(append(audited, published.InTurn(before.Catalog)...))
+	}
+	if err := audit(ctx, before, assembled.Plan, audited, summary); err != nil {
 		return err
 	}
 
@@ -129,8 +136,8 @@ func (p *Project) snapshot(ctx context.Context, names repos.Set, options Options
 	return found, err
 }
 
-// audit reports the published images that are missing. Unless it is thorough, its cost does not grow with the catalog.
-func audit(ctx context.Context, before published.Snapshot, planned plan.Plan, thorough bool, summary *Summary) error {
+// audit reports the published images of these versions that are missing.
+func audit(ctx context.Context, before published.Snapshot, planned plan.Plan, versions []version.Version, summary *Summary) error {
 	entries := before.Catalog.Entries
 	if before.Catalog.Recovered != "" {
 		summary.note("There is no %s, so this release builds on %s.", before.Reader.Repos.Latest(), before.Catalog.Recovered)
@@ -139,10 +146,6 @@ func audit(ctx context.Context, before published.Snapshot, planned plan.Plan, th
 		summary.note("The catalog was copied here, and clusters still pull its earlier bundles from %s.", other)
 	}
 
-	versions := published.Suspects(entries, before.Tags)
-	if thorough {
-		versions = entries.Versions()
-	}
 	damaged, err := before.Reader.Audit(ctx, entries, versions)
 
 	for _, damage := range damaged {

@@ -35,6 +35,8 @@ type Note struct {
 type Decoder struct {
 	// Shapes maps a type that decodes itself to the type that it then follows, so that notes reach inside.
 	Shapes map[reflect.Type]reflect.Type
+	// Prose names a struct's field of which the caller needs to know only whether it is empty. It may be cut short.
+	Prose map[reflect.Type]string
 }
 
 // JSON returns node as Kubernetes's tools would convert it.
@@ -46,7 +48,7 @@ func JSON(node *yaml.Node) ([]byte, error) {
 
 // Convert is JSON for a document that is meant for the given type.
 func (d Decoder) Convert(node *yaml.Node, target reflect.Type) ([]byte, []Note, error) {
-	w := jsonWriter{shapes: d.Shapes}
+	w := jsonWriter{shapes: d.Shapes, prose: d.Prose}
 	err := w.value(node, target, "the document")
 	return w.out, w.notes, err
 }

@@ -130,3 +130,22 @@ func resolved(node *yaml.Node) *yaml.Node {
 	}
 	return node
 }
+
+// Replaced returns a copy of a mapping with another value at a path of keys. Where it has no such key, it stays as it is.
+func Replaced(mapping, value *yaml.Node, keys ...string) *yaml.Node {
+	if len(keys) == 0 {
+		return value
+	}
+	if mapping == nil || mapping.Kind != yaml.MappingNode {
+		return mapping
+	}
+
+	copied := *mapping
+	copied.Content = slices.Clone(mapping.Content)
+	for pair := range slices.Chunk(copied.Content, 2) {
+		if pair[0].Value == keys[0] {
+			pair[1] = Replaced(pair[1], value, keys[1:]...)
+		}
+	}
+	return &copied
+}

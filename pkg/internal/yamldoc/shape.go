@@ -17,6 +17,7 @@ type shape struct {
 	kind   yaml.Kind
 	scalar string
 	elem   reflect.Type
+	of     reflect.Type
 	fields map[string]reflect.Type
 	names  []string
 }
@@ -69,7 +70,7 @@ func shapeOf(t reflect.Type) *shape {
 	case kind == reflect.Map:
 		s = &shape{kind: yaml.MappingNode, elem: t.Elem()}
 	case kind == reflect.Struct:
-		s = &shape{kind: yaml.MappingNode, fields: fieldsOf(t)}
+		s = &shape{kind: yaml.MappingNode, of: t, fields: fieldsOf(t)}
 		s.names = slices.Sorted(maps.Keys(s.fields))
 	}
 	shapes.Store(t, s)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -13,6 +14,7 @@ const maxNotes = 10_000
 // jsonWriter converts nodes to JSON, and notes their quirks on the way.
 type jsonWriter struct {
 	shapes map[reflect.Type]reflect.Type
+	prose  map[reflect.Type]string
 	out    []byte
 	notes  []Note
 }
@@ -86,12 +88,19 @@ func (w *jsonWriter) mapping(node *yaml.Node, want *shape) error {
 		w.separate('{')
 		w.out = appendString(w.out, key)
 		w.out = append(w.out, ':')
-		if err := w.value(pairs[2*i+1], target, key); err != nil {
+		if value := pairs[2*i+1]; key != "" && w.prose[want.of] == key && isSentence(value) {
+			w.out = append(w.out, `"..."`...)
+		} else if err := w.value(value, target, key); err != nil {
 			return err
 		}
 	}
 	w.out = append(w.out, '}')
 	return nil
+}
+
+// isSentence reports whether no version of YAML reads a node as anything but text.
+func isSentence(node *yaml.Node) bool {
+	return node.Kind == yaml.ScalarNode && node.Tag == "!!str" && strings.Contains(node.Value, " ")
 }
 
 func (w *jsonWriter) key(node *yaml.Node) (string, error) {

@@ -126,6 +126,12 @@ func decoderFor(text []byte, maxNodes int64) (next func() (*yaml.Node, error), e
 	if err := checkDensity(text, maxNodes); err != nil {
 		return nil, err
 	}
+	if len(text) >= leastBytesToCut {
+		if root, err := parseInPieces(text, leastPieceLines); err == nil {
+			return onlyDocument(root), nil
+		}
+	}
+
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	return func() (*yaml.Node, error) {
 		var doc yaml.Node
@@ -137,4 +143,15 @@ func decoderFor(text []byte, maxNodes int64) (next func() (*yaml.Node, error), e
 		}
 		return doc.Content[0], nil
 	}, nil
+}
+
+func onlyDocument(root *yaml.Node) func() (*yaml.Node, error) {
+	given := false
+	return func() (*yaml.Node, error) {
+		if given {
+			return nil, io.EOF
+		}
+		given = true
+		return root, nil
+	}
 }

@@ -26,10 +26,14 @@ type CRD struct {
 	Refusals field.ErrorList
 }
 
-var crdDecoder = yamldoc.Decoder{Shapes: map[reflect.Type]reflect.Type{
-	reflect.TypeFor[crdv1.JSONSchemaPropsOrArray](): reflect.TypeFor[crdv1.JSONSchemaProps](),
-	reflect.TypeFor[crdv1.JSONSchemaPropsOrBool]():  reflect.TypeFor[crdv1.JSONSchemaProps](),
-}}
+var crdDecoder = yamldoc.Decoder{
+	Shapes: map[reflect.Type]reflect.Type{
+		reflect.TypeFor[crdv1.JSONSchemaPropsOrArray](): reflect.TypeFor[crdv1.JSONSchemaProps](),
+		reflect.TypeFor[crdv1.JSONSchemaPropsOrBool]():  reflect.TypeFor[crdv1.JSONSchemaProps](),
+	},
+	// Descriptions are most of a CRD, and neither the API server nor a rule reads them.
+	Prose: map[reflect.Type]string{reflect.TypeFor[crdv1.JSONSchemaProps](): "description"},
+}
 
 // parseCRD also validates. That is the costliest step of a run, and here it runs on all files at once.
 func parseCRD(doc Document) (c *CRD, notes []yamldoc.Note, err error) {

@@ -46,7 +46,7 @@ type Plan struct {
 	Entries catalog.Entries
 	Graph   graph.Package
 	YAML    []byte
-	// ToCheck is YAML without the edges from withdrawn builds, which the rules would take for misspelt names.
+	// ToCheck is YAML abridged, and without the edges from withdrawn builds, which the rules would take for misspelt names.
 	ToCheck []byte
 	Record  record.Record
 	// Current says that "latest" is this catalog already.
@@ -74,7 +74,7 @@ func New(in Input) (Plan, error) {
 		return Plan{}, errors.New("no version is fit to publish")
 	}
 
-	content, err := p.compose(catalog.ListingOf(in.Config, p.Record.History()))
+	content, err := p.compose(catalog.ListingOf(in.Config, p.Record.History()), in.Before.Entries)
 	if err != nil {
 		return Plan{}, err
 	}

@@ -26,29 +26,31 @@ func Revise(before published.Catalog, entries catalog.Entries, next record.Recor
 	}
 
 	p := Plan{Entries: entries, Record: next}
-	_, err = p.compose(listing)
+	_, err = p.compose(listing, before.Entries)
 	return p, err
 }
 
 // compose fills in all that follows from the entries and the listing.
-func (p *Plan) compose(listing catalog.Listing) (*catalog.Catalog, error) {
+func (p *Plan) compose(listing catalog.Listing, published catalog.Entries) (*catalog.Catalog, error) {
 	content, err := catalog.Compose(listing, p.Entries)
 	if err != nil {
 		return nil, err
 	}
 	p.Graph = content.Graph
 	p.YAML, err = content.YAML()
-	p.ToCheck = p.YAML
-	if err != nil || !hasSkips(p.Graph) {
-		return content, err
+	if err != nil {
+		return nil, err
 	}
 
-	listing.Withdrawn = nil
-	plain, err := catalog.Compose(listing, p.Entries)
-	if err != nil {
-		return nil, fmt.Errorf("without the edges from withdrawn builds: %w", err)
+	checked := content
+	if hasSkips(p.Graph) {
+		listing.Withdrawn = nil
+		checked, err = catalog.Compose(listing, p.Entries)
+		if err != nil {
+			return nil, fmt.Errorf("without the edges from withdrawn builds: %w", err)
+		}
 	}
-	p.ToCheck, err = plain.YAML()
+	p.ToCheck, err = checked.Abridged(published)
 	return content, err
 }
 

@@ -73,7 +73,7 @@ func (r Registry) pushBuilds(ctx context.Context, builds []pack.Build) error {
 		byVersion[build.Version] = build
 	}
 
-	// Four uploads hide the round trips, and stay far below quay.io's rate limit.
+	// Four uploads hide the round trips, up to the pace that the client keeps.
 	pushing := stage.Stage{Name: "push", Progress: r.Progress, Workers: 4}
 	_, err := stage.Run(ctx, pushing, versions, func(ctx context.Context, v version.Version) (struct{}, error) {
 		return struct{}{}, stage.Fatal(r.pushBuild(ctx, byVersion[v]))

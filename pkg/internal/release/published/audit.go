@@ -51,7 +51,18 @@ func Suspects(entries catalog.Entries, tags Tags) []version.Version {
 	return suspects
 }
 
-// Audit looks up the operator and the bundle of each of these versions, by digest and by tag.
+// InTurn returns the versions that a run which publishes audits: all of a catalog of up to 64, and of a longer one
+// another 64 in each generation.
+func InTurn(c Catalog) []version.Version {
+	const most = 64
+	turns := slices.Collect(slices.Chunk(c.Entries.Versions(), most))
+	if len(turns) == 0 {
+		return nil
+	}
+	return turns[max(0, c.Record.Generation)%len(turns)]
+}
+
+// Audit looks up the operator and the bundle of each of these versions, and that their tags have not moved.
 func (r Reader) Audit(ctx context.Context, entries catalog.Entries, versions []version.Version) ([]Damage, error) {
 	const lookups = 4
 	audited, err := stage.Map(ctx, lookups, versions, func(ctx context.Context, v version.Version) (Damage, error) {
@@ -70,28 +81,23 @@ func (r Reader) Audit(ctx context.Context, entries catalog.Entries, versions []v
 
 func (r Reader) audit(ctx context.Context, v version.Version, p promise) error {
 	digest := imageref.Digest(p.named)
-	here := imageref.Pin(p.tag, digest)
-
-	present, err := r.Lookup(ctx, here)
-	if err != nil {
+	tagged, err := r.Lookup(ctx, p.tag)
+	if err != nil || tagged == digest {
 		return stage.Fatal(err)
 	}
-	if present == "" && here != p.named {
+
+	here := imageref.Pin(p.tag, digest)
+	present, err := r.Lookup(ctx, here)
+	switch {
+	case err != nil:
+		return stage.Fatal(err)
+	case present != "":
+		return fmt.Errorf("%s is missing or has moved, so the registry may drop the image that the catalog names: run \"crane tag %s %s\"", p.tag, here, v.Tag())
+	case here != p.named:
 		return fmt.Errorf("%s is missing, because the catalog was copied without it: run \"crane copy %s %s\"", p.tag, p.named, p.tag)
 	}
-	if present == "" {
-		return fmt.Errorf("%s is missing, and the catalog names it as %s. Restore that digest under that tag, from the registry's history or a mirror; or list %s under catalog.rebuilds to take its place",
-			p.tag, p.named, source.NextRebuild(v))
-	}
-
-	tagged, err := r.Lookup(ctx, p.tag)
-	if err != nil {
-		return stage.Fatal(err)
-	}
-	if tagged != digest {
-		return fmt.Errorf("%s is missing or has moved, so the registry may drop the image that the catalog names: run \"crane tag %s %s\"", p.tag, here, v.Tag())
-	}
-	return nil
+	return fmt.Errorf("%s is missing, and the catalog names it as %s. Restore that digest under that tag, from the registry's history or a mirror; or list %s under catalog.rebuilds to take its place",
+		p.tag, p.named, source.NextRebuild(v))
 }
 
 // Lookup returns the digest that a reference points to, or nothing where the registry says that it has none.
