@@ -85,9 +85,15 @@ peers-all: testdata ## Run operator-sdk and scorecard on every Agones bundle
 bench: testdata ## Time a release beside today's tools
 	unset GOGC; $(REAL) -timeout 90m -v ./test/bench
 
+HOSTS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# The architectures for which those binaries carry the operator's runtime and the catalog's server.
+PREBUILT ?= amd64 arm64
+
 dist: ## Build the tool's own binaries into bin/; VERSION names them
-	for platform in linux/amd64 linux/arm64 darwin/amd64 darwin/arm64; do \
-		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -o "bin/agones-olm-$${platform%/*}-$${platform#*/}" \
+	$(RM) -r pkg/internal/program/prebuilt
+	go run ./pkg/internal/prebuild $(PREBUILT)
+	for platform in $(HOSTS); do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -tags prebuilt -o "bin/agones-olm-$${platform%/*}-$${platform#*/}" \
 			-ldflags "-s -w -X $$(go list -m)/pkg/cli.releaseVersion=$$VERSION" ./cmd/agones-olm || exit; \
 	done
 	cd bin && sha256sum agones-olm-* > SHA256SUMS

@@ -17,8 +17,8 @@ const module = "github.com/agones-operator/agones-olm/"
 // layers is the table in docs/architecture.md. A package may import only those after it. An entry that ends
 // in "/..." is a tree of packages, which may also import each other.
 var layers = []string{
-	"cmd/agones-olm", "pkg/cli",
-	"pkg/internal/study/...",
+	"cmd/agones-olm/...", "pkg/cli",
+	"pkg/internal/study/...", "pkg/internal/prebuild",
 	"pkg/pipeline", "pkg/internal/release/...",
 	"pkg/install", "pkg/internal/route/...", "pkg/internal/kube/...", "pkg/internal/offer",
 	"pkg/export", "pkg/diff",

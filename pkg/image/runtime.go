@@ -47,7 +47,7 @@ func (r Runtime) compiled(ctx context.Context, platform Platform, p program.Prog
 	key := fileset.Set{"recipe": []byte(p.Recipe()), "tool": []byte(r.ToolVersion)}.Digest()[:16]
 	dir := filepath.Join(r.CacheDir, "runtime", key, platform.spec().Architecture)
 
-	goVersion, noGo := p.GoVersion(ctx)
+	goVersion, noGo := p.GoVersion(ctx, platform.spec().Architecture)
 	record := filepath.Join(dir, fileset.Set{goVersion: nil}.Digest()[:16]+".json")
 	records := []string{record}
 	if noGo != nil {
@@ -68,7 +68,9 @@ func (r Runtime) compiled(ctx context.Context, platform Platform, p program.Prog
 		return Base{}, noGo
 	}
 
-	r.Compiling(platform)
+	if !p.IsPrebuilt(platform.spec().Architecture) {
+		r.Compiling(platform)
+	}
 	built, err := compile(ctx, platform.spec().Architecture)
 	if err != nil {
 		return Base{}, err

@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/controller"
@@ -18,7 +19,9 @@ func RuntimeRecipe() string { return recipe() }
 var recipe = sync.OnceValue(controller.Program.Recipe)
 
 // GoVersion names the toolchain that CompileRuntime would use.
-func GoVersion(ctx context.Context) (string, error) { return controller.Program.GoVersion(ctx) }
+func GoVersion(ctx context.Context) (string, error) {
+	return controller.Program.GoVersion(ctx, runtime.GOARCH)
+}
 
 // CompileRuntime builds the controller as a static program for Linux, and returns the files of the image that it runs in.
 func CompileRuntime(ctx context.Context, arch string) (files fileset.Set, err error) {

@@ -7,6 +7,7 @@ import (
 
 	fbc "github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/internal/lint/apiserver"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/parallel"
@@ -22,6 +23,9 @@ func (c *Checker) Targets(ctx context.Context, targets []target.Target) (Report,
 		return Report{}, fmt.Errorf("there is no catalog among the targets to compare with %s", c.earlier[0].Name)
 	}
 
+	if len(others) > 0 {
+		go apiserver.Prepare() // while the first bundle is read
+	}
 	run := *c
 	run.keepsEnds = len(catalogs) > 0 && c.wants(catalog.WithEdges{})
 	bundleReports := parallel.Map(others, func(t target.Target) Report {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -60,14 +61,17 @@ func (p Program) Recipe() string {
 	return fileset.Set{"source": []byte(p.Source().Digest()), "how": fmt.Append(nil, buildArgs, buildEnv)}.Digest()
 }
 
-// HasGo reports whether there is a toolchain to compile with.
-func HasGo() bool {
+// Available reports whether the program is prebuilt, or there is a toolchain to compile it with.
+func (p Program) Available() bool {
 	_, err := exec.LookPath("go")
-	return err == nil
+	return err == nil || p.IsPrebuilt(runtime.GOARCH)
 }
 
 // GoVersion names the toolchain that Compile would use.
-func (p Program) GoVersion(ctx context.Context) (string, error) {
+func (p Program) GoVersion(ctx context.Context, arch string) (string, error) {
+	if p.IsPrebuilt(arch) {
+		return runtime.Version(), nil
+	}
 	cmd := exec.CommandContext(ctx, "go", "env", "GOVERSION")
 	cmd.Dir = os.TempDir() // away from any go.mod that could choose another toolchain
 	out, err := cmd.Output()
@@ -79,6 +83,10 @@ func (p Program) GoVersion(ctx context.Context) (string, error) {
 
 // Compile returns a static binary for Linux.
 func (p Program) Compile(ctx context.Context, arch string) (compiled []byte, err error) {
+	if p.IsPrebuilt(arch) {
+		return p.unpack(arch)
+	}
+
 	dir, err := os.MkdirTemp("", "agones-olm-compile-")
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"reflect"
 	"slices"
 	"sync"
 
@@ -16,6 +17,19 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
+// SchemaDecoder decodes CRDs and their schemas.
+var SchemaDecoder = yamldoc.Decoder{
+	Shapes: map[reflect.Type]reflect.Type{
+		reflect.TypeFor[crdv1.JSONSchemaPropsOrArray](): reflect.TypeFor[crdv1.JSONSchemaProps](),
+		reflect.TypeFor[crdv1.JSONSchemaPropsOrBool]():  reflect.TypeFor[crdv1.JSONSchemaProps](),
+	},
+	// Descriptions are most of a CRD, and neither the API server nor a rule reads them.
+	Prose: map[reflect.Type]string{reflect.TypeFor[crdv1.JSONSchemaProps](): "description"},
+}
+
+// Prepare does ahead of time what the first call of CSV would.
+func Prepare() { _, _ = csvSchema() }
+
 // csvSchema is that of the CRD which OLM installs for ClusterServiceVersions.
 var csvSchema = sync.OnceValues(func() (*apiextensions.JSONSchemaProps, error) {
 	root, err := yamldoc.ParseOne(crds.MustAsset("operators.coreos.com_clusterserviceversions.yaml"))
@@ -24,7 +38,7 @@ var csvSchema = sync.OnceValues(func() (*apiextensions.JSONSchemaProps, error) {
 	}
 
 	var written crdv1.JSONSchemaProps
-	if err := yamldoc.Unmarshal(yamldoc.Find(root, "spec.versions[0].schema.openAPIV3Schema"), &written); err != nil {
+	if _, err := SchemaDecoder.Decode(yamldoc.Find(root, "spec.versions[0].schema.openAPIV3Schema"), &written); err != nil {
 		return nil, err
 	}
 	schema := &apiextensions.JSONSchemaProps{}

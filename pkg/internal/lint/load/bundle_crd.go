@@ -2,7 +2,6 @@ package load
 
 import (
 	"context"
-	"reflect"
 	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -24,15 +23,6 @@ type CRD struct {
 	Source   *File
 	V1beta1  bool
 	Refusals field.ErrorList
-}
-
-var crdDecoder = yamldoc.Decoder{
-	Shapes: map[reflect.Type]reflect.Type{
-		reflect.TypeFor[crdv1.JSONSchemaPropsOrArray](): reflect.TypeFor[crdv1.JSONSchemaProps](),
-		reflect.TypeFor[crdv1.JSONSchemaPropsOrBool]():  reflect.TypeFor[crdv1.JSONSchemaProps](),
-	},
-	// Descriptions are most of a CRD, and neither the API server nor a rule reads them.
-	Prose: map[reflect.Type]string{reflect.TypeFor[crdv1.JSONSchemaProps](): "description"},
 }
 
 // parseCRD also validates. That is the costliest step of a run, and here it runs on all files at once.
@@ -58,7 +48,7 @@ func parseCRD(doc Document) (c *CRD, notes []yamldoc.Note, err error) {
 
 func decodeV1(doc Document, into *apiextensions.CustomResourceDefinition) ([]yamldoc.Note, error) {
 	var written crdv1.CustomResourceDefinition
-	notes, err := crdDecoder.Decode(doc.Root, &written)
+	notes, err := apiserver.SchemaDecoder.Decode(doc.Root, &written)
 	if err != nil {
 		return notes, err
 	}
@@ -68,7 +58,7 @@ func decodeV1(doc Document, into *apiextensions.CustomResourceDefinition) ([]yam
 
 func decodeV1beta1(doc Document, into *apiextensions.CustomResourceDefinition) ([]yamldoc.Note, error) {
 	var written crdv1beta1.CustomResourceDefinition
-	notes, err := crdDecoder.Decode(doc.Root, &written)
+	notes, err := apiserver.SchemaDecoder.Decode(doc.Root, &written)
 	if err != nil {
 		return notes, err
 	}

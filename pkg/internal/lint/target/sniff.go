@@ -79,15 +79,30 @@ func isCatalogFile(path string) bool {
 	if err != nil && namedAsCatalog {
 		return true
 	}
-	return hasBlobs(text) && !catalogTemplate.Match(text)
+	return hasBlobs(text) && !matchesNearSchema(catalogTemplate, text)
 }
 
 func hasBlobs(text []byte) bool {
-	// The patterns are slow on a large file.
-	if !bytes.Contains(text, []byte("olm.")) {
-		return false
+	return matchesNearSchema(jsonBlob, text) || matchesNearSchema(yamlBlob, text)
+}
+
+// matchesNearSchema tries a pattern only around each "olm.", since it would be slow on the whole of a large file.
+func matchesNearSchema(pattern *regexp.Regexp, text []byte) bool {
+	const value, before, after = "olm.", 200, 20
+	for at := 0; ; at += len(value) {
+		next := bytes.Index(text[at:], []byte(value))
+		if next < 0 {
+			return false
+		}
+		at += next
+
+		lead := text[max(0, at-before):at]
+		key := max(bytes.LastIndex(lead, []byte("schema")), bytes.LastIndex(lead, []byte("Schema")))
+		// Two more bytes show whether the key starts its line, after a quote or not.
+		if key >= 0 && pattern.Match(text[max(0, at-len(lead)+key-2):min(len(text), at+after)]) {
+			return true
+		}
 	}
-	return jsonBlob.Match(text) || yamlBlob.Match(text)
 }
 
 func readText(path string) ([]byte, error) {

@@ -23,7 +23,7 @@ const (
 
 // DefaultBase is the base of a catalog for which nobody has chosen one. With operator.baseImage, a release needs no Go.
 func DefaultBase() string {
-	if program.HasGo() {
+	if catalogserver.Program.Available() {
 		return BuiltinBase
 	}
 	return NoBase

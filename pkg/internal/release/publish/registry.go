@@ -73,8 +73,8 @@ func (r Registry) pushBuilds(ctx context.Context, builds []pack.Build) error {
 		byVersion[build.Version] = build
 	}
 
-	// Four uploads hide the round trips, up to the pace that the client keeps.
-	pushing := stage.Stage{Name: "push", Progress: r.Progress, Workers: 4}
+	// Eight uploads hide the round trips, up to the pace that the client keeps.
+	pushing := stage.Stage{Name: "push", Progress: r.Progress, Workers: 8}
 	_, err := stage.Run(ctx, pushing, versions, func(ctx context.Context, v version.Version) (struct{}, error) {
 		return struct{}{}, stage.Fatal(r.pushBuild(ctx, byVersion[v]))
 	})
