@@ -104,7 +104,7 @@ func (c *Cluster) startAPIServer(t testing.TB, etcd string) {
 	c.apiServer = c.launch(t, c.Command("kube-apiserver", "--etcd-servers="+etcd, "--secure-port="+c.port, "--cert-dir=certs",
 		"--bind-address=0.0.0.0", "--advertise-address="+bridgeAddress, "--endpoint-reconciler-type=none",
 		"--service-cluster-ip-range=127.77.0.0/16", "--enable-aggregator-routing",
-		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
+		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--allow-privileged",
 		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
 		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
 		"--service-account-issuer=https://kubernetes.default.svc"))

@@ -89,8 +89,8 @@ func startCluster(t *testing.T, catalog string) *harness.Cluster {
 type install struct {
 	*trial
 	// since is when OLM began to say what it says now.
-	since time.Time
-	last  state
+	since, nudged time.Time
+	last          state
 }
 
 func subscribe(t *testing.T, c *harness.Cluster, tr *trial) *install {
@@ -139,6 +139,7 @@ func (i *install) advance(t *testing.T, c *harness.Cluster, seen *namespace) (en
 		i.last, i.since = now, time.Now()
 	}
 	if !now.installed && time.Since(i.since) < i.patience() {
+		i.nudge(t, c)
 		return false
 	}
 
@@ -148,6 +149,15 @@ func (i *install) advance(t *testing.T, c *harness.Cluster, seen *namespace) (en
 	i.agreement = i.judge(t)
 	i.withdraw(t, c)
 	return true
+}
+
+// nudge has a silent OLM look again. Where it has missed an event, it would otherwise wait out its interval.
+func (i *install) nudge(t *testing.T, c *harness.Cluster) {
+	if i.last.complaint != "" || time.Since(i.since) < stuck || time.Since(i.nudged) < stuck {
+		return
+	}
+	i.nudged = time.Now()
+	c.Patch(t, harness.Subscriptions, i.pkg, i.pkg, fmt.Sprintf("metadata: {annotations: {nudged: '%d'}}", i.nudged.Unix()))
 }
 
 func (i *install) patience() time.Duration {

@@ -7,6 +7,7 @@ package verdicts
 import (
 	"flag"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,7 @@ import (
 var (
 	changes = flag.Int("changes", 16, "how many changed bundles to try")
 	seed    = flag.Uint64("seed", 1, "what the changes are drawn from")
+	only    = flag.String("only", "", "try only those whose name matches this expression")
 	all     = flag.Bool("all", false, "also try every part unchanged, and every named case and upgrade")
 )
 
@@ -53,6 +55,8 @@ func TestVerdicts(t *testing.T) {
 		b.patch(t, c.part.file, c.operation)
 		trials = append(trials, &trial{name: c.part.name + ": " + c.operation.String(), versions: []bundle{b}})
 	}
+	wanted := regexp.MustCompile(*only)
+	trials = slices.DeleteFunc(trials, func(each *trial) bool { return !wanted.MatchString(each.name) })
 	for i, each := range trials {
 		each.pkg = fmt.Sprintf("k%04d", i)
 	}
@@ -72,7 +76,7 @@ func TestVerdicts(t *testing.T) {
 		count[each.agreement]++
 	}
 	t.Logf("of %d trials: %v", len(trials), count)
-	if count[bothRefuse] == 0 || count[bothAccept] == 0 {
+	if *only == "" && min(count[bothRefuse], count[bothAccept]) == 0 {
 		t.Error("one side was not tested")
 	}
 }
