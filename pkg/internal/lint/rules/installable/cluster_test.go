@@ -188,6 +188,12 @@ var clusterCases = []linttest.Case{{
 	Line:     "nativeAPIs",
 	Edit:     edit.InSpec("nativeAPIs: [{group: apps, version: v1, kind: Deployments}]"),
 }, {
+	Rule:     "api-required",
+	Severity: finding.Warning,
+	Says:     "Deployment in app/v1",
+	Line:     "nativeAPIs",
+	Edit:     edit.InSpec("nativeAPIs: [{group: app, version: v1, kind: Deployment}]"),
+}, {
 	Rule:     "references",
 	Severity: finding.Warning,
 	Says:     "without Secret tls",

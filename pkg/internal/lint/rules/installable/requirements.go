@@ -65,9 +65,11 @@ func checkAPIsRequired(b *load.Bundle) []finding.Finding {
 
 	for i, native := range b.CSV.Spec.NativeAPIs {
 		api := schema.GroupVersionKind(native)
-		if scheme.Scheme.IsGroupRegistered(api.Group) && !scheme.Scheme.Recognizes(api) {
+		// A CRD's group has a dot.
+		onlyBuiltIn := scheme.Scheme.IsGroupRegistered(api.Group) || !strings.Contains(api.Group, ".")
+		if onlyBuiltIn && !scheme.Scheme.Recognizes(api) {
 			found = append(found, b.At("spec.nativeAPIs[%d]", i).Warnf("OLM waits for %s in %s, which Kubernetes does not have", api.Kind, api.GroupVersion()).
-				WithRemedy("Correct its version or kind."))
+				WithRemedy("Correct its group, version or kind."))
 		}
 	}
 	return found
