@@ -5,6 +5,7 @@
 package harness
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -17,6 +18,8 @@ import (
 
 	"github.com/agones-operator/agones-olm/test/data"
 )
+
+const cacheVar = "AGONES_OLM_CACHE"
 
 // A Preparation does what needs the network, and leaves its results in the folder that Scratch later names.
 type Preparation func(scratch string) error
@@ -73,10 +76,15 @@ func rerunIsolated(preparations []Preparation) error {
 		return err
 	}
 
+	caches, err := os.UserCacheDir()
+	if err != nil {
+		return err
+	}
+
 	tests := exec.Command(self, os.Args[1:]...)
 	tests.Env = append(os.Environ(), scratchVar+"="+dir, binaryVar+"="+binary)
-	// The data's usual place depends on HOME, which a test may change.
-	tests.Env = append(tests.Env, data.Variable+"="+Shared())
+	// The usual places of the data and the compiled programs depend on HOME, which a test may change.
+	tests.Env = append(tests.Env, data.Variable+"="+Shared(), cacheVar+"="+cmp.Or(os.Getenv(cacheVar), filepath.Join(caches, "agones-olm")))
 	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
 	tests.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}
 	if os.Geteuid() != 0 {

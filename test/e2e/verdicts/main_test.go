@@ -18,10 +18,10 @@ import (
 )
 
 var (
-	changes = flag.Int("changes", 16, "how many changed bundles to try")
-	seed    = flag.Uint64("seed", 1, "what the changes are drawn from")
-	only    = flag.String("only", "", "try only those whose name matches this expression")
-	all     = flag.Bool("all", false, "also try every part unchanged, and every named case and upgrade")
+	changes  = flag.Int("changes", 16, "how many changed bundles to try")
+	seed     = flag.Uint64("seed", 1, "what the changes are drawn from")
+	matching = flag.String("only", "", "try only those whose name matches this expression")
+	all      = flag.Bool("all", false, "also try every part unchanged, and every named case and upgrade")
 )
 
 // OLM's own limit on requests sets the pace, so a long run has several clusters at once.
@@ -55,7 +55,7 @@ func TestVerdicts(t *testing.T) {
 		b.patch(t, c.part.file, c.operation)
 		trials = append(trials, &trial{name: c.part.name + ": " + c.operation.String(), versions: []bundle{b}})
 	}
-	wanted := regexp.MustCompile(*only)
+	wanted := regexp.MustCompile(*matching)
 	trials = slices.DeleteFunc(trials, func(each *trial) bool { return !wanted.MatchString(each.name) })
 	for i, each := range trials {
 		each.pkg = fmt.Sprintf("k%04d", i)
@@ -76,7 +76,7 @@ func TestVerdicts(t *testing.T) {
 		count[each.agreement]++
 	}
 	t.Logf("of %d trials: %v", len(trials), count)
-	if *only == "" && min(count[bothRefuse], count[bothAccept]) == 0 {
+	if *matching == "" && min(count[bothRefuse], count[bothAccept]) == 0 {
 		t.Error("one side was not tested")
 	}
 }
