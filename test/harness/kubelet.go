@@ -17,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
 const nodeName = "node"
@@ -99,7 +101,7 @@ func (k *kubelet) source(image string) (reference string, local bool) {
 			return namespace + "/" + rest, true
 		}
 	}
-	return image, strings.HasPrefix(image, "127.0.0.1:")
+	return image, strings.HasPrefix(image, "127.0.0.1:") && !strings.Contains(image, fixture.OperandsPath)
 }
 
 func (k *kubelet) sync(t testing.TB, pod *corev1.Pod) {

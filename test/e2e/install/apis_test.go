@@ -47,7 +47,7 @@ func TestPublishedAPIs(t *testing.T) {
 	})
 
 	step(t, "without the tool, a condition gives the command that grants the SCCs", func(t *testing.T) {
-		c.Put(t, namespace, c.Product.NewResource(t, "{}"))
+		c.CreateResource(t, c.Product.NewResource(t, "{}"))
 		const resource, condition = "agones/" + harness.Name, `.status.conditions[?(@.type=="GrantsMissing")]`
 		c.Kubectl(t, "wait", "-n", namespace, resource, "--for=condition=GrantsMissing", "--timeout=4m")
 

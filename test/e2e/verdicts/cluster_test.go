@@ -129,7 +129,7 @@ func (i *install) advance(t *testing.T, c *harness.Cluster, seen *namespace) (en
 	}
 	for _, plan := range seen.plans {
 		due := slices.Contains(plan.Spec.ClusterServiceVersionNames, i.csvs[0]) || seen.stateOf(i.csvs[0]).installed
-		if due && !plan.Spec.Approved {
+		if due && !plan.Spec.Approved && plan.Status.Phase == v1alpha1.InstallPlanPhaseRequiresApproval {
 			c.Patch(t, harness.InstallPlans, i.pkg, plan.Name, "spec: {approved: true}")
 		}
 	}

@@ -98,7 +98,6 @@ var clusterCases = []linttest.Case{{
 		"roleRef: {kind: ClusterRole, name: view}\nsubjects: [{kind: ServiceAccount, name: operator}]\n"),
 }, {
 	Rule:     "webhooks",
-	Severity: finding.Warning,
 	Says:     `names the Deployment "hooks"`,
 	Line:     "hooks",
 	Edit:     withWebhook("widgets-operator", "hooks"),

@@ -26,9 +26,8 @@ var Suite = rule.Suite{
 		Blocks: true,
 		Check:  rule.On(checkObjectsAccepted),
 	}, {
-		Name: "webhooks",
-		About: "OLM and the API server accept each webhook definition, and the Service that OLM derives for it. An admission " +
-			"webhook without its Deployment is a warning.",
+		Name:   "webhooks",
+		About:  "OLM and the API server accept each webhook definition, and the Service that OLM derives for it.",
 		Remedy: "Correct that entry of spec.webhookdefinitions.",
 		Blocks: true,
 		Check:  rule.On(checkWebhooks),

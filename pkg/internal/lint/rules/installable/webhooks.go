@@ -56,18 +56,13 @@ func checkWebhooks(b *load.Bundle) []finding.Finding {
 	return found
 }
 
-// deploymentFaults is an error only for conversion: OLM registers an admission webhook that nothing serves, and goes on.
+// deploymentFaults finds what OLM shows only as "calculated deployment install is bad".
 func (w webhook) deploymentFaults() []finding.Finding {
 	if hasDeployment(w.bundle, w.DeploymentName) {
 		return nil
 	}
-	severity := finding.Warning
-	if w.Type == v1alpha1.ConversionWebhook {
-		severity = finding.Error
-	}
-
-	const message = "webhook %s names the Deployment %q, which the CSV lacks, so every call of it fails"
-	return []finding.Finding{w.at("deploymentName").Reportf(severity, message, w.GenerateName, w.DeploymentName)}
+	const message = "webhook %s names the Deployment %q, which the CSV lacks, so OLM installs it again without end"
+	return []finding.Finding{w.at("deploymentName").Errorf(message, w.GenerateName, w.DeploymentName)}
 }
 
 // derivedServiceFaults is about the Services that OLM names after Deployments.
