@@ -76,7 +76,8 @@ func randomSchema(random *rand.Rand, depth int, extras bool) string {
 	wrappers := map[string]string{"a": "%s", "list": "type: array\nitems:\n  %s", "map": "type: object\nadditionalProperties:\n  %s"}
 	fields := ""
 	for _, name := range []string{"a", "list", "map"} {
-		if depth == 0 || random.IntN(5) == 0 || name == "map" && !extras {
+		unwanted := name == "map" && !extras
+		if depth == 0 || random.IntN(5) == 0 || unwanted {
 			continue
 		}
 		inner := randomSchema(random, depth-1, extras)

@@ -85,8 +85,11 @@ func (s Submission) setUp() (files fileset.Set, ci ciConfig, err error) {
 
 	if s.Repository == OperatorHub {
 		ci.UpdateGraph = semverMode
-	} else if files, err = s.setUpOpenShift(&ci); err != nil {
-		return nil, ci, err
+	} else {
+		files, err = s.setUpOpenShift(&ci)
+		if err != nil {
+			return nil, ci, err
+		}
 	}
 	if len(s.Reviewers) == 0 {
 		return nil, ci, errors.New("the first submission names who may approve later ones: give --reviewer GITHUB-USER")

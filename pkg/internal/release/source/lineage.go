@@ -33,7 +33,8 @@ func (l Lineage) Record(ctx context.Context) error {
 
 	for _, locked := range l.Charts.Store.Locked {
 		entry, known := l.Charts.entry(locked.Version)
-		if !isAfterHoldFrom(l.Charts.Config, locked.Version) || known && entry.Failure == "" {
+		isDone := known && entry.Failure == ""
+		if isDone || !isAfterHoldFrom(l.Charts.Config, locked.Version) {
 			continue
 		}
 
@@ -90,7 +91,8 @@ func (w *lineageWalk) derive(ctx context.Context, v version.Version) (generation
 	var before []crd.CRD
 	if parent, found := parentOf(v, w.Listed); found && isAfterHoldFrom(cfg, v) {
 		var err error
-		if before, err = w.shipped(ctx, parent); err != nil {
+		before, err = w.shipped(ctx, parent)
+		if err != nil {
 			return generation{}, err
 		}
 	}

@@ -48,7 +48,8 @@ var OperatorHubSuite = rule.Suite{
 }
 
 func checkNoCatalogs(s *Submission) []finding.Finding {
-	if s.CI == nil || !s.UsesFBC() && len(s.CI.Value.FBC.Mappings) == 0 {
+	mapsCatalogs := s.CI != nil && len(s.CI.Value.FBC.Mappings) > 0
+	if !mapsCatalogs && !s.UsesFBC() {
 		return nil
 	}
 	return []finding.Finding{s.CI.At("fbc").Errorf("OperatorHub.io takes no file-based catalogs")}
