@@ -50,7 +50,8 @@ It renders the chart and its subcharts as Helm would: in the same order, and eac
     {{- range $place.scope }}{{ $context = get ($context.Subcharts | default dict) . | default dict }}{{ end }}
     {{- if $context }}
       {{- $_ := set $context "Template" (dict "Name" $place.path "BasePath" $place.basePath) }}
-      {{- $text := include $place.path $context | replace "<no value>" "" }}
+      {{- /* release.yaml ends the last line, and a second break would be part of a "|+" block. */}}
+      {{- $text := include $place.path $context | replace "<no value>" "" | trimSuffix "\n" }}
       {{- if and (trim $text) (ne (base $place.name) "NOTES.txt") }}{{ $_ = set $.olm.rendered $place.name $text }}{{ end }}
     {{- end }}
   {{- end }}

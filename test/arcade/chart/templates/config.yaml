@@ -8,3 +8,5 @@ data:
   sections: {{ keys .Values | sortAlpha | join "," }}
   phase: {{ ternary "opening" "open" .Release.IsInstall }}
   revision: {{ quote .Release.Revision }}
+  rules: |+
+    No tilting.
