@@ -29,17 +29,17 @@ func (r releaser) release(extra string, args ...string) outcome {
 
 func TestBrokenConfigStillGivesAJSONReport(t *testing.T) {
 	dir := t.TempDir()
-	fixture.WriteFile(t, dir+"/config/mine.yaml", "extends: sample\npackge: x\n")
+	fixture.WriteFile(t, dir+"/config/mine.yaml", "extends: sample\npakkage: x\n")
 
 	for _, command := range []string{"release", "vendor", "generate", "build", "push --registry 127.0.0.1:1/org"} {
 		o := execute(t, append([]string{"-C", dir, "--config", "mine"}, strings.Fields(command+" -o json")...)...)
-		o.expect(t, 1, `"published": []`, "packge")
+		o.expect(t, 1, `"published": []`, "pakkage")
 
 		var report struct {
 			Failed []struct{ Stage, Error string }
 		}
 		fixture.Must(t, json.Unmarshal([]byte(o.stdout), &report))
-		if len(report.Failed) != 1 || report.Failed[0].Stage != "config" || !strings.Contains(report.Failed[0].Error, "packge") {
+		if len(report.Failed) != 1 || report.Failed[0].Stage != "config" || !strings.Contains(report.Failed[0].Error, "pakkage") {
 			t.Errorf("%s reports %v", command, report.Failed)
 		}
 	}

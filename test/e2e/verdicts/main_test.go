@@ -53,7 +53,7 @@ func TestVerdicts(t *testing.T) {
 		}
 		b := c.part.bundle(t)
 		b.patch(t, c.part.file, c.operation)
-		trials = append(trials, &trial{name: c.part.name + ": " + c.operation.String(), versions: []bundle{b}})
+		trials = append(trials, &trial{name: c.part.name + ": " + c.String(), versions: []bundle{b}})
 	}
 	wanted := regexp.MustCompile(*matching)
 	trials = slices.DeleteFunc(trials, func(each *trial) bool { return !wanted.MatchString(each.name) })

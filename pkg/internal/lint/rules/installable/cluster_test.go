@@ -97,10 +97,10 @@ var clusterCases = []linttest.Case{{
 	Edit: edit.Object("rbac.authorization.k8s.io/v1", "ClusterRoleBinding",
 		"roleRef: {kind: ClusterRole, name: view}\nsubjects: [{kind: ServiceAccount, name: operator}]\n"),
 }, {
-	Rule:     "webhooks",
-	Says:     `names the Deployment "hooks"`,
-	Line:     "hooks",
-	Edit:     withWebhook("widgets-operator", "hooks"),
+	Rule: "webhooks",
+	Says: `names the Deployment "hooks"`,
+	Line: "hooks",
+	Edit: withWebhook("widgets-operator", "hooks"),
 }, {
 	Rule: "webhooks",
 	Says: "cover every API group",
