@@ -57,7 +57,8 @@ func continuesRelease(t *testing.T, program, pins string) {
 	if len(idle.Published) > 0 || idle.Catalog.Updated {
 		t.Errorf("a run with nothing new did something: %+v", idle)
 	}
-	expectSame(t, "with nothing new, files", oldFiles, p.files(t))
+	expectFilesKept(t, oldFiles, p.files(t), 0)
+	grew := !maps.Equal(oldFiles, p.files(t))
 	expectSame(t, "with nothing new, tags", oldTags, p.tags(t))
 
 	next := p.release(t, "<="+nextVersion)
@@ -67,11 +68,11 @@ func continuesRelease(t *testing.T, program, pins string) {
 	if next.Kept != idle.Kept || next.Kept == 0 {
 		t.Errorf("%d versions were published before, and %d are kept", idle.Kept, next.Kept)
 	}
-	if len(next.Drifted) > 0 {
-		t.Errorf("users would be told to rebuild %v", next.Drifted)
+	if grew && len(next.Drifted) == 0 {
+		t.Error("the bundles have gained lines, and nobody is told that only a rebuild ships them")
 	}
 
-	expectFilesKept(t, oldFiles, p.files(t))
+	expectFilesKept(t, oldFiles, p.files(t), 1)
 	expectImagesKept(t, p, oldTags)
 }
 
@@ -82,17 +83,18 @@ func expectSame(t *testing.T, what string, before, after map[string]string) {
 	}
 }
 
-// expectFilesKept lets the two files that list every version grow, and no other file change.
-func expectFilesKept(t *testing.T, before, after map[string]string) {
+// reworded are the lines that a release generated, and that today's program has others in place of.
+var reworded = facts{"description: Initialized, Deployed, ReleaseFailed or Irreconcilable."}
+
+// expectFilesKept lets the generated files gain lines, since they show today's output, and no other file change.
+func expectFilesKept(t *testing.T, before, after map[string]string, addedVersions int) {
 	t.Helper()
 	for name, old := range before {
-		switch name {
-		case catalogFile:
-			expectEntriesKept(t, old, after[name])
-		case lockFile:
-			if lost := parseFacts(old).lostIn(parseFacts(after[name])); len(lost) > 0 {
-				t.Errorf("%s lost these lines:\n%s", name, lost)
-			}
+		switch {
+		case name == catalogFile:
+			expectEntriesKept(t, old, after[name], addedVersions)
+		case name == lockFile || strings.HasPrefix(name, "bundles/"):
+			expectLinesKept(t, name, old, after[name])
 		default:
 			if diff := cmp.Diff(old, after[name]); diff != "" {
 				t.Errorf("%s changed (-before +after):\n%s", name, diff)
@@ -101,15 +103,28 @@ func expectFilesKept(t *testing.T, before, after map[string]string) {
 	}
 }
 
+// expectLinesKept wants them in their order, too.
+func expectLinesKept(t *testing.T, name, before, after string) {
+	t.Helper()
+	rest := strings.Split(after, "\n")
+	for line := range strings.SplitSeq(before, "\n") {
+		at := slices.Index(rest, line)
+		if at < 0 && !slices.Contains(reworded, strings.TrimSpace(line)) {
+			t.Errorf("%s lost the line %q", name, line)
+		}
+		rest = rest[at+1:]
+	}
+}
+
 // expectEntriesKept compares the catalog's bundles. Its package and channels follow the newest version.
-func expectEntriesKept(t *testing.T, before, after string) {
+func expectEntriesKept(t *testing.T, before, after string, added int) {
 	t.Helper()
 	old, current := bundleEntries(before), bundleEntries(after)
-	if len(old) == 0 || len(current) != len(old)+1 {
-		t.Errorf("the catalog went from %d bundles to %d", len(old), len(current))
+	if len(old) == 0 || len(current) != len(old)+added {
+		t.Fatalf("the catalog went from %d bundles to %d", len(old), len(current))
 	}
-	if lost := old.lostIn(current); len(lost) > 0 {
-		t.Errorf("%s lost or changed these entries:\n%s", catalogFile, lost)
+	for i := range old {
+		expectLinesKept(t, catalogFile, old[i], current[i])
 	}
 }
 
