@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -132,8 +133,9 @@ func (k *kubelet) admit(t testing.TB, pod *corev1.Pod) {
 func (k *kubelet) run(life life, pod *corev1.Pod) error {
 	ctx := life.wanted
 	_, local := k.source(pod.Spec.Containers[0].Image)
+	command := pod.Spec.Containers[0].Command
 	switch {
-	case pod.Labels["operatorframework.io/bundle-unpack-ref"] != "":
+	case slices.Equal(command[:min(4, len(command))], []string{"opm", "alpha", "bundle", "extract"}):
 		return k.finish(ctx, pod, k.unpackBundle(pod))
 	case local:
 		return k.runPod(life, pod)
