@@ -91,6 +91,8 @@ type install struct {
 	// since is when OLM began to say what it says now.
 	since, nudged time.Time
 	last          state
+	// made counts OLM's objects. While that grows, it is at work, as on the first version of an upgrade.
+	made int
 }
 
 func subscribe(t *testing.T, c *harness.Cluster, tr *trial) *install {
@@ -135,8 +137,9 @@ func (i *install) advance(t *testing.T, c *harness.Cluster, seen *namespace) (en
 	}
 
 	now := seen.stateOf(i.csvs[len(i.csvs)-1])
-	if now != i.last {
-		i.last, i.since = now, time.Now()
+	made := len(seen.plans) + len(seen.csvs) + len(seen.deployments)
+	if now != i.last || made > i.made {
+		i.last, i.made, i.since = now, max(made, i.made), time.Now()
 	}
 	if !now.installed && time.Since(i.since) < i.patience() {
 		i.nudge(t, c)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -14,9 +15,21 @@ import (
 
 const matchesAPI = "matches.games.example.com/v1"
 
-// serve is as hard on its clients' trust as a server can be: it takes up a new certificate at once, and has every
-// request shake hands anew.
+// serve is as hard on its clients' trust as a server can be: every request shakes hands anew, and gets by turns
+// the certificate that the server started with and the one that is mounted now.
 func serve(ctx context.Context) error {
+	first, err := readCertificate()
+	if err != nil {
+		return err
+	}
+	var handshakes atomic.Int64
+	byTurns := func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+		if handshakes.Add(1)%2 == 0 {
+			return first, nil
+		}
+		return readCertificate()
+	}
+
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /validate", validate)
 	routes.HandleFunc("GET /apis/"+matchesAPI, discover)
@@ -24,7 +37,7 @@ func serve(ctx context.Context) error {
 
 	server := &http.Server{
 		Addr: ":8443", Handler: routes, ReadHeaderTimeout: time.Minute,
-		TLSConfig: &tls.Config{GetCertificate: readCertificate}, Protocols: new(http.Protocols),
+		TLSConfig: &tls.Config{GetCertificate: byTurns}, Protocols: new(http.Protocols),
 	}
 	server.Protocols.SetHTTP1(true)
 	server.SetKeepAlivesEnabled(false)
@@ -41,7 +54,7 @@ func serve(ctx context.Context) error {
 	return <-stopped
 }
 
-func readCertificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+func readCertificate() (*tls.Certificate, error) {
 	// The volume may be swapped between the two files.
 	pair, err := tls.LoadX509KeyPair("/tls/tls.crt", "/tls/tls.key")
 	if err != nil {
