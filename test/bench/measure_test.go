@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"cmp"
 	"os/exec"
 	"slices"
 	"strings"
@@ -14,7 +15,8 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-type sample struct{ seconds, megabytes float64 }
+// sample has the time on the clock, and the command's own share of the processors.
+type sample struct{ seconds, cpuSeconds, megabytes float64 }
 
 // measure runs a command, which must print want.
 func measure(t *testing.T, want string, cmd *exec.Cmd) sample {
@@ -27,18 +29,18 @@ func measure(t *testing.T, want string, cmd *exec.Cmd) sample {
 	}
 
 	kibibytes := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	return sample{seconds: elapsed.Seconds(), megabytes: float64(kibibytes) * 1024 / 1e6}
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return sample{seconds: elapsed.Seconds(), cpuSeconds: cpu.Seconds(), megabytes: float64(kibibytes) * 1024 / 1e6}
 }
 
-// summarize gives the median time and the largest memory.
+// summarize gives the run of median time, with the largest memory of any.
 func summarize(samples []sample) sample {
-	var seconds, megabytes []float64
+	sorted := slices.SortedFunc(slices.Values(samples), func(a, b sample) int { return cmp.Compare(a.seconds, b.seconds) })
+	median := sorted[len(sorted)/2]
 	for _, s := range samples {
-		seconds = append(seconds, s.seconds)
-		megabytes = append(megabytes, s.megabytes)
+		median.megabytes = max(median.megabytes, s.megabytes)
 	}
-	slices.Sort(seconds)
-	return sample{seconds: seconds[len(seconds)/2], megabytes: slices.Max(megabytes)}
+	return median
 }
 
 func baselineRelease(t *testing.T, versions []string) sample {

@@ -37,8 +37,8 @@ func TestRelease(t *testing.T) {
 			full.seconds, baseline.seconds, baseline.seconds/full.seconds)
 	})
 	table.add(full.megabytes <= 238, "Its peak memory | %.0f MB | | | 238 MB", full.megabytes)
-	table.add(signed.seconds < 1.25*full.seconds, "The same, signed | %.1f s | unsigned, %.1f s | %.2f times | 1.25",
-		signed.seconds, full.seconds, signed.seconds/full.seconds)
+	table.add(signed.seconds < 1.25*full.seconds, "The same, signed | %.1f s | unsigned, %.1f s | %.2f times; the tool's own CPU %.2f times | 1.25",
+		signed.seconds, full.seconds, signed.seconds/full.seconds, signed.cpuSeconds/full.cpuSeconds)
 	table.add(full.seconds >= 10*next.seconds, "One new tag, with 51 published | %.2f s | the full release | 1/%.1f | 1/10",
 		next.seconds, full.seconds/next.seconds)
 
