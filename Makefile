@@ -8,8 +8,8 @@ TOOL := bin/agones-olm
 # Programs that the tests on real parts need; "make tools" installs them.
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/agones-olm/tools
 WITH_TOOLS := PATH="$(TOOLS)/bin:$$PATH"
-# The test cache cannot see that a program or a chart has changed.
-REAL := $(WITH_TOOLS) go test -vet=off -tags real -count=1 -p 1
+# The test cache cannot see that a program or a chart has changed. One package works while the other waits.
+REAL := $(WITH_TOOLS) go test -vet=off -tags real -count=1 -p 2
 # Where "make release" keeps Agones's charts, bundles and catalog.
 DIR ?= .
 

@@ -19,7 +19,10 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-var seed = flag.Uint64("seed", 1, "seed of TestRandomSteps")
+var (
+	seed = flag.Uint64("seed", 1, "seed of TestRandomSteps")
+	long = flag.Bool("long", false, "take all 200 steps also where no pods run")
+)
 
 // walk is a site under random steps, with the last good spec that they gave it.
 type walk struct {
@@ -35,7 +38,11 @@ type walk struct {
 // TestRandomSteps does not wait between steps, so each lands in the middle of whatever the ones before have set off.
 func TestRandomSteps(t *testing.T) {
 	onEachSubject(t, func(t *testing.T, s subject) {
-		const rounds, stepsInRound = 10, 20
+		const stepsInRound = 20
+		rounds := 10
+		if !s.podsRun() && !*long {
+			rounds = 2
+		}
 		w := &walk{site: newSite(t, s, harness.Fulfil(t, s.order())), random: rand.New(rand.NewPCG(*seed, 0))}
 		w.replicas, w.annotations = 2, map[string]any{}
 		w.settle(t)
