@@ -12,10 +12,10 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
 )
 
-var (
-	certificateCall = regexp.MustCompile(`\$(\w+)(\s*:?=\s*)(genCA|genSignedCert|genSelfSignedCert)\b(.*?)(\s+-\}\}|\s*\}\})`)
-	revisionStamp   = regexp.MustCompile(`\$?\.Release\.Revision\b`)
-)
+// certificateCall follows the variable that takes the result.
+const certificateCall = `(\s*:?=\s*)(genCA|genSignedCert|genSelfSignedCert)\b(.*?)(\s+-\}\}|\s*\}\})`
+
+var revisionStamp = regexp.MustCompile(`\$?\.Release\.Revision\b`)
 
 // keepCertificates routes each certificate call that the config names through the kept Secret, and stamps
 // pods with a checksum of certificates in place of the revision. Other calls are left for keepGenerated.
@@ -26,14 +26,12 @@ func (a *adaptation) keepCertificates() error {
 	for _, c := range certificates {
 		file := templatesDir + c.Template
 		calls := 0
-		rewritten := certificateCall.ReplaceAllFunc(a.files[file], func(call []byte) []byte {
-			parts := certificateCall.FindStringSubmatch(string(call))
-			variable, assign, function, arguments, end := parts[1], parts[2], parts[3], parts[4], parts[5]
-			if variable != c.Variable {
-				return call
-			}
+		pattern := regexp.MustCompile(regexp.QuoteMeta("$"+c.Variable) + certificateCall)
+		rewritten := pattern.ReplaceAllFunc(a.files[file], func(call []byte) []byte {
+			parts := pattern.FindStringSubmatch(string(call))
+			assign, function, arguments, end := parts[1], parts[2], parts[3], parts[4]
 			calls++
-			return fmt.Appendf(nil, `$%s%slist $ %q %q%s | include "olm.certificate" | fromJson%s`, variable, assign, c.Name, function, arguments, end)
+			return fmt.Appendf(nil, `$%s%slist $ %q %q%s | include "olm.certificate" | fromJson%s`, c.Variable, assign, c.Name, function, arguments, end)
 		})
 		if calls != 1 {
 			return fmt.Errorf("%s: adapt.certificates no longer applies: %d calls make $%s, where %s needs one", file, calls, c.Variable, c.Name)

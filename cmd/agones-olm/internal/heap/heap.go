@@ -1,7 +1,7 @@
-// Package heap sets the garbage collector's pace for the program that imports it, unless GOGC does.
+// Package heap sets the garbage collector's pace for the program that imports it, unless GOGC or GOMEMLIMIT does.
 //
 // By default the collector runs whenever the heap has doubled: all the time for a small one, and too late for a large
-// one. This package lets a small heap grow fourfold, and a large one by half.
+// one. This package has it wait until the program's memory reaches a fixed size, or half as much again as is in use.
 package heap
 
 import (
@@ -12,15 +12,16 @@ import (
 )
 
 const (
-	roomyHeap = 128 << 20
-	// These are in percent. Fresh memory costs more than a short run saves by growing further.
-	leastGrowth, mostGrowth = 50, 300
+	leastLimit = 170 << 20
+	// overhead is for stacks and the runtime's own tables, which count towards the limit.
+	overhead = 24 << 20
 )
 
 // This runs before the large libraries set themselves up, since it imports none of them.
 func init() {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
 		adjust(struct{}{})
+		debug.SetGCPercent(-1)
 	}
 }
 
@@ -28,11 +29,9 @@ func init() {
 func adjust(struct{}) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(growthFor(live[0].Value.Uint64()))
+	debug.SetMemoryLimit(limitFor(int64(live[0].Value.Uint64())))
 
 	runtime.AddCleanup(new(*byte), adjust, struct{}{})
 }
 
-func growthFor(live uint64) int {
-	return min(max(leastGrowth, int(100*roomyHeap/max(live, 1<<20))-100), mostGrowth)
-}
+func limitFor(live int64) int64 { return max(leastLimit, live*3/2+overhead) }

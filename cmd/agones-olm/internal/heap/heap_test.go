@@ -1,11 +1,23 @@
 package heap
 
-import "testing"
+import (
+	"runtime"
+	"runtime/debug"
+	"testing"
+	"time"
+)
 
-func TestGrowth(t *testing.T) {
-	for live, want := range map[uint64]int{0: 300, 4 << 20: 300, 32 << 20: 300, 64 << 20: 100, 100 << 20: 50, 8 << 30: 50} {
-		if got := growthFor(live); got != want {
-			t.Errorf("with %d MiB live, the heap may grow by %d%%, want %d%%", live>>20, got, want)
+func TestTheLimitFollowsWhatIsInUse(t *testing.T) {
+	adjust(struct{}{})
+	inUse := make([]byte, 400<<20)
+
+	for range 1000 {
+		runtime.GC()
+		if debug.SetMemoryLimit(-1) >= 600<<20 {
+			runtime.KeepAlive(inUse)
+			return
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
+	t.Errorf("with 400 MiB in use, the limit stays at %d MiB", debug.SetMemoryLimit(-1)>>20)
 }

@@ -14,7 +14,7 @@ import (
 
 // A CRD mostly differs from the last version's only in its labels. soundSpecs holds the large specs in which nothing
 // was found, by the digest of their text, so that only the rest is checked again. Nothing may change them.
-var soundSpecs = lru.New(8)
+var soundSpecs = lru.New(6)
 
 const leastSpecToRemember = 64 << 10
 

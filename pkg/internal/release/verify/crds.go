@@ -50,7 +50,7 @@ type parser struct {
 }
 
 func newParser() *parser {
-	const kept = 12
+	const kept = 8
 	return &parser{recent: lru.New(kept)}
 }
 
