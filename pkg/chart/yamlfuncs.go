@@ -32,7 +32,7 @@ func toYAML(value any) string {
 func fromYAML(text string) map[string]any {
 	object := map[string]any{}
 	data, err := asJSON.Get([]byte(text), yaml.YAMLToJSON)
-	if err == nil {
+	if err == nil && string(data) != "null" {
 		err = json.Unmarshal(data, &object)
 	}
 	if err != nil {

@@ -33,7 +33,7 @@ What could not be reached or decided is listed, and waived in the config. A char
 Otherwise write the built-in config that --config names to config/, with the files that it uses and the JSON Schema.
 To change only a few keys, and keep getting the built-in config's updates, write config/agones.yaml
 yourself instead: "formatVersion: 1", "extends: agones", and those keys.`,
-		Example: `  agones-olm init --chart podinfo --repo https://stefanprodan.github.io/podinfo
+		Example: `  agones-olm init --chart lobby --repo https://charts.example.com
   agones-olm init --chart lobby --repo oci://registry.example.com/charts --set domain=play.example.com
   agones-olm init`,
 		Args: cobra.NoArgs,
