@@ -4,10 +4,11 @@ package bench
 
 import (
 	"cmp"
+	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -21,16 +22,35 @@ type sample struct{ seconds, cpuSeconds, megabytes float64 }
 // measure runs a command, which must print want.
 func measure(t *testing.T, want string, cmd *exec.Cmd) sample {
 	t.Helper()
+	var printed, complaints strings.Builder
+	cmd.Stdout, cmd.Stderr = &printed, &complaints
+
 	start := time.Now()
-	printed := harness.Output(t, cmd)
+	harness.Check(t, cmd.Start())
+	peak := make(chan float64)
+	go func() { peak <- watchMemory(cmd.Process.Pid) }()
+	err := cmd.Wait()
 	elapsed := time.Since(start)
-	if !strings.Contains(printed, want) {
-		t.Fatalf("no %q in:\n%s", want, printed)
+	megabytes := <-peak
+	if err != nil || !strings.Contains(printed.String(), want) {
+		t.Fatalf("%s: %v, want %q in:\n%s%s", cmd, err, want, &printed, &complaints)
 	}
 
-	kibibytes := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	return sample{seconds: elapsed.Seconds(), cpuSeconds: cpu.Seconds(), megabytes: float64(kibibytes) * 1024 / 1e6}
+	return sample{seconds: elapsed.Seconds(), cpuSeconds: cpu.Seconds(), megabytes: megabytes}
+}
+
+// watchMemory returns a process's peak once it has ended. Its rusage would count that of the test, which forked it.
+func watchMemory(pid int) (megabytes float64) {
+	for ; ; time.Sleep(20 * time.Millisecond) {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // it goes with the process
+		_, line, _ := strings.Cut(string(status), "VmHWM:")
+		var kibibytes float64
+		if _, err := fmt.Sscan(line, &kibibytes); err != nil {
+			return megabytes
+		}
+		megabytes = kibibytes * 1024 / 1e6
+	}
 }
 
 // summarize gives the run of median time, with the largest memory of any.
