@@ -69,3 +69,19 @@ func TestVersionAfterARefusedEdgeWaits(t *testing.T) {
 	equal(t, "failures", len(s.Failed), 2)
 	equal(t, "waiting", fmt.Sprint(s.Waiting), "[{1.2.0 1.1}]")
 }
+
+func TestAMovedPasswordWarnsInARelease(t *testing.T) {
+	withPassword := func(version, key string) fixture.Chart {
+		secret := object("v1", "Secret", "stringData:\n  "+key+": {{ randAlpha 9 }}")
+		return fixture.Sample(t, "1.2.0").As(version).With("templates/login.yaml", secret)
+	}
+	w := newWorld(t)
+	w.extra = "adapt: {generated: [login.yaml]}"
+	w.options.Repo = fixture.Repository(t, withPassword("1.2.0", "password"), withPassword("1.3.0", "adminPassword"))
+	w.options.Strict = true
+
+	s := w.refuse("", "validate 1.3.0", "secrets-kept", "sample-operator.v1.2.0")
+	equal(t, "published", publishedIn(s), "1.2.0")
+	// A CI job that starts from an empty folder knows the earlier version by its images.
+	w.elsewhere().refuse("1.3.0", "validate 1.3.0", "secrets-kept")
+}

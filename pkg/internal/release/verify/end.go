@@ -43,7 +43,9 @@ func EndOf(r *check.Release) End {
 	kept := *r
 	kept.Bundle = &bundle.Bundle{CSV: withoutListing(r.Bundle.CSV), Files: names}
 	if r.Analysis != nil {
-		kept.Analysis = &chart.Analysis{Objects: r.Analysis.Objects}
+		analysis := *r.Analysis
+		analysis.Defaults, analysis.Unreached = nil, nil // they are large, and no rule about an edge reads them
+		kept.Analysis = &analysis
 	}
 	return End{release: kept, crds: crds}
 }
