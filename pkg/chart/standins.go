@@ -4,11 +4,11 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"text/template"
 	"time"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/controller/ordered"
 )
 
 // standIns take the place of the generators in a render. Real keys would take longer than everything else together,
@@ -28,8 +28,7 @@ func (s *standIns) funcs() template.FuncMap {
 		"uuidv4": s.text, "genPrivateKey": s.text, "bcrypt": s.text, "htpasswd": s.text, "encryptAES": s.text,
 		"shuffle": func(text string) string { return text },
 
-		// The controller has these two in order as well.
-		"keys": sortedKeys, "values": sortedValues,
+		"keys": ordered.Keys, "values": ordered.Values,
 	}
 }
 
@@ -70,19 +69,3 @@ func (s *standIns) text(...any) string { return s.letters(36) }
 func (s *standIns) between(low, high int) int { return low + s.next()%max(1, high-low) }
 
 func (s *standIns) now() time.Time { return time.Unix(int64(s.next()), 0).UTC() }
-
-func sortedKeys(dicts ...map[string]any) []string {
-	keys := []string{}
-	for _, dict := range dicts {
-		keys = append(keys, slices.Sorted(maps.Keys(dict))...)
-	}
-	return keys
-}
-
-func sortedValues(dict map[string]any) []any {
-	values := []any{}
-	for _, key := range sortedKeys(dict) {
-		values = append(values, dict[key])
-	}
-	return values
-}

@@ -10,6 +10,8 @@
 //	health         what an object still waits for
 //	history        Helm's storage
 //	render         Helm's engine, and when to run it
+//	ordered        template functions with a fixed order
+//	scc            what the pods must be granted on OpenShift
 //	object         names, parsing and marks
 package controller
 

@@ -19,6 +19,8 @@ import (
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/controller/ordered"
 )
 
 const notesFile = "NOTES.txt"
@@ -55,7 +57,7 @@ func run(ctx context.Context, dir string, in Input, renew []string, lookups *loo
 	}
 
 	helm := engine.Engine{CustomTemplateFuncs: template.FuncMap{
-		"lookup": lookups.function(ctx), "keys": sortedKeys, "values": sortedValues,
+		"lookup": lookups.function(ctx), "keys": ordered.Keys, "values": ordered.Values,
 	}}
 	files, err := helm.RenderWithContext(ctx, loaded, top)
 	if err != nil {

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"maps"
 	"slices"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -32,21 +31,4 @@ func floatNumbers(value any) any {
 		}
 	}
 	return value
-}
-
-// sortedKeys and sortedValues replace Helm's keys and values, whose order is random and would make revisions.
-func sortedKeys(dicts ...map[string]any) []string {
-	keys := []string{}
-	for _, dict := range dicts {
-		keys = append(keys, slices.Sorted(maps.Keys(dict))...)
-	}
-	return keys
-}
-
-func sortedValues(dict map[string]any) []any {
-	values := []any{}
-	for _, key := range sortedKeys(dict) {
-		values = append(values, dict[key])
-	}
-	return values
 }

@@ -5,20 +5,20 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unique"
 
 	"github.com/agones-operator/agones-olm/pkg/crd"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/internal/packed"
 )
 
 // CRDComparer compares each pair of CRDs once, however many edges have it. It is not safe for concurrent use.
 type CRDComparer struct {
-	risks map[[2]unique.Handle[string]][]crd.Change
+	risks map[[2]packed.Spec][]crd.Change
 }
 
 // NewCRDComparer returns one that has compared nothing yet.
 func NewCRDComparer() *CRDComparer {
-	return &CRDComparer{risks: map[[2]unique.Handle[string]][]crd.Change{}}
+	return &CRDComparer{risks: map[[2]packed.Spec][]crd.Change{}}
 }
 
 // Risks gives a warning for each CRD whose changes some cluster, or OLM v1, may refuse.
@@ -46,18 +46,18 @@ func (c *CRDComparer) Risks(e Edge) []finding.Finding {
 
 // compare leaves out what is safe, and what Refusals reports. next is zero for a CRD that is no longer shipped.
 func (c *CRDComparer) compare(old, next definition) []crd.Change {
-	pair := [2]unique.Handle[string]{old.spec, next.spec}
-	if risky, known := c.risks[pair]; known || old.spec == next.spec {
+	pair := [2]packed.Spec{old.Spec, next.Spec}
+	if risky, known := c.risks[pair]; known || old.Spec == next.Spec {
 		return risky
 	}
 
-	before, err := old.parse()
+	before, err := old.Parse()
 	if err != nil {
 		return nil // the bundle's own rules name a CRD that cannot be read
 	}
 	var after []crd.CRD
-	if next.spec != (unique.Handle[string]{}) {
-		parsed, err := next.parse()
+	if next.Spec != (packed.Spec{}) {
+		parsed, err := next.Parse()
 		if err != nil {
 			return nil
 		}

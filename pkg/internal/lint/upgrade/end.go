@@ -2,19 +2,14 @@
 package upgrade
 
 import (
-	"bytes"
-	"slices"
-	"unique"
-
-	"github.com/klauspost/compress/s2"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 
-	"github.com/agones-operator/agones-olm/pkg/crd"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/apiserver"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/load"
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/olm"
+	"github.com/agones-operator/agones-olm/pkg/internal/packed"
 )
 
 // End is what an upgrade needs to know of the bundle at either end. It is small enough to keep for every bundle of a run.
@@ -28,13 +23,11 @@ type End struct {
 	installModes []v1alpha1.InstallMode
 }
 
-// definition is a CRD, put away.
+// definition is a CRD, with the fields that are compared without parsing it.
 type definition struct {
+	packed.CRD
 	kind, scope, stored string
 	versions            []string
-	// head is the text up to the spec, and spec the rest, compressed. Versions mostly differ only in the first.
-	head string
-	spec unique.Handle[string]
 }
 
 // EndOf takes a bundle that has a CSV.
@@ -62,26 +55,10 @@ func EndOf(b *load.Bundle) *End {
 }
 
 func definitionOf(c *load.CRD) definition {
-	text := c.Source.Data
-	cut := max(0, bytes.Index(text, []byte("\nspec:")))
-
-	d := definition{
-		kind:  c.Spec.Names.Kind,
-		scope: string(c.Spec.Scope),
-		head:  string(text[:cut]),
-		spec:  unique.Make(string(s2.Encode(nil, text[cut:]))),
-	}
+	d := definition{CRD: packed.Pack(c.Source.Data), kind: c.Spec.Names.Kind, scope: string(c.Spec.Scope)}
 	d.stored, _ = apiextensions.GetCRDStorageVersion(&c.CustomResourceDefinition) // crd-accepted reports a CRD with none
 	for _, version := range c.Spec.Versions {
 		d.versions = append(d.versions, version.Name)
 	}
 	return d
-}
-
-func (d definition) parse() (crd.CRD, error) {
-	spec, err := s2.Decode(nil, []byte(d.spec.Value()))
-	if err != nil {
-		return crd.CRD{}, err
-	}
-	return crd.Parse(slices.Concat([]byte(d.head), spec))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/packed"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
 	"github.com/agones-operator/agones-olm/pkg/operator"
@@ -26,17 +27,17 @@ type End struct {
 	// release has no CRDs, of its CSV only what is installed, and of its files only the names.
 	release check.Release
 	// crds are keyed by their file.
-	crds map[string]definition
+	crds map[string]packed.CRD
 }
 
 // EndOf keeps what the edges need of a release.
 func EndOf(r *check.Release) End {
 	names := fileset.Set{}
-	crds := map[string]definition{}
+	crds := map[string]packed.CRD{}
 	for name, data := range r.Bundle.Files {
 		names[name] = nil
 		if strings.HasSuffix(name, ".crd.yaml") {
-			crds[name] = shrink(data)
+			crds[name] = packed.Pack(data)
 		}
 	}
 
