@@ -2,7 +2,6 @@ package study
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -53,7 +52,7 @@ func fetch(ctx context.Context, request Request, scratch string) (fetched, error
 		return fetched{}, fmt.Errorf("%w %q in %s; a pre-release must be named with --versions", upstream.ErrNoMatch, request.Versions, repo)
 	}
 	f := fetched{version: wanted[len(wanted)-1], versions: request.Versions}
-	f.files, err = download(ctx, repo, request.Chart, f.version, scratch)
+	f.files, err = source.Download(ctx, repo, config.Chart{Name: request.Chart}, f.version, scratch)
 	if err != nil {
 		return fetched{}, fmt.Errorf("%s %s: %w", request.Chart, f.version, err)
 	}
@@ -79,24 +78,6 @@ func list(ctx context.Context, request Request, location string) (*upstream.Repo
 	}
 	listed, err := repo.Versions(ctx, request.Chart)
 	return repo, listed, err
-}
-
-func download(ctx context.Context, repo *upstream.Repository, name string, v version.Version, scratch string) (fileset.Set, error) {
-	store, err := upstream.OpenStore(scratch, config.Chart{Name: name})
-	if err != nil {
-		return nil, err
-	}
-	only, _ := version.ParseRange(v.String()) // it is made from a version
-	result, err := store.Vendor(ctx, repo, only)
-	for _, outcome := range result.Outcomes {
-		err = errors.Join(err, outcome.Err)
-	}
-	if err != nil {
-		return nil, err
-	}
-
-	locked, _ := store.Find(v)
-	return store.Files(locked)
 }
 
 // inConfig names a repository with no login. A folder in the project is named from the config's, so that both can move.

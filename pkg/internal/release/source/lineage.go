@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -153,23 +152,5 @@ func (w *lineageWalk) chartOf(ctx context.Context, v version.Version) (fileset.S
 	if locked, vendored := w.Charts.Store.Find(v); vendored {
 		return w.Charts.Store.Files(locked)
 	}
-
-	store, err := upstream.OpenStore(w.Scratch, w.Charts.Config.Chart)
-	if err != nil {
-		return nil, err
-	}
-	only, err := version.ParseRange(v.String())
-	if err != nil {
-		return nil, err
-	}
-	result, err := store.Vendor(ctx, w.Repo, only)
-	for _, outcome := range result.Outcomes {
-		err = errors.Join(err, outcome.Err)
-	}
-	if err != nil {
-		return nil, err
-	}
-
-	locked, _ := store.Find(v)
-	return store.Files(locked)
+	return Download(ctx, w.Repo, w.Charts.Config.Chart, v, w.Scratch)
 }

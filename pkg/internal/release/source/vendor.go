@@ -12,6 +12,7 @@ import (
 
 	builtin "github.com/agones-operator/agones-olm/config"
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 	"github.com/agones-operator/agones-olm/pkg/upstream"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -79,4 +80,26 @@ func couldBeNext(v version.Version, listed []version.Version) bool {
 		nextMajor := v.Major == known.Major+1 && v.Minor == 0
 		return nextPatch || nextMinor || nextMajor
 	})
+}
+
+// Download returns the files of one version that the project is not to keep. It vendors that into the folder scratch.
+func Download(ctx context.Context, repo *upstream.Repository, chart config.Chart, v version.Version, scratch string) (fileset.Set, error) {
+	store, err := upstream.OpenStore(scratch, chart)
+	if err != nil {
+		return nil, err
+	}
+	only, err := version.ParseRange(v.String())
+	if err != nil {
+		return nil, err
+	}
+	result, err := store.Vendor(ctx, repo, only)
+	for _, outcome := range result.Outcomes {
+		err = errors.Join(err, outcome.Err)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	locked, _ := store.Find(v)
+	return store.Files(locked)
 }
