@@ -104,7 +104,7 @@ func (p *Probe) apply(live *cluster, profile config.Profile, revision int) (stri
 
 func (p *Probe) manifest(live *cluster, profile config.Profile, revision int) (string, error) {
 	p.live = live
-	r := request{values: profile.Values, revision: revision, funcs: p.funcs()}
+	r := request{values: profile.Values, revision: revision}
 	if p.inLoop != nil {
 		top, err := contextOf(p.chart, p.cfg, r)
 		if err != nil {
@@ -113,6 +113,7 @@ func (p *Probe) manifest(live *cluster, profile config.Profile, revision int) (s
 		return p.inLoop(top), nil
 	}
 
+	r.funcs = p.funcs()
 	run := p.renderFirst
 	if p.settings.Driver == secondDriver {
 		run = p.renderSecond

@@ -43,14 +43,14 @@ func (f *holdFinder) schema(path string, old, next *yaml.Node) {
 	}
 	f.schema(path+"[]", elementsOf(old), elementsOf(next))
 
-	for name, was := range fieldsOf(old) {
-		is := yamldoc.Get(next, "properties", name.Value)
+	for _, name := range keysOf(yamldoc.Get(old, "properties")) {
+		was, is := yamldoc.Get(old, "properties", name), yamldoc.Get(next, "properties", name)
 		switch {
-		case !fitsInPath(name.Value):
+		case !fitsInPath(name):
 		case is != nil:
-			f.schema(path+"."+name.Value, was, is)
+			f.schema(path+"."+name, was, is)
 		case takesFields(next):
-			f.keep(path+"."+name.Value, was)
+			f.keep(path+"."+name, was)
 		}
 	}
 

@@ -1,7 +1,6 @@
 package crd
 
 import (
-	"iter"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -72,19 +71,6 @@ func identical(a, b *yaml.Node) bool {
 	}
 	sameScalar := a.Kind == b.Kind && a.Tag == b.Tag && a.Style == b.Style && a.Value == b.Value
 	return sameScalar && identical(a.Alias, b.Alias) && slices.EqualFunc(a.Content, b.Content, identical)
-}
-
-// fieldsOf yields the name and the schema of each of a schema's properties, in order of name.
-func fieldsOf(schema *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
-	properties := yamldoc.Get(schema, "properties")
-	return func(yield func(name, field *yaml.Node) bool) {
-		for _, name := range keysOf(properties) {
-			key := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: name}
-			if !yield(key, yamldoc.Get(properties, name)) {
-				return
-			}
-		}
-	}
 }
 
 func show(node *yaml.Node) string {

@@ -67,10 +67,11 @@ func trim(schema, other *yaml.Node) *yaml.Node {
 	schema = yamldoc.Replaced(schema, trim(yamldoc.Get(schema, "items"), yamldoc.Get(other, "items")), "items")
 
 	differing := &yaml.Node{Kind: yaml.MappingNode}
-	for name, field := range fieldsOf(schema) {
-		theirs := yamldoc.Get(other, "properties", name.Value)
+	for _, name := range keysOf(yamldoc.Get(schema, "properties")) {
+		field, theirs := yamldoc.Get(schema, "properties", name), yamldoc.Get(other, "properties", name)
 		if !identical(field, theirs) {
-			differing.Content = append(differing.Content, name, trim(field, theirs))
+			key := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: name}
+			differing.Content = append(differing.Content, key, trim(field, theirs))
 		}
 	}
 	return yamldoc.Replaced(schema, differing, "properties")
@@ -87,7 +88,7 @@ func judge(changes []located, refused []preflight.Refusal) []located {
 			}
 		}
 		if !explained {
-			changes = append(changes, located{Change: Change{Path: strings.Replace(refusal.At, ".^", "", 1), What: refusal.Message, V1: Refuses}})
+			changes = append(changes, located{Change: Change{Path: refusal.Path(), What: refusal.Message, V1: Refuses}})
 		}
 	}
 	return slices.DeleteFunc(changes, func(c located) bool { return c.check == "description" && c.V1 == Accepts })

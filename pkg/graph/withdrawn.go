@@ -9,10 +9,11 @@ import (
 // Skipping returns the package with an edge from each withdrawn build to the later builds of its version.
 // A skipRange cannot tell builds apart; it covers every other withdrawn build that has a safe successor.
 func (p Package) Skipping(withdrawn []version.Version) Package {
+	withdrawn = version.Sorted(withdrawn)
 	p.Channels = slices.Clone(p.Channels)
 	for i := range p.Channels {
 		entries := slices.Clone(p.Channels[i].Entries)
-		for _, v := range version.Sorted(withdrawn) {
+		for _, v := range withdrawn {
 			gone := entryOf(p.Name, v, v.Line())
 			for j, e := range entries {
 				if e.Version.Equals(gone.Version) && e.Compare(gone) > 0 {

@@ -35,9 +35,10 @@ type Refusal struct {
 	Message string
 }
 
-func (r Refusal) String() string {
-	return strings.TrimPrefix(strings.Replace(r.At, ".^", "", 1)+": "+r.Message, ": ")
-}
+// Path is At without the library's mark for the root of a schema.
+func (r Refusal) Path() string { return strings.Replace(r.At, ".^", "", 1) }
+
+func (r Refusal) String() string { return strings.TrimPrefix(r.Path()+": "+r.Message, ": ") }
 
 // Handles reports whether the library has a check of that name. It refuses a change to any other keyword as Unhandled.
 func Handles(check string) bool { return slices.Contains(runner.DefaultRegistry().Registered(), check) }

@@ -56,7 +56,6 @@ func CSV(csv *v1alpha1.ClusterServiceVersion) field.ErrorList {
 	if err != nil {
 		return field.ErrorList{field.InternalError(nil, err)}
 	}
-	delete(object, "status")
 
 	const discardStatus = true
 	_, refusals := CustomResource(object, schema, discardStatus)

@@ -15,7 +15,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// workers hide the round trips, and stay far below quay.io's rate limit.
+// workers hide the round trips. The registry client keeps them under quay.io's rate limit.
 const workers = 4
 
 // transfer is one image on its way. Only its manifest is in memory.

@@ -112,8 +112,11 @@ func (d deployment) refusals() []finding.Finding {
 	}
 
 	// The server asks more of a pod than of its template.
-	pod := &corev1.Pod{ObjectMeta: d.Spec.Template.ObjectMeta, Spec: d.Spec.Template.Spec}
-	pod.ObjectMeta = metav1.ObjectMeta{Name: "pod", Namespace: d.Namespace, Labels: pod.Labels, Annotations: pod.Annotations}
+	template := d.Spec.Template
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: "pod", Namespace: d.Namespace, Labels: template.Labels, Annotations: template.Annotations},
+		Spec:       template.Spec,
+	}
 	for _, err := range apiserver.Create(pod) {
 		found = append(found, refusal(d.at("spec.template.%s", err.Field), "the pods of Deployment "+d.Name, err))
 	}
