@@ -32,10 +32,7 @@ func downloadReleasedModules(scratch string) error {
 }
 
 func TestFirstDemo(t *testing.T) {
-	today := t.TempDir()
-	for name := range strings.FieldsSeq("cmd config pkg go.mod go.sum Makefile") {
-		harness.Output(t, exec.Command("cp", "-r", filepath.Join(harness.Checkout(), name), today))
-	}
+	today := harness.CopyOfSource(t)
 	ours, released := coldDemo(t, today), coldDemo(t, harness.Scratch("released"))
 
 	table := &results{}

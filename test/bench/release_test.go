@@ -4,9 +4,9 @@ package bench
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
+	"github.com/agones-operator/agones-olm/test/fixture"
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
@@ -14,8 +14,7 @@ const rounds = 3
 
 // TestRelease has a subtest for each row that takes long, so that -run can choose.
 func TestRelease(t *testing.T) {
-	name, password, _ := strings.Cut(harness.CosignPassword, "=")
-	t.Setenv(name, password)
+	t.Setenv("COSIGN_PASSWORD", fixture.KeyPassword)
 	key, _ := harness.CosignKeys(t, t.TempDir())
 
 	var fullRuns, signedRuns, nextRuns []sample

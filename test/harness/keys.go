@@ -6,10 +6,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
 // CosignPassword is the variable that opens the keys of CosignKeys.
-const CosignPassword = "COSIGN_PASSWORD=a long password"
+const CosignPassword = "COSIGN_PASSWORD=" + fixture.KeyPassword
 
 // CosignKeys has real cosign write a key pair into dir, and returns the two files.
 func CosignKeys(t testing.TB, dir string) (private, public string) {

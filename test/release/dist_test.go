@@ -4,19 +4,14 @@ package release
 
 import (
 	"os/exec"
-	"path/filepath"
 	"runtime"
-	"strings"
 	"testing"
 
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
 func TestAReleasedBinaryNeedsNoGo(t *testing.T) {
-	source := t.TempDir()
-	for name := range strings.FieldsSeq("cmd config pkg go.mod go.sum Makefile") {
-		run(t, "cp", "-r", filepath.Join(harness.Checkout(), name), source)
-	}
+	source := harness.CopyOfSource(t)
 	run(t, "make", "-C", source, "dist", "VERSION=v9.9.9", "HOSTS=linux/"+runtime.GOARCH, "PREBUILT="+runtime.GOARCH)
 
 	registry := harness.Registry(t) + "/dist"

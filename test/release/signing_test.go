@@ -49,8 +49,7 @@ func attested(t *testing.T, program, key, kind, image string) string {
 }
 
 func TestOtherToolsVerifyOurSignatures(t *testing.T) {
-	name, password, _ := strings.Cut(harness.CosignPassword, "=")
-	t.Setenv(name, password)
+	t.Setenv("COSIGN_PASSWORD", fixture.KeyPassword)
 	private, public := harness.CosignKeys(t, t.TempDir())
 	_, wrong := harness.CosignKeys(t, t.TempDir())
 

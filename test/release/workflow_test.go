@@ -4,7 +4,6 @@ package release
 
 import (
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,10 +14,7 @@ import (
 
 // newOrigin commits the checkout's source to a new repository, with a config that reaches only loopback.
 func newOrigin(t *testing.T) string {
-	seed := t.TempDir()
-	for name := range strings.FieldsSeq("cmd config pkg go.mod go.sum Makefile .gitignore .gitattributes") {
-		run(t, "cp", "-r", filepath.Join(harness.Checkout(), name), seed)
-	}
+	seed := harness.CopyOfSource(t, ".gitignore", ".gitattributes")
 
 	operands := fixture.NewOperands(t)
 	base := operands.Host + "/base/runtime:v1"
