@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -38,9 +39,6 @@ func TestEveryImageAndPlatformIsSignedBeforeLatestMoves(t *testing.T) {
 	w.at("^PUT .*/manifests/latest$", func() {
 		equal(t, "faults just before", w.rival("").faults(w.place(), w.options.SignKey.PublicKey), "missing sample-operator-catalog:latest")
 	})
-	// The fallback tag of the referrers API has to move.
-	w.refuse("1.0.0", "Exempt the tags sha256-*")
-	w.registry.Play(w.registry.StrictManifests)
 	s := w.release("1.0.0")
 	w.verifies()
 	equal(t, "faults by another key", w.faults(w.place(), keyOf(t, "other").PublicKey),
@@ -64,6 +62,12 @@ func TestEveryImageAndPlatformIsSignedBeforeLatestMoves(t *testing.T) {
 		w.elsewhere().release("1.0.0")
 		equal(t, "images to sign", w.sign(s.Catalog.Digest), 0)
 	})
+
+	// A second key's claims go under the same tags.
+	w.registry.Play(w.registry.Immutable("latest"))
+	w.options.SignKey = keyOf(t, "other")
+	_, err = w.stages().Sign(t.Context(), []string{s.Catalog.Digest}, w.options)
+	expectIn(t, fmt.Sprint(err), "Exempt the tags sha256-*")
 }
 
 func TestVerifyNamesEachFault(t *testing.T) {

@@ -6,9 +6,10 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"go.podman.io/image/v5/pkg/tlsclientconfig"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
 )
 
 // WithCertificates returns a transport that also trusts, for each host, what the first of the folders DIR/HOST[:PORT]
@@ -18,17 +19,14 @@ func WithCertificates(base *http.Transport, dirs []string) http.RoundTripper {
 }
 
 type perHost struct {
-	base *http.Transport
-	dirs []string
-	// transports holds a func() (*http.Transport, error) for each host.
-	transports sync.Map
+	base       *http.Transport
+	dirs       []string
+	transports memo.Once[string, *http.Transport]
 }
 
 func (p *perHost) RoundTrip(request *http.Request) (*http.Response, error) {
 	host := request.URL.Host
-	load, _ := p.transports.LoadOrStore(host, sync.OnceValues(func() (*http.Transport, error) { return p.transportFor(host) }))
-
-	transport, err := load.(func() (*http.Transport, error))()
+	transport, err := p.transports.Do(host, func() (*http.Transport, error) { return p.transportFor(host) })
 	if err != nil {
 		return nil, err
 	}

@@ -13,20 +13,31 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
 )
 
 // Client talks to any registry. It is safe for concurrent use.
 type Client struct {
 	keychain  authn.Keychain
 	transport *guard
-	session   func() (session, error)
+	session   func() (*session, error)
 }
 
-// session keeps tokens, and remembers which blobs are uploaded.
+// session keeps tokens, and remembers what is uploaded.
 type session struct {
 	puller *remote.Puller
 	pusher *remote.Pusher
+
+	keychain  authn.Keychain
+	transport http.RoundTripper
+	// writers are logged in to push, by repository.
+	writers memo.Once[string, *http.Client]
+	// blobs and manifests are keyed by REPOSITORY@DIGEST.
+	blobs, manifests memo.Steps[string]
 }
+
+const userAgent = "agones-olm"
 
 // New returns a Client. Retrying single requests is the transport's business.
 func New(credentials Credentials, next http.RoundTripper) *Client {
@@ -35,14 +46,14 @@ func New(credentials Credentials, next http.RoundTripper) *Client {
 
 func newClient(keychain authn.Keychain, guarded *guard) *Client {
 	options := []remote.Option{
-		remote.WithAuthFromKeychain(keychain), remote.WithTransport(guarded), remote.WithUserAgent("agones-olm"),
+		remote.WithAuthFromKeychain(keychain), remote.WithTransport(guarded), remote.WithUserAgent(userAgent),
 		remote.WithRetryStatusCodes(), remote.WithRetryPredicate(uploadLost),
 		remote.WithRetryBackoff(remote.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Steps: 4}),
 	}
-	return &Client{keychain, guarded, sync.OnceValues(func() (session, error) {
+	return &Client{keychain, guarded, sync.OnceValues(func() (*session, error) {
 		puller, pullErr := remote.NewPuller(options...)
 		pusher, pushErr := remote.NewPusher(options...)
-		return session{puller, pusher}, errors.Join(pullErr, pushErr)
+		return &session{puller: puller, pusher: pusher, keychain: keychain, transport: guarded}, errors.Join(pullErr, pushErr)
 	})}
 }
 
@@ -66,14 +77,14 @@ func (c *Client) Anonymous() *Client { return newClient(authn.NewMultiKeychain()
 func (c *Client) Renewed() *Client { return newClient(c.keychain, c.transport) }
 
 // with runs one operation on a reference, and explains its failure.
-func (c *Client) with(verb, reference string, do func(session, name.Reference) error) error {
+func (c *Client) with(verb, reference string, do func(*session, name.Reference) error) error {
 	if err := c.try(reference, do); err != nil {
 		return fmt.Errorf("%s %s: %w", verb, reference, c.explain(err))
 	}
 	return nil
 }
 
-func (c *Client) try(reference string, do func(session, name.Reference) error) error {
+func (c *Client) try(reference string, do func(*session, name.Reference) error) error {
 	ref, err := parseReference(reference)
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 
 // Digest returns what a reference points to.
 func (c *Client) Digest(ctx context.Context, reference string) (digest string, err error) {
-	err = c.with("looking up", reference, func(s session, ref name.Reference) error {
+	err = c.with("looking up", reference, func(s *session, ref name.Reference) error {
 		described, err := s.puller.Head(ctx, ref)
 		if err != nil {
 			return err
@@ -27,7 +27,7 @@ func (c *Client) Digest(ctx context.Context, reference string) (digest string, e
 
 // Read hands use the image or index at a reference. Its layers are fetched as use asks for them.
 func (c *Client) Read(ctx context.Context, reference string, use func(image.Artifact) error) error {
-	return c.with("reading", reference, func(s session, ref name.Reference) error {
+	return c.with("reading", reference, func(s *session, ref name.Reference) error {
 		described, err := s.puller.Get(ctx, ref)
 		if err != nil {
 			return err
@@ -64,7 +64,7 @@ func (c *Client) Image(ctx context.Context, reference string) (img v1.Image, err
 
 // Tags lists a repository, over all pages. One that does not exist has none.
 func (c *Client) Tags(ctx context.Context, repository string) (tags []string, err error) {
-	err = c.with("listing", repository, func(s session, ref name.Reference) error {
+	err = c.with("listing", repository, func(s *session, ref name.Reference) error {
 		pages, err := s.puller.Lister(ctx, ref.Context())
 		if err != nil {
 			return err

@@ -2,61 +2,83 @@ package registry
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/agones-operator/agones-olm/pkg/image"
 )
 
 // Referrers lists the artifacts whose subject is the image with that digest, by the referrers API or its fallback tag.
 func (c *Client) Referrers(ctx context.Context, reference string) (listed []v1.Descriptor, err error) {
-	err = c.with("listing the referrers of", reference, func(s session, ref name.Reference) error {
-		index, err := remote.Referrers(ref.Context().Digest(ref.Identifier()), remote.Reuse(s.puller), remote.WithContext(ctx))
-		if err != nil {
-			return err
-		}
-		manifest, err := index.IndexManifest()
-		if err != nil {
-			return err
-		}
-		listed = manifest.Manifests
-		return nil
+	err = c.with("listing the referrers of", reference, func(s *session, ref name.Reference) (err error) {
+		listed, err = s.referrers(ctx, ref)
+		return err
 	})
 	return listed, err
+}
+
+func (s *session) referrers(ctx context.Context, subject name.Reference) ([]v1.Descriptor, error) {
+	index, err := remote.Referrers(subject.Context().Digest(subject.Identifier()), remote.Reuse(s.puller), remote.WithContext(ctx))
+	if err != nil {
+		return nil, err
+	}
+	manifest, err := index.IndexManifest()
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Manifests, nil
 }
 
 // Attach uploads artifacts whose subject is the image with that digest. Unlike Move, it writes a manifest that
 // the registry has already, because a killed run may have left it out of the fallback tag.
 func (c *Client) Attach(ctx context.Context, reference string, artifacts ...v1.Image) error {
-	return c.with("attaching to", reference, func(s session, ref name.Reference) error {
+	return c.with("attaching to", reference, func(s *session, subject name.Reference) error {
+		group, groupCtx := errgroup.WithContext(ctx)
+		group.SetLimit(partsAtOnce)
 		for _, artifact := range artifacts {
-			if err := s.put(ctx, ref.Context(), artifact); err != nil {
-				return err
-			}
+			group.Go(func() error {
+				if err := s.sendParts(groupCtx, subject.Context(), artifact); err != nil {
+					return err
+				}
+				return s.putReferrer(groupCtx, subject.Context(), artifact)
+			})
 		}
-		return nil
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		return s.list(ctx, subject, artifacts)
 	})
 }
 
-func (s session) put(ctx context.Context, repository name.Repository, artifact v1.Image) error {
-	layers, err := artifact.Layers()
+// list writes the fallback tag, unless the artifacts are listed already, as they are where the registry has the API.
+func (s *session) list(ctx context.Context, subject name.Reference, artifacts []v1.Image) error {
+	listed, err := s.referrers(ctx, subject)
 	if err != nil {
 		return err
 	}
-	config, err := partial.ConfigLayer(artifact)
-	if err != nil {
-		return err
-	}
-	for _, blob := range append(layers, config) {
-		if err := s.pusher.Upload(ctx, repository, blob); err != nil {
-			return err
-		}
+	unlisted := slices.DeleteFunc(slices.Clone(artifacts), func(artifact v1.Image) bool {
+		digest, _ := artifact.Digest() // it has just been sent by that
+		return slices.ContainsFunc(listed, func(d v1.Descriptor) bool { return d.Digest == digest })
+	})
+	if len(unlisted) == 0 {
+		return nil
 	}
 
-	digest, err := artifact.Digest()
+	index, err := image.ListReferrers(listed, unlisted)
 	if err != nil {
 		return err
 	}
-	return s.pusher.Put(ctx, repository.Digest(digest.String()), artifact)
+	tag := subject.Context().Tag(strings.Replace(subject.Identifier(), ":", "-", 1))
+	return s.pusher.Put(ctx, tag, rawIndex(index))
 }
+
+type rawIndex []byte
+
+func (r rawIndex) RawManifest() ([]byte, error)      { return r, nil }
+func (rawIndex) MediaType() (types.MediaType, error) { return types.OCIImageIndex, nil }

@@ -15,14 +15,14 @@ import (
 
 // CheckPush starts an upload and abandons it. On quay.io that also creates the repository.
 func (c *Client) CheckPush(ctx context.Context, repository string) error {
-	return c.with("checking the right to push to", repository, func(_ session, ref name.Reference) error {
+	return c.with("checking the right to push to", repository, func(_ *session, ref name.Reference) error {
 		return remote.CheckPushPermission(ref, c.keychain, withContext{ctx, c.transport})
 	})
 }
 
 // Move points a tag at the artifact, wherever it pointed before. Given a reference by digest, it only uploads.
 func (c *Client) Move(ctx context.Context, reference string, artifact image.Artifact) error {
-	return c.with("pushing", reference, func(s session, ref name.Reference) error { return s.pusher.Push(ctx, ref, artifact) })
+	return c.with("pushing", reference, func(s *session, ref name.Reference) error { return s.push(ctx, ref, artifact) })
 }
 
 // errTagged ends a write whose earlier try turns out to have arrived.
@@ -66,7 +66,7 @@ func (c *Client) tagIfFree(ctx context.Context, reference, ours string, artifact
 	if err := free(ctx); err != nil {
 		return err
 	}
-	return c.with("pushing", reference, func(s session, ref name.Reference) error {
+	return c.with("pushing", reference, func(s *session, ref name.Reference) error {
 		return s.pusher.Put(retry.Guarded(ctx, free), ref, artifact)
 	})
 }

@@ -10,18 +10,20 @@ import (
 	"path"
 	"runtime/debug"
 	"slices"
-	"sync"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
 )
 
 // maxProgram is ten times the size of the largest runtime.
 const maxProgram = 1 << 30
 
 // Programs reads the build information of the programs that images start. Many images share a layer, which it reads once.
-type Programs struct{ searches sync.Map }
+type Programs struct {
+	searches memo.Once[search, *debug.BuildInfo]
+}
 
 type search struct {
 	layer v1.Hash
@@ -39,11 +41,9 @@ func (p *Programs) Of(base image.Base) (*debug.BuildInfo, error) {
 		if err != nil {
 			return nil, err
 		}
-		once, _ := p.searches.LoadOrStore(search{digest, base.Entrypoint()}, sync.OnceValues(func() (*debug.BuildInfo, error) {
+		program, err := p.searches.Do(search{digest, base.Entrypoint()}, func() (*debug.BuildInfo, error) {
 			return programIn(layer, base.Entrypoint())
-		}))
-
-		program, err := once.(func() (*debug.BuildInfo, error))()
+		})
 		if err != nil {
 			return nil, fmt.Errorf("looking for %s in the layer %s: %w", base.Entrypoint(), digest, err)
 		}

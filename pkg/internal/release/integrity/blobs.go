@@ -3,18 +3,18 @@ package integrity
 import (
 	"errors"
 	"io"
-	"sync"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/partial"
 
 	"github.com/agones-operator/agones-olm/pkg/image"
 	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/published"
 )
 
 // blobs has a verdict for each blob, by reference, because all operators share their largest.
-type blobs struct{ verdicts sync.Map }
+type blobs struct{ verdicts memo.Once[string, Problems] }
 
 func (c *Checker) checkBlobs(listed published.Listed, manifest image.Artifact) (Problems, error) {
 	img, isImage := manifest.(v1.Image)
@@ -35,10 +35,8 @@ func (c *Checker) checkBlobs(listed published.Listed, manifest image.Artifact) (
 		if !described.MediaType.IsDistributable() {
 			continue
 		}
-		verdict, _ := c.blobs.verdicts.LoadOrStore(imageref.Pin(listed.Reference, described.Digest.String()),
-			sync.OnceValues(func() (Problems, error) { return c.checkLayer(img, described.Digest) }))
-
-		found, err := verdict.(func() (Problems, error))()
+		reference := imageref.Pin(listed.Reference, described.Digest.String())
+		found, err := c.blobs.verdicts.Do(reference, func() (Problems, error) { return c.checkLayer(img, described.Digest) })
 		if err != nil {
 			return nil, err
 		}

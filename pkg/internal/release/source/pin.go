@@ -8,6 +8,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 )
 
@@ -24,16 +25,12 @@ func (AsNamed) Apply(_ context.Context, s *Source) (*Source, error) { return s, 
 
 // Pins names operands by digest. It looks each up only once.
 type Pins struct {
-	client *registry.Client
-
-	mu      sync.Mutex
-	lookups map[string]func() (string, error)
+	client  *registry.Client
+	digests memo.Once[string, string]
 }
 
 // NewPins returns Pins that know nothing yet.
-func NewPins(client *registry.Client) *Pins {
-	return &Pins{client: client, lookups: map[string]func() (string, error){}}
-}
+func NewPins(client *registry.Client) *Pins { return &Pins{client: client} }
 
 const unpinnable = `an image that it runs cannot be pinned:
 %w
@@ -67,13 +64,5 @@ func (p *Pins) Apply(ctx context.Context, s *Source) (*Source, error) {
 }
 
 func (p *Pins) digest(ctx context.Context, operand string) (string, error) {
-	p.mu.Lock()
-	lookup, known := p.lookups[operand]
-	if !known {
-		lookup = sync.OnceValues(func() (string, error) { return p.client.Digest(ctx, operand) })
-		p.lookups[operand] = lookup
-	}
-	p.mu.Unlock()
-
-	return lookup()
+	return p.digests.Do(operand, func() (string, error) { return p.client.Digest(ctx, operand) })
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/image"
 	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
 	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 )
 
@@ -34,8 +35,8 @@ type Layout struct {
 	tags   map[string]v1.Descriptor
 	others []v1.Descriptor
 	dirty  bool
-	// writes holds a func() error for each blob, so that it is checked and written once.
-	writes sync.Map
+	// writes has each blob checked and written once.
+	writes memo.Steps[v1.Hash]
 }
 
 // OpenLayout reads a layout's index. A folder that is empty or missing holds no images.

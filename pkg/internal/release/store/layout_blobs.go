@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"sync"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/opencontainers/go-digest"
@@ -103,7 +102,7 @@ func inMemory(get func() ([]byte, error)) opener {
 
 // writeBlob does not open a blob that the layout has intact.
 func (l *Layout) writeBlob(hash v1.Hash, open opener) error {
-	write, _ := l.writes.LoadOrStore(hash, sync.OnceValue(func() error {
+	return l.writes.Do(hash, func() error {
 		if l.intact(hash) {
 			return nil
 		}
@@ -113,8 +112,7 @@ func (l *Layout) writeBlob(hash v1.Hash, open opener) error {
 		}
 		defer func() { _ = blob.Close() }() // it is only read
 		return l.replaceBlob(hash, verifying(blob, hash))
-	}))
-	return write.(func() error)()
+	})
 }
 
 func (l *Layout) intact(hash v1.Hash) bool {

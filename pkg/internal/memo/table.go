@@ -1,9 +1,9 @@
-// Package memo remembers what a pure function of some text has given, for as long as the program runs.
+// Package memo remembers what some work has given, so that it is not done again.
 package memo
 
 import "sync"
 
-// Table is keyed by the whole text, so a result can never be another text's. It is safe for concurrent use.
+// Table is for a pure function of some text. It is keyed by the whole text, so a result can never be another text's. It is safe for concurrent use.
 type Table[V any] struct {
 	// Limit is how many bytes of text it holds. Past that it starts afresh: what repeats is soon back.
 	Limit int
