@@ -1,6 +1,7 @@
 package crd
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
@@ -28,16 +30,24 @@ var keywords = func() map[string]bool {
 // decoding refuses and any other decoding ignores, such as x-kubernetes-patch-strategy.
 // It edits lines, because writing the schemas out again would cost more than the rest of a release.
 func ForBundle(text []byte) (CRD, error) {
-	c, err := Parse(text)
+	if halves, isCut := yamldoc.CutAtSpec(text); isCut {
+		if c, err := editHalves(halves); err == nil {
+			return c, nil
+		}
+	}
+	// Only the whole text gives a fault's line.
+	return editWhole(text)
+}
+
+func editWhole(text []byte) (CRD, error) {
+	c, err := parseToEdit(text)
 	if err != nil {
 		return CRD{}, err
 	}
 
 	e := newEditor(text)
-	for _, v := range c.versions() {
-		if err := prune(e, schemaOf(v)); err != nil {
-			return CRD{}, fmt.Errorf("CRD %s: %w", c.Name, err)
-		}
+	if err := c.pruneSchemas(e); err != nil {
+		return CRD{}, fmt.Errorf("CRD %s: %w", c.Name, err)
 	}
 	if err := markKept(e, yamldoc.Get(c.root, "metadata")); err != nil {
 		return CRD{}, fmt.Errorf("CRD %s: %w", c.Name, err)
@@ -45,6 +55,48 @@ func ForBundle(text []byte) (CRD, error) {
 
 	c.Text = e.text()
 	return c, nil
+}
+
+var prunedSpecs = memo.NewRecent[yamldoc.SpecDigest, []byte](yamldoc.SharedSpecs)
+
+// editHalves gives what editWhole does, and prunes a spec that versions share only once.
+func editHalves(halves yamldoc.Halves) (CRD, error) {
+	head, err := edit(halves.Head, func(e *editor, root *yaml.Node) error {
+		return markKept(e, yamldoc.Get(root, "metadata"))
+	})
+	if err != nil {
+		return CRD{}, err
+	}
+
+	spec, err := prunedSpecs.Get(halves.Digest(), func() ([]byte, error) {
+		return edit(halves.Spec, func(e *editor, root *yaml.Node) error { return CRD{root: root}.pruneSchemas(e) })
+	})
+	if err != nil {
+		return CRD{}, err
+	}
+	return Parse(slices.Concat(head, spec))
+}
+
+// edit changes a text that is a document by itself.
+func edit(text []byte, change func(*editor, *yaml.Node) error) ([]byte, error) {
+	root, err := yamldoc.ParseOne(text)
+	if err != nil {
+		return nil, err
+	}
+	e := newEditor(text)
+	if err := change(e, root); err != nil {
+		return nil, err
+	}
+	return e.text(), nil
+}
+
+func (c CRD) pruneSchemas(e *editor) error {
+	for _, v := range c.versions() {
+		if err := prune(e, schemaOf(v)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func prune(e *editor, schema *yaml.Node) error {
@@ -90,6 +142,8 @@ func markKept(e *editor, metadata *yaml.Node) error {
 	annotations := yamldoc.Get(metadata, "annotations")
 
 	switch {
+	case !isMapping(metadata) || len(metadata.Content) == 0:
+		return errors.New("it has no metadata")
 	case annotations == nil:
 		return e.prepend(metadata, "annotations:", "  "+keep)
 	case yamldoc.Get(annotations, keepKey) != nil:

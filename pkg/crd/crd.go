@@ -26,8 +26,13 @@ type CRD struct {
 }
 
 // Parse reads a CRD as it is written.
-func Parse(text []byte) (CRD, error) {
-	roots, err := yamldoc.Parse(text)
+func Parse(text []byte) (CRD, error) { return parseWith(yamldoc.ParseShared, text) }
+
+// parseToEdit gives a tree that is the caller's alone.
+func parseToEdit(text []byte) (CRD, error) { return parseWith(yamldoc.Parse, text) }
+
+func parseWith(parse func([]byte) ([]*yaml.Node, error), text []byte) (CRD, error) {
+	roots, err := parse(text)
 	if err != nil {
 		return CRD{}, err
 	}

@@ -72,6 +72,24 @@ properties:
 	fixture.Must(t, yaml.UnmarshalStrict(c.Text, &apiextensionsv1.CustomResourceDefinition{}))
 }
 
+func TestLargeCRDsThatShareASpecKeepTheirOwnMetadata(t *testing.T) {
+	long := "type: object\ndescription: " + strings.Repeat("word ", 20_000) + "end\n"
+	for _, release := range []string{"one", "two"} {
+		labelled := strings.NewReplacer("example.com\nspec:", "example.com\n  labels: {release: "+release+"}\nspec:").Replace
+
+		c, err := crd.ForBundle([]byte(labelled(withSchema(long + "nope: 1"))))
+		fixture.Must(t, err)
+		if string(c.Text) != kept(labelled(withSchema(long))) {
+			t.Errorf("release %s starts:\n%.500s", release, c.Text)
+		}
+	}
+
+	_, err := crd.ForBundle([]byte(withSchema(long + "nope: &a {}\nnot: *a")))
+	if err == nil || !strings.Contains(err.Error(), "line 17: the unknown key nope") {
+		t.Errorf("a fault in the spec gives: %v", err)
+	}
+}
+
 func TestForBundleKeepsAnnotations(t *testing.T) {
 	c, err := crd.ForBundle([]byte(strings.Replace(withSchema("type: object"), "metadata:\n", "metadata:\n  annotations:\n     a: b\n", 1)))
 	fixture.Must(t, err)

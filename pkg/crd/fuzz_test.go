@@ -1,6 +1,7 @@
 package crd
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"testing"
@@ -35,7 +36,8 @@ func FuzzForBundle(f *testing.F) {
 	f.Add(strings.Replace(seedWith("nope: >-\n  a\ntitle: 'b'"), "metadata:\n", "metadata:\r\n  annotations:\r\n    a: b\r\n", 1))
 
 	f.Fuzz(func(t *testing.T, text string) {
-		edited, err := ForBundle([]byte(text))
+		edited, err := editWhole([]byte(text))
+		requireSameInHalves(t, text, edited, err)
 		if err != nil {
 			return
 		}
@@ -54,6 +56,18 @@ func FuzzForBundle(f *testing.F) {
 			t.Errorf("it differs from itself: %v", changes)
 		}
 	})
+}
+
+// requireSameInHalves cuts even a small text, which ForBundle would not.
+func requireSameInHalves(t *testing.T, text string, whole CRD, wholeErr error) {
+	at := strings.Index(text, "\nspec:\n") + 1
+	if at == 0 {
+		return
+	}
+	halved, err := editHalves(yamldoc.Halves{Head: []byte(text[:at]), Spec: []byte(text[at:])})
+	if err == nil && (wholeErr != nil || !bytes.Equal(halved.Text, whole.Text)) {
+		t.Errorf("in halves it becomes:\n%s\nand whole (%v):\n%s", halved.Text, wholeErr, whole.Text)
+	}
 }
 
 // sameButForSpace allows for the trailing spaces that ForBundle takes off every line.

@@ -1,6 +1,7 @@
 package crd
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -87,13 +88,14 @@ func elementsOf(schema *yaml.Node) *yaml.Node {
 // Held returns the CRD with those of the holds that name it. One that is not needed, or would make the CRD invalid,
 // is passed over: the preflight's verdict then says what is left.
 func (c CRD) Held(holds []config.Hold) (CRD, error) {
+	text := c.Text
 	for _, hold := range holds {
 		if hold.CRD != c.Name {
 			continue
 		}
 
 		// An editor goes by line numbers, which an earlier edit has moved.
-		fresh, err := Parse(c.Text)
+		fresh, err := parseToEdit(text)
 		if err != nil {
 			return CRD{}, err
 		}
@@ -101,10 +103,13 @@ func (c CRD) Held(holds []config.Hold) (CRD, error) {
 		if err := fresh.apply(e, hold); err != nil {
 			return CRD{}, fmt.Errorf("CRD %s: holding %s: %w", c.Name, hold.Field, err)
 		}
-		c = fresh
-		c.Text = e.text()
+		text = e.text()
 	}
-	return c, nil
+
+	if bytes.Equal(text, c.Text) {
+		return c, nil
+	}
+	return Parse(text)
 }
 
 func (c CRD) apply(e *editor, hold config.Hold) error {

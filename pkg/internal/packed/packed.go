@@ -3,11 +3,13 @@ package packed
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"unique"
 
 	"github.com/klauspost/compress/s2"
 
 	"github.com/agones-operator/agones-olm/pkg/crd"
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
 )
 
 // CRD is a CRD's text, put away. Its schemas run to megabytes, but most versions share them with their neighbours.
@@ -20,13 +22,16 @@ type CRD struct {
 // Spec is the text from the spec on, compressed, and held once however many CRDs have it. Equal texts compare equal.
 type Spec = unique.Handle[string]
 
+// recentSpecs has room for the small CRDs too.
+var recentSpecs = memo.NewRecent[[sha256.Size]byte, Spec](32)
+
 // Pack keeps no reference to text.
 func Pack(text []byte) CRD {
 	cut := max(0, bytes.Index(text, []byte("\nspec:")))
-	return CRD{
-		head: string(text[:cut]),
-		Spec: unique.Make(string(s2.Encode(nil, text[cut:]))),
-	}
+	spec, _ := recentSpecs.Get(sha256.Sum256(text[cut:]), func() (Spec, error) {
+		return unique.Make(string(s2.Encode(nil, text[cut:]))), nil
+	}) // it cannot fail
+	return CRD{head: string(text[:cut]), Spec: spec}
 }
 
 // Parse reads the CRD anew at each call.

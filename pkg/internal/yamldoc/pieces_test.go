@@ -48,10 +48,14 @@ spec:
 func readsTheSame(t *testing.T, text []byte) bool {
 	t.Helper()
 	cut, err := parseInPieces(text, 1)
-	if err != nil {
-		return false
+	if err == nil {
+		requireTreeOfWhole(t, text, cut)
 	}
+	return err == nil
+}
 
+func requireTreeOfWhole(t *testing.T, text []byte, cut *yaml.Node) {
+	t.Helper()
 	var whole, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&whole); err != nil || !errors.Is(decoder.Decode(&second), io.EOF) {
@@ -61,7 +65,29 @@ func readsTheSame(t *testing.T, text []byte) bool {
 	if diff := cmp.Diff(whole.Content[0], cut, comments); diff != "" {
 		t.Fatalf("-whole +pieces:\n%s\nof:\n%s", diff, text)
 	}
-	return true
+}
+
+var typos = []string{
+	"", "x:", "- y", "- z:", "a: &a 1", "b: *a", "# c", "---", "...", "'", `q: "`, "{", "}", "k: |", "k: |2", "? k", ": v", "\tt", "!!map", "text",
+	"spec:", "kind: Secret",
+}
+
+// withTypos changes the content or the indentation of a few lines.
+func withTypos(random *rand.Rand, text string) []byte {
+	lines := strings.Split(text, "\n")
+	for range 1 + random.IntN(3) {
+		at := random.IntN(len(lines))
+		content := strings.TrimLeft(lines[at], " ")
+		indent := len(lines[at]) - len(content)
+		if random.IntN(3) == 0 {
+			indent = random.IntN(12)
+		}
+		if random.IntN(4) > 0 {
+			content = typos[random.IntN(len(typos))]
+		}
+		lines[at] = strings.Repeat(" ", indent) + content
+	}
+	return []byte(strings.Join(lines, "\n"))
 }
 
 func TestPiecesReadAsTheWholeDoes(t *testing.T) {
@@ -69,25 +95,11 @@ func TestPiecesReadAsTheWholeDoes(t *testing.T) {
 		t.Fatal("the schema is not cut")
 	}
 
-	slips := []string{"", "x:", "- y", "- z:", "a: &a 1", "b: *a", "# c", "---", "...", "'", `q: "`, "{", "}", "k: |", "k: |2", "? k", ": v", "\tt", "!!map", "text"}
 	random := rand.New(rand.NewPCG(1, 2))
 	cut := 0
 	const rounds = 5000
 	for range rounds {
-		lines := strings.Split(schema, "\n")
-		for range 1 + random.IntN(3) {
-			at := random.IntN(len(lines))
-			content := strings.TrimLeft(lines[at], " ")
-			indent := len(lines[at]) - len(content)
-			if random.IntN(3) == 0 {
-				indent = random.IntN(12)
-			}
-			if random.IntN(4) > 0 {
-				content = slips[random.IntN(len(slips))]
-			}
-			lines[at] = strings.Repeat(" ", indent) + content
-		}
-		if readsTheSame(t, []byte(strings.Join(lines, "\n"))) {
+		if readsTheSame(t, withTypos(random, schema)) {
 			cut++
 		}
 	}
@@ -108,9 +120,11 @@ func TestACallerMayChangeItsTree(t *testing.T) {
 
 func FuzzPieces(f *testing.F) {
 	f.Add([]byte(schema))
+	f.Add([]byte(crdHead + schema))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if len(text) > 0 {
 			readsTheSame(t, text)
+			readInHalves(t, text)
 		}
 	})
 }

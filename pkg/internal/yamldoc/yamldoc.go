@@ -39,8 +39,12 @@ func Parse(data []byte) ([]*yaml.Node, error) {
 
 func parseWithin(data []byte, maxNodes int64) ([]*yaml.Node, error) {
 	budget := Budget{maxNodes: maxNodes, maxBytes: MaxBytes, documentNodes: maxNodes}
+	return collect(budget.Documents(data))
+}
+
+func collect(documents iter.Seq2[*yaml.Node, error]) ([]*yaml.Node, error) {
 	var roots []*yaml.Node
-	for root, err := range budget.Documents(data) {
+	for root, err := range documents {
 		if err != nil {
 			return nil, err
 		}

@@ -88,7 +88,7 @@ func (f *File) isManifest() bool { return path.Dir(f.Path) == ManifestsDir }
 
 // parse forgives a syntax error after the first document, since OLM does not read that far.
 func (f *File) parse(budget *yamldoc.Budget) error {
-	for root, err := range budget.Documents(f.Data) {
+	for root, err := range budget.SharedDocuments(f.Data) {
 		isFirst := f.Root == nil
 		switch {
 		case err == nil && isFirst:

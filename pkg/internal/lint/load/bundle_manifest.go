@@ -112,7 +112,7 @@ func (f *File) refuseBareText(into any) {
 }
 
 func (f *File) decodeCRD() error {
-	c, notes, err := parseCRDOnce(f.Document, f.Data)
+	c, notes, err := parseCRDQuickly(f.Document)
 	f.Notes = notes
 	if err != nil {
 		return err

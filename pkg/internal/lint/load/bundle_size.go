@@ -8,6 +8,8 @@ import (
 	"github.com/operator-framework/api/pkg/encoding"
 
 	"github.com/agones-operator/agones-olm/pkg/internal/lint/parallel"
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
+	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
 // PackedLimit is the size of the one ConfigMap that OLM unpacks a bundle into, each file gzipped and then base64-encoded.
@@ -58,8 +60,19 @@ var fastGzip = sync.Pool{New: func() any {
 	return w
 }}
 
+var packedSpecs = memo.NewRecent[yamldoc.SpecDigest, int64](yamldoc.SharedSpecs)
+
 // estimatePacked is several times faster than the gzip that OLM uses, and gives a somewhat larger size.
 func estimatePacked(data []byte) int64 {
+	halves, isCut := yamldoc.CutAtSpec(data)
+	if !isCut {
+		return packQuickly(data)
+	}
+	spec, _ := packedSpecs.Get(halves.Digest(), func() (int64, error) { return packQuickly(halves.Spec), nil }) // it cannot fail
+	return packQuickly(halves.Head) + spec
+}
+
+func packQuickly(data []byte) int64 {
 	w := fastGzip.Get().(*gzip.Writer)
 	defer fastGzip.Put(w)
 

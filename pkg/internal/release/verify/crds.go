@@ -3,13 +3,11 @@ package verify
 import (
 	"maps"
 	"slices"
-	"sync"
-
-	"k8s.io/utils/lru"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/crd"
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
 	"github.com/agones-operator/agones-olm/pkg/internal/packed"
 )
 
@@ -19,13 +17,12 @@ func sameSchemas(a, b End) bool {
 
 // parser parses the CRDs of one edge after another. It keeps the last few, because each edge starts where another ended.
 type parser struct {
-	mu     sync.Mutex
-	recent *lru.Cache
+	recent *memo.Recent[packed.Spec, crd.CRD]
 }
 
 func newParser() *parser {
 	const kept = 8
-	return &parser{recent: lru.New(kept)}
+	return &parser{recent: memo.NewRecent[packed.Spec, crd.CRD](kept)}
 }
 
 // against returns the end as a release, with those of its CRDs that the other end has differently or not at all.
@@ -35,24 +32,12 @@ func (p *parser) against(end, other End) *check.Release {
 		if end.crds[name].Spec == other.crds[name].Spec {
 			continue
 		}
-		parsed, err := p.parse(end.crds[name])
+		parsed, err := p.recent.Get(end.crds[name].Spec, end.crds[name].Parse)
 		if err == nil { // the bundle's own checks name a CRD that cannot be read
 			release.Bundle.CRDs = append(release.Bundle.CRDs, parsed)
 		}
 	}
 	return release
-}
-
-func (p *parser) parse(d packed.CRD) (crd.CRD, error) {
-	p.mu.Lock()
-	parse, known := p.recent.Get(d.Spec)
-	if !known {
-		parse = sync.OnceValues(d.Parse)
-		p.recent.Add(d.Spec, parse)
-	}
-	p.mu.Unlock()
-
-	return parse.(func() (crd.CRD, error))()
 }
 
 // withoutCRDs returns a release that the caller may change.
