@@ -104,21 +104,35 @@ func TestHeldSchemasAlwaysPassThePreflight(t *testing.T) {
 	}
 }
 
-// Compare gives the preflight only the fields that differ.
+// withoutSomething deletes a random line of the schema, and what is indented under it.
+func withoutSomething(random *rand.Rand, text string) string {
+	lines := strings.SplitAfter(text, "\n")
+	first := strings.Count(head, "\n") + 1
+	if len(lines)-1 <= first {
+		return text
+	}
+	indentOf := func(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+
+	from := first + random.IntN(len(lines)-1-first)
+	to := from + 1
+	for indentOf(lines[to]) > indentOf(lines[from]) {
+		to++
+	}
+	return strings.Join(slices.Delete(lines, from, to), "")
+}
+
+// Compare gives the preflight only the fields that differ, and of those neither the new nor the newly described.
 func TestCompareAgreesWithThePreflightOnWholeSchemas(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	verdicts := map[bool]int{}
-	for range 400 {
+	for range 600 {
 		text := withSchema(randomSchema(random, 3, true))
-		lines := strings.SplitAfter(text, "\n")
-		at := len(lines) - 2 - random.IntN(strings.Count(text, "\n")-strings.Count(head, "\n"))
-		if !strings.Contains(lines[at], ": ") {
-			continue
-		}
-		before, after := parsed(t, text), parsed(t, strings.Join(slices.Delete(lines, at, at+1), ""))
-		if random.IntN(2) == 0 {
-			before, after = after, before
-		}
+		before := parsed(t, withoutSomething(random, text))
+		after := parsed(t, []string{
+			text,
+			strings.ReplaceAll(text, "description: d", "description: another"),
+			withoutSomething(random, text),
+		}[random.IntN(3)])
 
 		live, err := crd.Definition(before[0])
 		fixture.Must(t, err)

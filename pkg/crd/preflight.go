@@ -1,6 +1,7 @@
 package crd
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -9,73 +10,63 @@ import (
 	"go.yaml.in/yaml/v3"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
 	"github.com/agones-operator/agones-olm/pkg/internal/preflight"
 	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 )
 
 // Definition decodes the whole CRD, which for a large one takes a tenth of a second.
-func Definition(c CRD) (*apiextensionsv1.CustomResourceDefinition, error) { return decode(c.root) }
-
-func decode(root *yaml.Node) (*apiextensionsv1.CustomResourceDefinition, error) {
-	data, err := yamldoc.JSON(root)
+func Definition(c CRD) (*apiextensionsv1.CustomResourceDefinition, error) {
+	data, err := yamldoc.JSON(c.root)
 	if err != nil {
 		return nil, err
 	}
+	return decode(data)
+}
 
+func decode(data []byte) (*apiextensionsv1.CustomResourceDefinition, error) {
 	// This pass puts the keys in order.
 	var fields any
 	if err := json.Unmarshal(data, &fields); err != nil {
 		return nil, err
 	}
-	data, err = json.Marshal(fields)
+	data, err := json.Marshal(fields)
 	if err != nil {
 		return nil, err
 	}
 	return preflight.Decode(data)
 }
 
-// refusals runs OLM v1's preflight. Its time grows with the schemas, so it gets only the fields that differ.
+// refusals runs OLM v1's preflight.
 func refusals(old, next CRD) ([]preflight.Refusal, error) {
 	was, is := old.root, next.root
 	// It also compares a CRD's served versions with each other, for which it needs them whole.
 	if len(old.Served) < 2 && len(next.Served) < 2 {
-		was, is = withoutSharedFields(old, next), withoutSharedFields(next, old)
+		was, is = trimmed(old, next)
 	}
 
-	live, oldErr := decode(was)
-	wanted, nextErr := decode(is)
+	// It reads no metadata, which alone tells the patches of a minor apart.
+	nothing := &yaml.Node{Kind: yaml.MappingNode}
+	before, oldErr := yamldoc.JSON(yamldoc.Replaced(was, nothing, "metadata"))
+	after, nextErr := yamldoc.JSON(yamldoc.Replaced(is, nothing, "metadata"))
 	if err := errors.Join(oldErr, nextErr); err != nil {
 		return nil, err
 	}
-	return preflight.Run(live, wanted)
-}
 
-// withoutSharedFields returns c's tree without the fields that other has in the very same words.
-func withoutSharedFields(c, other CRD) *yaml.Node {
-	versions := &yaml.Node{Kind: yaml.SequenceNode}
-	for _, v := range c.versions() {
-		trimmed := trim(schemaOf(v), other.schema(scalar(v, "name")))
-		versions.Content = append(versions.Content, yamldoc.Replaced(v, trimmed, "schema", "openAPIV3Schema"))
-	}
-	return yamldoc.Replaced(c.root, versions, "spec", "versions")
-}
-
-func trim(schema, other *yaml.Node) *yaml.Node {
-	if !isMapping(schema) || !isMapping(other) {
-		return schema
-	}
-	schema = yamldoc.Replaced(schema, trim(yamldoc.Get(schema, "items"), yamldoc.Get(other, "items")), "items")
-
-	differing := &yaml.Node{Kind: yaml.MappingNode}
-	for _, name := range keysOf(yamldoc.Get(schema, "properties")) {
-		field, theirs := yamldoc.Get(schema, "properties", name), yamldoc.Get(other, "properties", name)
-		if !identical(field, theirs) {
-			key := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: name}
-			differing.Content = append(differing.Content, key, trim(field, theirs))
+	return verdicts.Get(question{sha256.Sum256(before), sha256.Sum256(after)}, func() ([]preflight.Refusal, error) {
+		live, oldErr := decode(before)
+		wanted, nextErr := decode(after)
+		if err := errors.Join(oldErr, nextErr); err != nil {
+			return nil, err
 		}
-	}
-	return yamldoc.Replaced(schema, differing, "properties")
+		return preflight.Run(live, wanted)
+	})
 }
+
+// question holds the digests of the two CRDs that the preflight is given.
+type question struct{ before, after [sha256.Size]byte }
+
+var verdicts = memo.NewRecent[question, []preflight.Refusal](32)
 
 // judge gives each of a CRD's changes the preflight's verdict. A refusal that none of them explains becomes a change.
 func judge(changes []located, refused []preflight.Refusal) []located {
