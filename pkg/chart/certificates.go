@@ -15,7 +15,8 @@ import (
 // certificateCall follows the variable that takes the result.
 const certificateCall = `(\s*:?=\s*)(genCA|genSignedCert|genSelfSignedCert)\b(.*?)(\s+-\}\}|\s*\}\})`
 
-var revisionStamp = regexp.MustCompile(`\$?\.Release\.Revision\b`)
+// revisionStamp leaves a "$" before it to the caller, since a pattern is found far sooner if it starts with fixed text.
+var revisionStamp = regexp.MustCompile(`\.Release\.Revision\b`)
 
 // keepCertificates routes each certificate call that the config names through the kept Secret, and stamps
 // pods with a checksum of certificates in place of the revision. Other calls are left for keepGenerated.
@@ -46,7 +47,8 @@ func (a *adaptation) keepCertificates() error {
 		if isStamped && bytes.Contains(a.files[file], []byte(".Release.Revision")) {
 			names := restartedBy(certificates, strings.TrimPrefix(file, templatesDir))
 			stamp := fmt.Appendf(nil, `(include "olm.checksum" (list $ %s))`, strings.Join(names, " "))
-			a.files[file] = revisionStamp.ReplaceAllLiteral(a.files[file], stamp)
+			text := bytes.ReplaceAll(a.files[file], []byte("$.Release.Revision"), []byte(".Release.Revision"))
+			a.files[file] = revisionStamp.ReplaceAllLiteral(text, stamp)
 		}
 	}
 	return nil

@@ -107,14 +107,22 @@ func withAllGates(values config.Values, files fileset.Set, gates config.FeatureG
 	return values.With(gates.Value, strings.Join(pairs, gates.Separator)), nil
 }
 
-// documents splits rendered text where Helm does.
+// documents splits rendered text where Helm does. Each document ends in one line break.
 func documents(text string) []string {
 	var docs []string
-	for doc := range strings.SplitSeq("\n"+text, "\n---") {
-		doc = strings.TrimLeft(strings.TrimRight(doc, " \n"), "\n")
-		if doc != "" {
-			docs = append(docs, doc+"\n")
+	for rest := strings.TrimPrefix(text, "---"); rest != ""; {
+		doc, after, _ := strings.Cut(rest, "\n---")
+		start := len(doc) - len(strings.TrimLeft(doc, "\n"))
+		end := len(strings.TrimRight(doc, " \n"))
+
+		switch {
+		case start >= end:
+		case strings.HasPrefix(rest[end:], "\n"):
+			docs = append(docs, rest[start:end+1]) // this spares copying a CRD
+		default:
+			docs = append(docs, rest[start:end]+"\n")
 		}
+		rest = after
 	}
 	return docs
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/memo"
 )
 
 // generators are the functions that give another result at each call. Each maps to what turns the text of a kept
@@ -108,8 +109,15 @@ func (u use) refusal(file, text string) error {
 		file, charttree.Line(text, u.at), u.name, remedy)
 }
 
+// Most templates are the same in the next version.
+var knownUses = memo.Table[[]use]{Limit: 1 << 20}
+
 // usesIn returns them in the order of the text.
 func usesIn(file, text string) ([]use, error) {
+	return knownUses.Get([]byte(file+"\x00"+text), func([]byte) ([]use, error) { return findUses(file, text) })
+}
+
+func findUses(file, text string) ([]use, error) {
 	trees, err := charttree.Parse(file, text)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,7 @@ package chart
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -42,21 +42,20 @@ func (o Object) Resource() schema.GroupResource {
 	return resourceOf(o.GVK)
 }
 
-var (
-	vowelAndY     = regexp.MustCompile(`[aeiou]y$`)
-	alreadyPlural = regexp.MustCompile(`[^aisu]s$`)
-	sibilant      = regexp.MustCompile(`(x|ch|sh)$`)
-)
-
 // resourceOf follows English, as controller-gen does, where Kubernetes's own guess would give "gatewaies".
 func resourceOf(gvk schema.GroupVersionKind) schema.GroupResource {
 	guess, _ := meta.UnsafeGuessKindToResource(gvk)
-	switch kind := strings.ToLower(gvk.Kind); {
-	case vowelAndY.MatchString(kind):
+	kind := strings.ToLower(gvk.Kind)
+	endsIn := func(endings ...string) bool {
+		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(kind, ending) })
+	}
+
+	switch {
+	case endsIn("ay", "ey", "iy", "oy", "uy"):
 		guess.Resource = kind + "s"
-	case alreadyPlural.MatchString(kind):
+	case len(kind) > 1 && endsIn("s") && !endsIn("as", "is", "ss", "us"):
 		guess.Resource = kind
-	case sibilant.MatchString(kind):
+	case endsIn("x", "ch", "sh"):
 		guess.Resource = kind + "es"
 	}
 	return guess.GroupResource()

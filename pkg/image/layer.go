@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -49,10 +50,16 @@ type content struct {
 	links map[string]string
 }
 
+// A compressor's tables are larger than most layers.
+var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
 // newBlob packs a layer into dir. The bytes depend on nothing but the names and contents.
 func newBlob(dir string, c content) (blob, error) {
 	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
+	zip := compressors.Get().(*gzip.Writer)
+	defer compressors.Put(zip)
+	zip.Reset(&packed)
+
 	plain := sha256.New()
 	if err := errors.Join(writeTar(io.MultiWriter(zip, plain), c), zip.Close()); err != nil {
 		return blob{}, err

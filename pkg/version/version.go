@@ -103,7 +103,11 @@ func (v *Version) UnmarshalText(text []byte) (err error) {
 
 // Compare orders by semantic version, then by rebuild.
 func (v Version) Compare(other Version) int {
-	return cmp.Or(v.semver().Compare(other.semver()), cmp.Compare(v.Release, other.Release))
+	if v.Pre != "" || other.Pre != "" {
+		return cmp.Or(v.semver().Compare(other.semver()), cmp.Compare(v.Release, other.Release))
+	}
+	// A long history is sorted often, and the library allocates.
+	return cmp.Or(cmp.Compare(v.Major, other.Major), cmp.Compare(v.Minor, other.Minor), cmp.Compare(v.Patch, other.Patch), cmp.Compare(v.Release, other.Release))
 }
 
 func (v Version) semver() *semver.Version {

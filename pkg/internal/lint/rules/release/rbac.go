@@ -29,11 +29,27 @@ func (r *Release) clusterRules() []rbacv1.PolicyRule { return rulesOf(r.install(
 
 // lacking describes the first of the needed rights that the held ones do not cover, or gives nothing.
 func lacking(held []rbacv1.PolicyRule, needed ...rbacv1.PolicyRule) string {
-	covered, missing := rbacvalidation.Covers(held, needed)
-	if covered {
-		return ""
+	for _, right := range needed {
+		if covered, missing := rbacvalidation.Covers(bearingOn(held, right), []rbacv1.PolicyRule{right}); !covered {
+			return describePolicy(missing[0])
+		}
 	}
-	return describePolicy(missing[0])
+	return ""
+}
+
+// bearingOn leaves out the held rules that name only other resources, since Covers is slow to pass over a rule.
+func bearingOn(held []rbacv1.PolicyRule, right rbacv1.PolicyRule) []rbacv1.PolicyRule {
+	mayCover := func(resource string) bool {
+		return strings.HasPrefix(resource, "*") || slices.Contains(right.Resources, resource)
+	}
+
+	var bearing []rbacv1.PolicyRule
+	for _, policy := range held {
+		if len(policy.NonResourceURLs) > 0 || slices.ContainsFunc(policy.Resources, mayCover) {
+			bearing = append(bearing, policy)
+		}
+	}
+	return bearing
 }
 
 func describePolicy(policy rbacv1.PolicyRule) string {
@@ -69,40 +85,55 @@ func rbacCoversChart(v Version) []finding.Finding {
 // rbacCoversRemoved checks that the later operator may delete whatever the earlier one made.
 func rbacCoversRemoved(e Edge) []finding.Finding {
 	held := e.To.clusterRules()
+	const message = "an upgrade from %s must remove %s, but the operator may not %s"
 
 	var found []finding.Finding
-	need := func(o chart.Object, what string) {
-		remove := operator.Manage(o)
-		remove.Verbs = []string{"get", "delete"}
-		if right := lacking(held, remove); right != "" {
-			const message = "an upgrade from %s must remove %s, but the operator may not %s"
+	// rendered holds what is lacking for each kind, which is mostly nothing.
+	rendered := map[schema.GroupKind]string{}
+	for _, o := range e.From.objects() {
+		if o.Hook != "" {
+			continue
+		}
+		right, known := rendered[o.GVK.GroupKind()]
+		if !known {
+			right = lackingToRemove(held, o)
+			rendered[o.GVK.GroupKind()] = right
+		}
+		if right != "" {
+			what := fmt.Sprintf("the %s of %s", o.GVK.Kind, charttree.FileOf(o.Template))
 			found = append(found, e.To.csv().Errorf(message, e.fromName(), what, right))
 		}
 	}
 
-	rendered := map[schema.GroupKind]bool{}
-	for _, o := range e.From.objects() {
-		if o.Hook == "" {
-			rendered[o.GVK.GroupKind()] = true
-			need(o, fmt.Sprintf("the %s of %s", o.GVK.Kind, charttree.FileOf(o.Template)))
-		}
-	}
 	for _, o := range e.From.listedKinds() {
-		if !rendered[o.GVK.GroupKind()] {
-			need(o, "its "+o.GVK.Kind)
+		if _, known := rendered[o.GVK.GroupKind()]; known {
+			continue
+		}
+		if right := lackingToRemove(held, o); right != "" {
+			found = append(found, e.To.csv().Errorf(message, e.fromName(), "its "+o.GVK.Kind, right))
 		}
 	}
 	return found
 }
 
+func lackingToRemove(held []rbacv1.PolicyRule, o chart.Object) string {
+	remove := operator.Manage(o)
+	remove.Verbs = []string{"get", "delete"}
+	return lacking(held, remove)
+}
+
 // listedKinds returns a nameless object for each kind that the CSV says the operator makes in its namespace.
 // That list has no groups, so each is taken from the permission to manage the kind.
 func (r *Release) listedKinds() []chart.Object {
+	rules := r.clusterRules()
+
 	var kinds []chart.Object
-	for _, held := range r.clusterRules() {
-		for _, group := range held.APIGroups {
-			for _, listed := range r.ownAPI().Resources {
-				o := chart.Object{GVK: schema.GroupVersionKind{Group: group, Version: listed.Version, Kind: listed.Kind}}
+	for _, listed := range r.ownAPI().Resources {
+		ungrouped := chart.Object{GVK: schema.GroupVersionKind{Version: listed.Version, Kind: listed.Kind}}
+		for _, held := range bearingOn(rules, operator.Manage(ungrouped)) {
+			for _, group := range held.APIGroups {
+				o := ungrouped
+				o.GVK.Group = group
 				if lacking([]rbacv1.PolicyRule{held}, operator.Manage(o)) == "" {
 					kinds = append(kinds, o)
 				}
