@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/graph"
@@ -145,22 +144,15 @@ type catalogToCheck struct {
 	bundles check.Report
 }
 
+// checkCatalogs takes one at a time, because a long catalog in opm's model is the most memory that a run needs.
 func checkCatalogs(gate verify.Gate, catalogs []catalogToCheck, summary *Summary) error {
-	reports := make([]check.Report, len(catalogs))
-	errs := make([]error, len(catalogs))
-
-	var checks sync.WaitGroup
-	for i, c := range catalogs {
-		checks.Go(func() {
-			report, err := gate.Catalog(c.name, c.content, c.bundles)
-			reports[i] = report
-			if err != nil {
-				errs[i] = fmt.Errorf("%s: %w", c.name, err)
-			}
-		})
+	var errs []error
+	for _, c := range catalogs {
+		report, err := gate.Catalog(c.name, c.content, c.bundles)
+		summary.addReports(report)
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", c.name, err))
+		}
 	}
-	checks.Wait()
-
-	summary.addReports(reports...)
 	return errors.Join(errs...)
 }

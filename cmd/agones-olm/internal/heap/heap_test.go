@@ -21,3 +21,11 @@ func TestTheLimitFollowsWhatIsInUse(t *testing.T) {
 	}
 	t.Errorf("with 400 MiB in use, the limit stays at %d MiB", debug.SetMemoryLimit(-1)>>20)
 }
+
+func TestTheFloorRisesOnlyInALongRun(t *testing.T) {
+	for cycles, want := range map[int64]int64{0: 170, 100: 170, 150: 220, 10_000: 290} {
+		if got := floorAfter(cycles) >> 20; got != want {
+			t.Errorf("after %d cycles the floor is %d MiB", cycles, got)
+		}
+	}
+}

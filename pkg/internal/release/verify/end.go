@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/chart"
@@ -24,7 +25,7 @@ import (
 // End is what the rules need of a version at either end of an upgrade edge. It is far smaller than
 // a source, so a run can keep one for every version, and check the edges once it knows which there are.
 type End struct {
-	// release has no CRDs, of its CSV only what is installed, and of its files only the names.
+	// release has no CRDs, and of its CSV, analysis and files only what the rules about an edge read.
 	release check.Release
 	// crds are keyed by their file.
 	crds map[string]packed.CRD
@@ -44,9 +45,7 @@ func EndOf(r *check.Release) End {
 	kept := *r
 	kept.Bundle = &bundle.Bundle{CSV: withoutListing(r.Bundle.CSV), Files: names}
 	if r.Analysis != nil {
-		analysis := *r.Analysis
-		analysis.Defaults, analysis.Unreached = nil, nil // they are large, and no rule about an edge reads them
-		kept.Analysis = &analysis
+		kept.Analysis = &chart.Analysis{Objects: outlines(r.Analysis.Objects), Generated: r.Analysis.Generated}
 	}
 	return End{release: kept, crds: crds}
 }
@@ -55,7 +54,13 @@ func EndOf(r *check.Release) End {
 func withoutListing(csv *v1alpha1.ClusterServiceVersion) *v1alpha1.ClusterServiceVersion {
 	short := &v1alpha1.ClusterServiceVersion{}
 	short.Name = csv.Name
-	short.Spec.InstallStrategy = csv.Spec.InstallStrategy
+
+	install := csv.Spec.InstallStrategy.StrategySpec
+	short.Spec.InstallStrategy.StrategySpec.ClusterPermissions = shared(recentPermissions, install.ClusterPermissions)
+	for _, d := range install.DeploymentSpecs {
+		deployments := &short.Spec.InstallStrategy.StrategySpec.DeploymentSpecs
+		*deployments = append(*deployments, v1alpha1.StrategyDeploymentSpec{Name: d.Name, Spec: appsv1.DeploymentSpec{Selector: d.Spec.Selector}})
+	}
 
 	owned := &short.Spec.CustomResourceDefinitions.Owned
 	for _, api := range csv.Spec.CustomResourceDefinitions.Owned {
