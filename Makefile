@@ -3,6 +3,8 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(sort $(GOFLAGS) -trimpath -gcflags=all=-dwarf=false -ldflags=-w)
 # With no debugging data and fewer collections, the compiler needs a third less time.
 export GOGC ?= 400
+# Where nothing but the compiler runs, it need not collect at all below a gibibyte.
+COMPILE := GOGC=off GOMEMLIMIT=$(or $(GOMEMLIMIT),1GiB) go
 
 TOOL := bin/agones-olm
 # Programs that the tests on real parts need; "make tools" installs them.
@@ -19,13 +21,13 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 build: ## Build bin/agones-olm
-	go build -o $(TOOL) ./cmd/agones-olm
+	$(COMPILE) build -o $(TOOL) ./cmd/agones-olm
 
 install: ## Put agones-olm in Go's bin folder
-	go install ./cmd/agones-olm
+	$(COMPILE) install ./cmd/agones-olm
 
 demo: build ## Release the sample chart to dist/
-	$(TOOL) --config sample release
+	unset GOGC; $(TOOL) --config sample release
 
 # "make lint" runs vet, which would otherwise type-check every dependency again here.
 test: ## Run the tests that need only Go
@@ -39,7 +41,7 @@ pins: ## Record what the commit or tag RELEASE offers, for "make compat"
 	go test -vet=off -tags compat,pins -count=1 -timeout 20m -run TestPin ./test/compat -release "$(RELEASE)"
 
 release: build ## Release Agones: to dist/, or with REGISTRY=HOST/NAMESPACE to a registry; more flags in FLAGS
-	$(TOOL) -C "$(DIR)" release $(if $(REGISTRY),--registry "$(REGISTRY)") $(FLAGS)
+	unset GOGC; $(TOOL) -C "$(DIR)" release $(if $(REGISTRY),--registry "$(REGISTRY)") $(FLAGS)
 
 golden: ## Rewrite the generated files: the sample, the config's schema, the embedded programs' go.mod and the reference pages
 	UPDATE_GOLDEN=1 go test -count=1 ./config ./pkg/config ./pkg/internal/program
