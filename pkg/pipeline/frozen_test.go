@@ -55,6 +55,16 @@ func TestNothingNewTakesTheSameFewRequests(t *testing.T) {
 	equal(t, "requests with four versions", counts[1], counts[0])
 }
 
+func TestNewVersionPullsItsPublishedNeighbourOnce(t *testing.T) {
+	w := newWorld(t)
+	w.release("1.0.0")
+	bundle := w.tags()["sample-operator:v1.0.0"]
+
+	w.registry.Requests()
+	w.release("1.1.0")
+	equal(t, "pulls of the bundle", len(fixture.Matching(w.registry.Requests(), "^GET .*/manifests/"+bundle)), 1)
+}
+
 func TestAnotherFolderGivesTheSameDigests(t *testing.T) {
 	w := newWorld(t)
 	w.release("")

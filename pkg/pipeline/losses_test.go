@@ -59,6 +59,23 @@ func TestMissingImageIsNamed(t *testing.T) {
 	}
 }
 
+func TestMovedTagIsNamedWhenTheCatalogChanges(t *testing.T) {
+	for name, c := range map[string]struct{ versions, extra string }{
+		"new version": {"<=1.1.1", ""},
+		"deprecation": {"<=1.1.0", "catalog: {deprecations: [{version: 1.0.0, message: Old.}]}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.release("<=1.1.0")
+			fixture.Must(t, crane.Tag(w.ref("sample:v1.1.0"), "v1.0.0"))
+
+			w.extra = c.extra
+			s := w.refuse(c.versions, "sample:v1.0.0 is missing or has moved")
+			equal(t, "complaints about it", strings.Count(complaints(s), "has moved"), 1)
+		})
+	}
+}
+
 func TestNoEdgeIsAddedFromAMissingBundle(t *testing.T) {
 	w := newWorld(t)
 	w.release("1.0.0")

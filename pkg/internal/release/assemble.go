@@ -53,6 +53,12 @@ func (p *Project) assemble(ctx context.Context, o order, to destination, summary
 		return assembly{}, p.nothingVendored()
 	}
 
+	admitter := verify.Admitter{Config: p.Config, Gate: o.gate, Before: to.before}
+	neighbours, stop := stage.Ahead(ctx, func(ctx context.Context) (map[version.Version]verify.End, error) {
+		return admitter.Neighbours(ctx, before.Expected(o.versions))
+	})
+	defer stop()
+
 	found, err := p.prepareAll(ctx, o, to, summary)
 	if err != nil {
 		return assembly{}, err
@@ -71,7 +77,8 @@ func (p *Project) assemble(ctx context.Context, o order, to destination, summary
 		return assembly{}, err
 	}
 
-	added, err := p.admit(ctx, o, to.before, found, summary)
+	admitter.Pulled, _ = neighbours() // only a head start: the admitter meets any failure again, if it matters
+	added, err := p.admit(ctx, o, admitter, found, summary)
 	if err != nil {
 		return assembly{}, err
 	}
@@ -109,12 +116,13 @@ func (p *Project) assemble(ctx context.Context, o order, to destination, summary
 }
 
 // admit returns the builds whose edges are sound, and that need not wait for a missing minor.
-func (p *Project) admit(ctx context.Context, o order, before published.Snapshot, found prepared, summary *Summary) ([]pack.Build, error) {
+func (p *Project) admit(ctx context.Context, o order, admitter verify.Admitter, found prepared, summary *Summary) ([]pack.Build, error) {
+	before := admitter.Before
 	ends := map[version.Version]verify.End{}
 	for v, candidate := range found.candidates {
 		ends[v] = candidate.End
 	}
-	admission, err := verify.Admitter{Config: p.Config, Gate: o.gate, Before: before}.Admit(ctx, ends)
+	admission, err := admitter.Admit(ctx, ends)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/release/source"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/worktree"
 	"github.com/agones-operator/agones-olm/pkg/registry"
-	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // attempts allows for a run that loses the operator's tag, the bundle's and "latest", one after another.
@@ -56,6 +55,9 @@ func (p *Project) publishOnce(ctx context.Context, o order, layers image.Packer,
 	if err := mayBuildOn(ctx, before, o.options); err != nil {
 		return err
 	}
+	audit := startAudit(ctx, before, o.versions, o.options.DryRun || raced)
+	defer audit.stop()
+
 	to := destination{names: names, before: before, packer: p.packer(ctx, o.options, names, layers, mayPush)}
 	assembled, err := p.assemble(ctx, o, to, summary)
 	if err != nil {
@@ -67,15 +69,7 @@ func (p *Project) publishOnce(ctx context.Context, o order, layers image.Packer,
 			return err
 		}
 	}
-
-	audited := published.Suspects(before.Catalog.Entries, before.Tags)
-	switch {
-	case o.options.DryRun || raced:
-		audited = before.Catalog.Entries.Versions()
-	case !assembled.Current:
-		audited = version.Sorted(append(audited, published.InTurn(before.Catalog)...))
-	}
-	if err := audit(ctx, before, assembled.Plan, audited, summary); err != nil {
+	if err := audit.finish(ctx, assembled.Plan, summary); err != nil {
 		return err
 	}
 
@@ -134,26 +128,4 @@ func (p *Project) snapshot(ctx context.Context, names repos.Set, options Options
 		return published.Snapshot{}, fmt.Errorf("%w\nNothing can be planned without knowing what is published. Check the login, and that the repository exists", err)
 	}
 	return found, err
-}
-
-// audit reports the published images of these versions that are missing.
-func audit(ctx context.Context, before published.Snapshot, planned plan.Plan, versions []version.Version, summary *Summary) error {
-	entries := before.Catalog.Entries
-	if before.Catalog.Recovered != "" {
-		summary.note("There is no %s, so this release builds on %s.", before.Reader.Repos.Latest(), before.Catalog.Recovered)
-	}
-	for _, other := range before.Reader.Elsewhere(entries) {
-		summary.note("The catalog was copied here, and clusters still pull its earlier bundles from %s.", other)
-	}
-
-	damaged, err := before.Reader.Audit(ctx, entries, versions)
-
-	for _, damage := range damaged {
-		if source.Superseded(damage.Version, planned.Entries.Versions()) {
-			summary.note("A rebuild has taken the place of %s, which is incomplete: %v", damage.Version, damage.Err)
-		} else {
-			summary.fail("audit", damage.Version, damage.Err)
-		}
-	}
-	return err
 }

@@ -50,6 +50,15 @@ func (c Catalog) Known() []version.Version {
 	return version.Sorted(slices.Concat(c.Entries.Versions(), c.Record.History().Withdrawn))
 }
 
+// Expected returns those of the versions that are likely to join the catalog. That leaves out any that is older than
+// all it knows, since a chart that is too old to bundle stays unpublished in every run.
+func (c Catalog) Expected(versions []version.Version) []version.Version {
+	known := c.Known()
+	return slices.DeleteFunc(slices.Clone(versions), func(v version.Version) bool {
+		return c.Knows(v) || len(known) > 0 && v.Compare(known[0]) < 0
+	})
+}
+
 // Listing returns what the catalog was made from, apart from its entries.
 func (c Catalog) Listing() (catalog.Listing, error) {
 	return catalog.ReadListing(c.YAML, c.Entries, c.Record.History())

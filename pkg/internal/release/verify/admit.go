@@ -38,6 +38,15 @@ type Admitter struct {
 	Config *config.Config
 	Gate   Gate
 	Before published.Snapshot
+	// Pulled holds the published ends that are at hand already.
+	Pulled map[version.Version]End
+}
+
+// Neighbours pulls the published ends that Admit will need if each of these versions becomes a candidate.
+func (a Admitter) Neighbours(ctx context.Context, expected []version.Version) (map[version.Version]End, error) {
+	versions, _ := graph.Admit(expected, a.Before.Catalog.Entries.Versions(), a.Config.Catalog.AcceptGaps)
+	ends, _, err := a.pullEnds(ctx, a.newEdges(versions))
+	return ends, err
 }
 
 // Admit refuses one candidate at a time, oldest first, since without that one the catalog has other edges.
@@ -63,13 +72,16 @@ func (a Admitter) Admit(ctx context.Context, candidates map[version.Version]End)
 	}
 }
 
-// checkNewEdges checks each edge between the versions that has a candidate at either end.
-func (a Admitter) checkNewEdges(ctx context.Context, versions []version.Version, candidates map[version.Version]End) ([]Verdict, error) {
+// newEdges returns each edge between the versions that has an unpublished one at either end.
+func (a Admitter) newEdges(versions []version.Version) []Edge {
 	isPublished := a.Before.Catalog.Has
-	edges := slices.DeleteFunc(EdgesOf(a.Config.Package, versions), func(e Edge) bool {
+	return slices.DeleteFunc(EdgesOf(a.Config.Package, versions), func(e Edge) bool {
 		return isPublished(e.From) && isPublished(e.To)
 	})
+}
 
+func (a Admitter) checkNewEdges(ctx context.Context, versions []version.Version, candidates map[version.Version]End) ([]Verdict, error) {
+	edges := a.newEdges(versions)
 	ends, gone, err := a.pullEnds(ctx, edges)
 	if err != nil {
 		return nil, err
@@ -101,6 +113,9 @@ func (a Admitter) pullEnds(ctx context.Context, edges []Edge) (ends map[version.
 	wanted = slices.DeleteFunc(version.Sorted(wanted), func(v version.Version) bool { return !a.Before.Catalog.Has(v) })
 
 	pulled, err := stage.Map(ctx, stage.Workers(), wanted, func(ctx context.Context, v version.Version) (stage.Result[End], error) {
+		if end, atHand := a.Pulled[v]; atHand {
+			return stage.Result[End]{Version: v, Value: end}, nil
+		}
 		end, err := pullEnd(ctx, a.Config, a.Before, v)
 		if errors.Is(err, registry.ErrNotFound) {
 			return stage.Result[End]{Version: v, Err: err}, nil
