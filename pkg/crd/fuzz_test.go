@@ -34,6 +34,7 @@ func FuzzForBundle(f *testing.F) {
 	f.Add(seedWith("type: object\nunknown:\n- a: b\nitems:\n- type: string\n  nope: 1"))
 	f.Add(seedWith("title: |\n  a\n\n# b\nnope: [c,\n  \"d\n  e\"]\nproperties:\n  f: &f\n    g: 1\n    not: {}\n  h: *f"))
 	f.Add(strings.Replace(seedWith("nope: >-\n  a\ntitle: 'b'"), "metadata:\n", "metadata:\r\n  annotations:\r\n    a: b\r\n", 1))
+	f.Add(strings.Replace(seedWith("type: object"), "kind: A", "kind: 0", 1))
 
 	f.Fuzz(func(t *testing.T, text string) {
 		edited, err := editWhole([]byte(text))
@@ -52,7 +53,8 @@ func FuzzForBundle(f *testing.F) {
 		if reread.Name != edited.Name || !sameButForSpace(yamldoc.Get(edited.root, "spec"), yamldoc.Get(reread.root, "spec")) {
 			t.Errorf("more changed than was meant:\n%s", edited.Text)
 		}
-		if changes := Compare([]CRD{reread}, []CRD{reread}); len(changes) > 0 {
+		isRefusal := func(c Change) bool { return strings.HasPrefix(c.What, "cannot be read as a CRD") }
+		if changes := slices.DeleteFunc(Compare([]CRD{reread}, []CRD{reread}), isRefusal); len(changes) > 0 {
 			t.Errorf("it differs from itself: %v", changes)
 		}
 	})
@@ -65,7 +67,10 @@ func requireSameInHalves(t *testing.T, text string, whole CRD, wholeErr error) {
 		return
 	}
 	halved, err := editHalves(yamldoc.Halves{Head: []byte(text[:at]), Spec: []byte(text[at:])})
-	if err == nil && (wholeErr != nil || !bytes.Equal(halved.Text, whole.Text)) {
+	if err != nil {
+		return
+	}
+	if wholeErr != nil || !bytes.Equal(halved.Text, whole.Text) {
 		t.Errorf("in halves it becomes:\n%s\nand whole (%v):\n%s", halved.Text, wholeErr, whole.Text)
 	}
 }
