@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -33,7 +34,9 @@ func ReadBundle(source Source, fsys fs.FS) *Bundle {
 	}
 
 	budget := limit.Bundle.Budget()
-	files := parallel.Map(paths, func(path string) *File { return readBundleFile(fsys, b.Name, path, budget) })
+	// There are more readers than processors, because one often waits for another to parse a schema that they share.
+	readers := 2 * runtime.GOMAXPROCS(0)
+	files := parallel.MapUpTo(readers, paths, func(path string) *File { return readBundleFile(fsys, b.Name, path, budget) })
 	b.Manifests = files[:len(manifests)]
 	b.MetadataFiles = files[len(manifests):]
 	if budget.Spent() {
