@@ -10,18 +10,22 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/plan"
 	"github.com/agones-operator/agones-olm/pkg/internal/release/repos"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 )
 
 // CheckRights names every repository that cannot be written, before anything is uploaded to any.
 // On quay.io, asking creates the repositories.
 func CheckRights(ctx context.Context, client *registry.Client, names repos.Set) error {
-	var errs []error
-	for _, repository := range names.All() {
-		errs = append(errs, client.CheckPush(ctx, repository))
+	repositories := names.All()
+	refusals, err := stage.Map(ctx, len(repositories), repositories, func(ctx context.Context, repository string) (refusal, _ error) {
+		return client.CheckPush(ctx, repository), nil
+	})
+	if err != nil {
+		return err
 	}
 
-	err := errors.Join(errs...)
+	err = errors.Join(refusals...)
 	if errors.Is(err, registry.ErrDenied) {
 		return fmt.Errorf("%w\nNothing was uploaded. Log in with docker or podman, or set REGISTRY_USERNAME and REGISTRY_PASSWORD, for an account that may write there", err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/crd"
 	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
 	"github.com/agones-operator/agones-olm/pkg/upstream"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -37,7 +38,7 @@ func (l Lineage) Record(ctx context.Context) error {
 			continue
 		}
 
-		found, err := walk.derive(ctx, locked.Version)
+		found, err := walk.deriveVendored(ctx, locked.Version)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -84,7 +85,14 @@ type lineageWalk struct {
 	last generation
 }
 
-func (w *lineageWalk) derive(ctx context.Context, v version.Version) (generation, error) {
+// deriveVendored renders v while it finds the parent. Only a vendored chart can do so, since downloads share one folder.
+func (w *lineageWalk) deriveVendored(ctx context.Context, v version.Version) (generation, error) {
+	rendered, stop := stage.Ahead(ctx, func(ctx context.Context) ([]crd.CRD, error) { return w.asConfigured(ctx, v) })
+	defer stop()
+	return w.derive(ctx, v, rendered)
+}
+
+func (w *lineageWalk) derive(ctx context.Context, v version.Version, render func() ([]crd.CRD, error)) (generation, error) {
 	cfg := w.Charts.Config
 
 	var before []crd.CRD
@@ -96,7 +104,7 @@ func (w *lineageWalk) derive(ctx context.Context, v version.Version) (generation
 		}
 	}
 
-	own, err := w.asConfigured(ctx, v)
+	own, err := render()
 	if err != nil {
 		return generation{}, fmt.Errorf("%s: %w", v, err)
 	}
@@ -132,7 +140,7 @@ func (w *lineageWalk) shipped(ctx context.Context, v version.Version) ([]crd.CRD
 			return crds, nil
 		}
 	}
-	derived, err := w.derive(ctx, v)
+	derived, err := w.derive(ctx, v, func() ([]crd.CRD, error) { return w.asConfigured(ctx, v) })
 	return derived.crds, err
 }
 
