@@ -12,9 +12,9 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/crd"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
-	"github.com/agones-operator/agones-olm/pkg/internal/manifest"
+	"github.com/agones-operator/agones-olm/pkg/manifest"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )

@@ -16,7 +16,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/crd"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/version"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )

@@ -17,7 +17,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
+	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/agones-operator/agones-olm/pkg/crd"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // Read takes a bundle back from the files that New wrote. Package check reads anyone's.

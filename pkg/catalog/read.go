@@ -8,7 +8,7 @@ import (
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // split returns each document of a catalog that YAML wrote, with its leading "---".

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agones-operator/agones-olm/pkg/charttree"
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/version"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // Analysis is what an adapted chart renders under the example and every profile.

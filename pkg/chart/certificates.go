@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agones-operator/agones-olm/pkg/charttree"
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
 )
 
 // certificateCall follows the variable that takes the result.

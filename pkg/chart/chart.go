@@ -18,8 +18,8 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 const templatesDir = "templates/"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/charttree"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 )
 
 // SourceLine is a line of an upstream template.

@@ -12,10 +12,10 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/agones-operator/agones-olm/pkg/charttree"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/crd"
-	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/charttree"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 )
 
 // A driver is the templates of ours that render upstream's. The first is in published operators, whose bytes must not

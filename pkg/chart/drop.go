@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agones-operator/agones-olm/pkg/charttree"
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 )
 
 type droppedFile struct {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
+	"github.com/agones-operator/agones-olm/pkg/charttree"
 )
 
 // applyEdits makes the config's changes to upstream's templates. One that finds nothing to change stops the version.

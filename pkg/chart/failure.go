@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
+	"github.com/agones-operator/agones-olm/pkg/charttree"
 )
 
 // TemplateError is a render that failed at a line of an upstream template.

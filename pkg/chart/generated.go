@@ -9,9 +9,9 @@ import (
 	"strings"
 	"text/template/parse"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/charttree"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
-	"github.com/agones-operator/agones-olm/pkg/internal/memo"
+	"github.com/agones-operator/agones-olm/pkg/charttree"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/memo"
 )
 
 // generators are the functions that give another result at each call. Each maps to what turns the text of a kept

@@ -7,8 +7,8 @@ import (
 	"text/template"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
 	"github.com/agones-operator/agones-olm/pkg/version"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 	"github.com/agones-operator/agones-olm/test/arcade"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )

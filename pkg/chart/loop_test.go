@@ -8,7 +8,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/version"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 )
 
 // Storage says how much of a Secret Helm needs to store one revision.

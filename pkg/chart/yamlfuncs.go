@@ -7,8 +7,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/manifest"
-	"github.com/agones-operator/agones-olm/pkg/internal/memo"
+	"github.com/agones-operator/agones-olm/pkg/manifest"
+	"github.com/agones-operator/agones-olm/pkg/memo"
 )
 
 // yamlFuncs give what Helm's functions of these names give. Renders pass the same objects through them again and again,

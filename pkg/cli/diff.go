@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/diff"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/release/stage"
+	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

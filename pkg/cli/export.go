@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/install"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

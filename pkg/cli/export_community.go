@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/agones-operator/agones-olm/pkg/export"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 

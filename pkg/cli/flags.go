@@ -8,11 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/image"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/pack"
+	"github.com/agones-operator/agones-olm/pkg/lint"
+	"github.com/agones-operator/agones-olm/pkg/lint/format"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
+	"github.com/agones-operator/agones-olm/pkg/release/pack"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -65,10 +66,10 @@ func (f *stageFlags) forPush(cmd *cobra.Command) {
 
 // parse turns the typed text into options.
 func (f *stageFlags) parse(cmd *cobra.Command) error {
-	if !slices.Contains(check.Formats(), f.output) {
-		return usagef("there is no output format %q; choose from %s", f.output, strings.Join(check.Formats(), ", "))
+	if !slices.Contains(format.Names(), f.output) {
+		return usagef("there is no output format %q; choose from %s", f.output, strings.Join(format.Names(), ", "))
 	}
-	if _, err := check.New(check.Options{Select: f.Select}); err != nil {
+	if _, err := lint.New(lint.Options{Select: f.Select}); err != nil {
 		return usagef("--select: %w", err)
 	}
 
@@ -85,12 +86,12 @@ func (f *stageFlags) parse(cmd *cobra.Command) error {
 }
 
 func (f *stageFlags) parseBuild() error {
-	platforms, err := image.ParsePlatforms(f.platforms)
+	platforms, err := oci.ParsePlatforms(f.platforms)
 	if err != nil {
 		return usagef("--platform: %w", err)
 	}
 	f.Platforms = platforms
-	f.DefaultPlatforms = []image.Platform{image.Platform("linux/" + runtime.GOARCH)}
+	f.DefaultPlatforms = []oci.Platform{oci.Platform("linux/" + runtime.GOARCH)}
 
 	if slices.Contains([]string{"", pack.BuiltinBase, pack.NoBase}, f.CatalogBase) {
 		return nil
@@ -119,7 +120,7 @@ func (f *stageFlags) parsePush(cmd *cobra.Command) error {
 		return usagef("--registry: %w", err)
 	}
 	f.Registry = registry
-	f.DefaultPlatforms = []image.Platform{"linux/amd64", "linux/arm64"}
+	f.DefaultPlatforms = []oci.Platform{"linux/amd64", "linux/arm64"}
 	return nil
 }
 
@@ -136,7 +137,7 @@ func (f *stageFlags) open(a *app, cmd *cobra.Command) (*pipeline.Project, error)
 		f.PinOperands = settings.PinOperands
 	}
 	if len(f.Platforms) == 0 {
-		f.Platforms, err = image.ParsePlatforms(settings.Platforms)
+		f.Platforms, err = oci.ParsePlatforms(settings.Platforms)
 		if err != nil {
 			return nil, err
 		}

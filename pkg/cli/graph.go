@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/graph/draw"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/lint"
+	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 type graphFlags struct{ output, pkg, channel, from string }
@@ -55,7 +55,7 @@ func (a *app) runGraph(ctx context.Context, flags graphFlags, args []string) err
 	if err != nil {
 		return err
 	}
-	packages, err := check.Graphs(targets)
+	packages, err := lint.Graphs(targets)
 	if err != nil {
 		// The message may quote the catalog.
 		return fmt.Errorf("%s: %s", catalog, text.Line(err.Error()))

@@ -11,13 +11,13 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
-	"github.com/agones-operator/agones-olm/pkg/internal/study"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/scaffold"
+	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 type initFlags struct {
-	study.Request
+	scaffold.Request
 	values       request.Values
 	force, draft bool
 }
@@ -119,7 +119,7 @@ func (a *app) initFromChart(cmd *cobra.Command, f initFlags) error {
 	return errors.Join(err, result.Refusal)
 }
 
-func (a *app) study(ctx context.Context, f initFlags) (*study.Result, error) {
+func (a *app) study(ctx context.Context, f initFlags) (*scaffold.Result, error) {
 	var err error
 	f.Example, err = request.Spec(f.values, nil)
 	if err != nil {
@@ -129,10 +129,10 @@ func (a *app) study(ctx context.Context, f initFlags) (*study.Result, error) {
 
 	a.progress.Say("Studying " + text.Line(f.Chart))
 	defer a.progress.clear()
-	return study.Chart(ctx, f.Request)
+	return scaffold.Chart(ctx, f.Request)
 }
 
-func (a *app) studyReport(result *study.Result, written []string, registry string) string {
+func (a *app) studyReport(result *scaffold.Result, written []string, registry string) string {
 	cfg := result.Config
 
 	var out strings.Builder

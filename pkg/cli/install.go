@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/agones-operator/agones-olm/pkg/bounded"
 	"github.com/agones-operator/agones-olm/pkg/install"
-	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

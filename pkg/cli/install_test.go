@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
+	"github.com/agones-operator/agones-olm/pkg/bounded"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agones-operator/agones-olm/pkg/bounded"
 	"github.com/agones-operator/agones-olm/pkg/install"
-	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/sign"
+	"github.com/agones-operator/agones-olm/pkg/release/sign"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/release"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/mirror"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/store"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/release"
+	"github.com/agones-operator/agones-olm/pkg/release/mirror"
+	"github.com/agones-operator/agones-olm/pkg/release/store"
+	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/release"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
+	"github.com/agones-operator/agones-olm/pkg/release"
+	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 // stagesOf gives the commands that package pipeline does not export.

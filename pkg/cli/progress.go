@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 // progress redraws one line on a terminal, and writes plain lines anywhere else.

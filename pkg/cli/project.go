@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/retry"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/retry"
 )
 
 // project loads the config, and hands the pipeline what it needs of the outside world.

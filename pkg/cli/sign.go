@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/release"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/release"
+	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 var digestArgument = regexp.MustCompile(`^(?:\S+@)?(sha256:[0-9a-f]{64})$`)

@@ -7,10 +7,10 @@ import (
 	"io"
 	"strings"
 
-	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
+	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 // printSummary writes the chosen format to stdout. With any but text, people still get the text, on stderr.
@@ -58,24 +58,24 @@ func (a *app) printFailures(failures []pipeline.Failure) error {
 }
 
 func writeSummaryJSON(w io.Writer, s *pipeline.Summary) error {
-	type finding struct {
-		Rule     string         `json:"rule"`
-		Severity check.Severity `json:"severity"`
-		File     string         `json:"file"`
-		Line     int            `json:"line"`
-		Message  string         `json:"message"`
-		Remedy   string         `json:"remedy"`
+	type row struct {
+		Rule     string           `json:"rule"`
+		Severity finding.Severity `json:"severity"`
+		File     string           `json:"file"`
+		Line     int              `json:"line"`
+		Message  string           `json:"message"`
+		Remedy   string           `json:"remedy"`
 	}
-	findings := []finding{}
+	findings := []row{}
 	for _, f := range s.Report.Findings {
-		findings = append(findings, finding{f.Rule, f.Severity, f.File, f.Line, f.Message, f.Remedy})
+		findings = append(findings, row{f.Rule, f.Severity, f.File, f.Line, f.Message, f.Remedy})
 	}
 
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
 		*pipeline.Summary
-		Findings []finding `json:"findings"`
-		Waived   int       `json:"waived"`
+		Findings []row `json:"findings"`
+		Waived   int   `json:"waived"`
 	}{s, findings, s.Report.Waived()})
 }

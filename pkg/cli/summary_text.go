@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/chart"
-	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/lint"
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
+	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -69,7 +70,7 @@ func (t *summaryText) describeFiles(command string, flags *stageFlags, s *pipeli
 	}
 }
 
-func (t *summaryText) describeValidation(report check.Report) {
+func (t *summaryText) describeValidation(report lint.Report) {
 	rules := len(report.Rules())
 	if rules == 0 {
 		return
@@ -85,7 +86,7 @@ func (t *summaryText) describeValidation(report check.Report) {
 	t.linef("%s", line)
 }
 
-func countByRule(findings []check.Finding) string {
+func countByRule(findings []finding.Finding) string {
 	counts := map[string]int{}
 	for _, finding := range findings {
 		counts[finding.Rule]++

@@ -11,8 +11,10 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/spf13/cobra"
 
-	"github.com/agones-operator/agones-olm/pkg/check"
-	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
+	"github.com/agones-operator/agones-olm/pkg/bounded"
+	"github.com/agones-operator/agones-olm/pkg/lint"
+	"github.com/agones-operator/agones-olm/pkg/lint/format"
+	"github.com/agones-operator/agones-olm/pkg/lint/target"
 )
 
 const maxBaseline = 256 << 20
@@ -38,21 +40,21 @@ With no target, the project's bundles and catalog are checked. The exit status i
   agones-olm validate operators/my-operator --select community`,
 		RunE: func(cmd *cobra.Command, targets []string) error {
 			if flags.list {
-				return check.WriteRules(a.stdout)
+				return lint.WriteRules(a.stdout)
 			}
 			return a.validate(cmd, flags, targets)
 		},
 	}
 
 	cmd.Flags().StringSliceVar(&flags.selection, "select", nil, "run only these, as `SUITE|RULE,...` (default: every suite but community)")
-	cmd.Flags().StringVarP(&flags.output, "output", "o", "text", "`format`: "+strings.Join(check.Formats(), ", "))
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "text", "`format`: "+strings.Join(format.Names(), ", "))
 	cmd.Flags().StringVar(&flags.against, "against", "", "earlier `CATALOG`, whose versions must keep their upgrade path")
 	cmd.Flags().StringVar(&flags.baseline, "baseline", "", "report only what is not in this `FILE`, written earlier with -o sarif")
 	cmd.Flags().BoolVar(&flags.verbose, "verbose", false, "show every finding, not the first few of each rule")
 	cmd.Flags().BoolVar(&flags.strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&flags.list, "list", false, "describe every suite and rule, and check nothing")
 
-	for flag, choices := range map[string][]string{"select": check.Selectable(), "output": check.Formats()} {
+	for flag, choices := range map[string][]string{"select": lint.Selectable(), "output": format.Names()} {
 		complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))
 	}
@@ -93,10 +95,10 @@ func (a *app) validate(cmd *cobra.Command, flags validateFlags, targets []string
 }
 
 func checkValidateUsage(cmd *cobra.Command, flags validateFlags, targets []string) error {
-	if !slices.Contains(check.Formats(), flags.output) {
-		return usagef("there is no output format %q; choose from %s", flags.output, strings.Join(check.Formats(), ", "))
+	if !slices.Contains(format.Names(), flags.output) {
+		return usagef("there is no output format %q; choose from %s", flags.output, strings.Join(format.Names(), ", "))
 	}
-	if _, err := check.New(check.Options{Select: flags.selection}); err != nil {
+	if _, err := lint.New(lint.Options{Select: flags.selection}); err != nil {
 		return usagef("--select: %w", err)
 	}
 
@@ -112,33 +114,33 @@ func checkValidateUsage(cmd *cobra.Command, flags validateFlags, targets []strin
 }
 
 // readBaseline gives an empty one for no name.
-func (a *app) readBaseline(name string) (check.Baseline, error) {
+func (a *app) readBaseline(name string) (format.Baseline, error) {
 	if name == "" {
-		return check.Baseline{}, nil
+		return format.Baseline{}, nil
 	}
 	data, err := bounded.ReadFile(a.resolve(name), maxBaseline)
 	if err != nil {
-		return check.Baseline{}, err
+		return format.Baseline{}, err
 	}
-	baseline, err := check.ReadBaseline(data)
+	baseline, err := format.ReadBaseline(data)
 	if err != nil {
-		return check.Baseline{}, fmt.Errorf("%s: %w", name, err)
+		return format.Baseline{}, fmt.Errorf("%s: %w", name, err)
 	}
 	return baseline, nil
 }
 
-func (a *app) report(cmd *cobra.Command, flags validateFlags, names []string) (check.Report, error) {
+func (a *app) report(cmd *cobra.Command, flags validateFlags, names []string) (lint.Report, error) {
 	ctx := cmd.Context()
 	targets, err := a.findTargets(ctx, names...)
 	if err != nil {
-		return check.Report{}, err
+		return lint.Report{}, err
 	}
 
-	options := check.Options{Select: flags.selection}
+	options := lint.Options{Select: flags.selection}
 	if flags.against != "" {
 		options.Against, err = a.findTargets(ctx, flags.against)
 		if err != nil {
-			return check.Report{}, fmt.Errorf("--against: %w", err)
+			return lint.Report{}, fmt.Errorf("--against: %w", err)
 		}
 	}
 
@@ -147,30 +149,30 @@ func (a *app) report(cmd *cobra.Command, flags validateFlags, names []string) (c
 	}
 	checker, err := a.targetChecker(cmd, options)
 	if err != nil {
-		return check.Report{}, err
+		return lint.Report{}, err
 	}
 	return checker.Targets(ctx, targets)
 }
 
-func (a *app) reportOnProject(ctx context.Context, options check.Options) (check.Report, error) {
+func (a *app) reportOnProject(ctx context.Context, options lint.Options) (lint.Report, error) {
 	project, err := a.project("")
 	if err != nil {
-		return check.Report{}, err
+		return lint.Report{}, err
 	}
 	checker, err := project.Checker(options.Select, options.Against)
 	if err != nil {
-		return check.Report{}, err
+		return lint.Report{}, err
 	}
 	return project.Validate(ctx, checker)
 }
 
 // targetChecker does not excuse someone else's bundle by the waivers of a built-in config that nobody asked for.
-func (a *app) targetChecker(cmd *cobra.Command, options check.Options) (*check.Checker, error) {
+func (a *app) targetChecker(cmd *cobra.Command, options lint.Options) (*lint.Checker, error) {
 	ownConfig := slices.ContainsFunc([]string{".yaml", ".yml", ".json"}, func(extension string) bool {
 		return onDisk(filepath.Join(a.dir, "config", a.configName+extension))
 	})
 	if !ownConfig && !cmd.Flags().Changed("config") {
-		return check.New(options)
+		return lint.New(options)
 	}
 
 	project, err := a.project("")
@@ -180,7 +182,7 @@ func (a *app) targetChecker(cmd *cobra.Command, options check.Options) (*check.C
 	return project.Checker(options.Select, options.Against)
 }
 
-func (a *app) findTargets(ctx context.Context, names ...string) ([]check.Target, error) {
+func (a *app) findTargets(ctx context.Context, names ...string) ([]target.Target, error) {
 	pull := func(reference string) (v1.Image, error) {
 		// The login in the environment is for publishing, and is not offered to whatever host a target names.
 		client, err := registryClient("")
@@ -190,9 +192,9 @@ func (a *app) findTargets(ctx context.Context, names ...string) ([]check.Target,
 		return client.Image(ctx, reference)
 	}
 
-	var targets []check.Target
+	var targets []target.Target
 	for _, name := range names {
-		found, err := check.Find(a.resolve(name), pull)
+		found, err := target.Find(a.resolve(name), pull)
 		if err != nil {
 			return nil, err
 		}

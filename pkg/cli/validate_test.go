@@ -16,8 +16,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/static"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/lint/linttest"
-	"github.com/agones-operator/agones-olm/pkg/internal/lint/linttest/edit"
+	"github.com/agones-operator/agones-olm/pkg/lint/linttest"
+	"github.com/agones-operator/agones-olm/pkg/lint/linttest/edit"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 

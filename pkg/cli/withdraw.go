@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/release"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/withdraw"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/release"
+	"github.com/agones-operator/agones-olm/pkg/release/withdraw"
+	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 var fieldTypes = []string{"object", "string", "integer", "boolean", "strings"}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	builtin "github.com/agones-operator/agones-olm/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
+	"github.com/agones-operator/agones-olm/pkg/bounded"
 )
 
 // File is a file that a config names.

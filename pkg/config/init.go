@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	builtin "github.com/agones-operator/agones-olm/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 )
 
 // schemaFile is shared by every config, and nobody edits it.

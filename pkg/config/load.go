@@ -12,8 +12,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	builtin "github.com/agones-operator/agones-olm/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/bounded"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 var (

@@ -10,8 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/memo"
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/memo"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 const keepKey = "helm.sh/resource-policy"

@@ -7,8 +7,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/preflight"
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/preflight"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // Verdict says what an OLM does with an upgrade that has some change.

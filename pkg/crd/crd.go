@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // ErrEmpty says that a document holds only comments.

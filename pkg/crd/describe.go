@@ -1,6 +1,6 @@
 package crd
 
-import "github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+import "github.com/agones-operator/agones-olm/pkg/yamldoc"
 
 // Description returns what the stored version's schema says of the kind, which may be nothing.
 func (c CRD) Description() string { return scalar(c.schema(c.Version), "description") }

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // editor changes the lines of a YAML document, and refuses a change that they cannot safely take.

@@ -10,7 +10,7 @@ import (
 	kyaml "sigs.k8s.io/yaml"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // OLM v1 refuses an upgrade that removes a field or requires one more. A hold undoes one such change of upstream's.

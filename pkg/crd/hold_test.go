@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/agones-operator/agones-olm/pkg/crd"
-	"github.com/agones-operator/agones-olm/pkg/internal/preflight"
+	"github.com/agones-operator/agones-olm/pkg/preflight"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 

@@ -10,9 +10,9 @@ import (
 	"go.yaml.in/yaml/v3"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/memo"
-	"github.com/agones-operator/agones-olm/pkg/internal/preflight"
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/memo"
+	"github.com/agones-operator/agones-olm/pkg/preflight"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // Definition decodes the whole CRD, which for a large one takes a tenth of a second.

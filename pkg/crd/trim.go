@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // The preflight's time grows with the schemas, so it gets only the fields in which it could find fault. It looks at

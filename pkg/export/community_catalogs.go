@@ -3,7 +3,7 @@ package export
 import (
 	"github.com/blang/semver/v4"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/openshift"
+	"github.com/agones-operator/agones-olm/pkg/openshift"
 )
 
 // The releases of OpenShift that have a community catalog.

@@ -8,8 +8,8 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"sigs.k8s.io/yaml"
 
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
-	"github.com/agones-operator/agones-olm/pkg/internal/manifest"
+	"github.com/agones-operator/agones-olm/pkg/manifest"
 )
 
 // semverMode has the repository join the bundles of each channel in order of version, so that no CSV needs an edge.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/crd"
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 type openAPIFile struct {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/semrange"
+	"github.com/agones-operator/agones-olm/pkg/semrange"
 )
 
 // successors finds the first candidate with an edge from an entry, in a time that does not grow with the channel.

@@ -9,9 +9,9 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/installer"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/uninstaller"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

@@ -1,9 +1,9 @@
 package install
 
 import (
-	"github.com/agones-operator/agones-olm/pkg/internal/offer"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/uninstaller"
+	"github.com/agones-operator/agones-olm/pkg/offer"
 )
 
 // Route is what installs the operator.

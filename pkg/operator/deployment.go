@@ -13,7 +13,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/internal/controller/scc"
-	"github.com/agones-operator/agones-olm/pkg/internal/openshift"
+	"github.com/agones-operator/agones-olm/pkg/openshift"
 )
 
 const (

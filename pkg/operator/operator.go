@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 )
 
 // The layout of operator-sdk's official image, which ready-made base images share.
@@ -17,6 +17,10 @@ const (
 	Binary = "/usr/local/bin/helm-operator"
 	UID    = 1001
 )
+
+// Generation rises when the controller's state in a cluster, or what it can do, changes. A controller reads the state
+// of every earlier generation and of no later one, so no upgrade may lead to a lower generation.
+const Generation = 2
 
 // Entrypoint is the image's command. The Deployment's arguments follow it.
 func Entrypoint() []string { return []string{Binary, "run", "--watches-file=./watches.yaml"} }

@@ -6,8 +6,8 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/internal/controller"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
 )
 
 // RuntimeVersion is the operator-sdk release whose helm-operator the runtime can replace, and be replaced by.

@@ -11,11 +11,11 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/internal/release"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/sign"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/store"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/withdraw"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
+	"github.com/agones-operator/agones-olm/pkg/release"
+	"github.com/agones-operator/agones-olm/pkg/release/sign"
+	"github.com/agones-operator/agones-olm/pkg/release/store"
+	"github.com/agones-operator/agones-olm/pkg/release/withdraw"
 	"github.com/agones-operator/agones-olm/pkg/version"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )

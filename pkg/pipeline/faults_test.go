@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/crane"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/test/fixture"
@@ -46,7 +46,7 @@ func TestEverythingThatQuayDoesAtOnce(t *testing.T) {
 	auth, r := w.withRobot(), w.registry
 	auth.TokenUses = 20
 	r.Play(auth.Fault, r.StrictManifests, r.Immutable("latest"), r.CollectUntagged, r.ExpiredTags, r.PagedTags)
-	w.options.Platforms = []image.Platform{"linux/amd64", "linux/arm64"}
+	w.options.Platforms = []oci.Platform{"linux/amd64", "linux/arm64"}
 	w.release("<=1.1.0")
 	w.elsewhere().release("")
 	r.Requests()

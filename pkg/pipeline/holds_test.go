@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -72,7 +72,7 @@ func TestNewMinorWarnsOfItsKubernetesRange(t *testing.T) {
 func TestArchitectureLabelsNeedBothImages(t *testing.T) {
 	w := newWorld(t)
 	w.extra = `images: {architectures: [{name: amd64}, {name: arm64, versions: ">=1.1"}]}`
-	w.options.Platforms = []image.Platform{"linux/amd64", "linux/arm64"}
+	w.options.Platforms = []oci.Platform{"linux/amd64", "linux/arm64"}
 	w.release("<=1.1.0")
 	w.options.Platforms = w.options.Platforms[:1]
 	w.release("1.2.0")

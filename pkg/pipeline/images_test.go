@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/validate"
 
 	"github.com/agones-operator/agones-olm/pkg/chart"
-	"github.com/agones-operator/agones-olm/pkg/image"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 	"github.com/agones-operator/agones-olm/test/fixture"
@@ -38,13 +38,13 @@ func TestBothFamiliesOfBaseKeepBothPlatforms(t *testing.T) {
 			labels := map[string]string{"quay.expires-after": "1d", "quay.immutable": "true", "vendor": "someone"}
 			fixture.Base{Docker: docker, Architectures: both, Config: v1.Config{Labels: labels, User: "root"}}.Push(t, w.base("runtime"))
 			fixture.Base{Docker: docker, Architectures: both, Config: v1.Config{Labels: labels, Entrypoint: []string{"/bin/opm"}}}.Push(t, w.base("opm"))
-			w.options.Platforms, w.options.CatalogBase = []image.Platform{"linux/amd64", "linux/arm64"}, w.base("opm")
+			w.options.Platforms, w.options.CatalogBase = []oci.Platform{"linux/amd64", "linux/arm64"}, w.base("opm")
 			w.release("1.0.0")
 			for _, arch := range both {
 				equal(t, "base", fixture.Files(t, fixture.Pull(t, w.ref("sample:v1.0.0"), arch))["base"], "base/runtime "+arch)
 				op, catalog := w.config("sample:v1.0.0", arch), w.config(latest, arch)
 				equal(t, "operator", fmt.Sprint(op.User, op.WorkingDir, op.Entrypoint), "1001/opt/helm[/usr/local/bin/helm-operator run --watches-file=./watches.yaml]")
-				equal(t, "catalog", fmt.Sprint(catalog.Entrypoint, catalog.Cmd, catalog.Labels[image.ConfigsLabel]), "[/bin/opm] [serve /configs]/configs")
+				equal(t, "catalog", fmt.Sprint(catalog.Entrypoint, catalog.Cmd, catalog.Labels[oci.ConfigsLabel]), "[/bin/opm] [serve /configs]/configs")
 				for _, got := range []map[string]string{op.Labels, catalog.Labels} {
 					equal(t, "labels", []string{got["quay.expires-after"], got["quay.immutable"], got["vendor"], got["org.opencontainers.image.version"]},
 						[]string{"", "", "someone", "1.0.0"})
@@ -61,7 +61,7 @@ func TestBothFamiliesOfBaseKeepBothPlatforms(t *testing.T) {
 func TestCatalogKeepsItsBaseAndPlatforms(t *testing.T) {
 	w := newWorld(t)
 	fixture.Base{Architectures: both}.Push(t, w.base("opm"))
-	w.options.Platforms, w.options.CatalogBase = []image.Platform{"linux/amd64", "linux/arm64"}, w.base("opm")
+	w.options.Platforms, w.options.CatalogBase = []oci.Platform{"linux/amd64", "linux/arm64"}, w.base("opm")
 	w.release("1.0.0")
 	w.options.Platforms, w.options.CatalogBase = nil, ""
 	equal(t, "updated by an idle run", w.release("1.0.0").Catalog.Updated, false)
@@ -75,7 +75,7 @@ func TestCatalogKeepsItsBaseAndPlatforms(t *testing.T) {
 func TestBaseThatLacksAPlatform(t *testing.T) {
 	w := newWorld(t)
 	fixture.Base{Architectures: []string{"amd64"}}.Push(t, w.base("runtime"))
-	w.options.Platforms = []image.Platform{"linux/amd64", "linux/arm64"}
+	w.options.Platforms = []oci.Platform{"linux/amd64", "linux/arm64"}
 	w.refuse("1.0.0", w.base("runtime")+" has no linux/arm64")
 	w.options.Platforms, w.options.DefaultPlatforms = nil, w.options.Platforms
 	w.release("1.0.0")

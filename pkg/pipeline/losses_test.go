@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/crane"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -18,7 +18,7 @@ func TestDeletedLatestComesBackOnItsBase(t *testing.T) {
 	w.release("1.0.0")
 	w.release("1.1.0")
 	// The newest catalog has the same versions as the one before it.
-	w.options.Platforms = []image.Platform{"linux/amd64", "linux/arm64"}
+	w.options.Platforms = []oci.Platform{"linux/amd64", "linux/arm64"}
 	w.options.CatalogBase = w.base("opm")
 	w.release("1.1.0")
 	before := w.tags()

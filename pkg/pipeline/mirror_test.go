@@ -11,10 +11,10 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/crane"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
-	"github.com/agones-operator/agones-olm/pkg/internal/release"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/mirror"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/store"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/release"
+	"github.com/agones-operator/agones-olm/pkg/release/mirror"
+	"github.com/agones-operator/agones-olm/pkg/release/store"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 

@@ -6,15 +6,16 @@ package pipeline
 import (
 	"context"
 
-	"github.com/agones-operator/agones-olm/pkg/check"
 	"github.com/agones-operator/agones-olm/pkg/diff"
 	"github.com/agones-operator/agones-olm/pkg/export"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/install"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
-	"github.com/agones-operator/agones-olm/pkg/internal/release"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/pack"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/source"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/stage"
+	"github.com/agones-operator/agones-olm/pkg/lint"
+	"github.com/agones-operator/agones-olm/pkg/lint/target"
+	"github.com/agones-operator/agones-olm/pkg/release"
+	"github.com/agones-operator/agones-olm/pkg/release/pack"
+	"github.com/agones-operator/agones-olm/pkg/release/source"
+	"github.com/agones-operator/agones-olm/pkg/release/stage"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -77,12 +78,12 @@ func (p *Project) Release(ctx context.Context, options Options) *Summary {
 }
 
 // Checker returns the chosen rules, less those that the config waives.
-func (p *Project) Checker(selection []string, against []check.Target) (*check.Checker, error) {
+func (p *Project) Checker(selection []string, against []target.Target) (*lint.Checker, error) {
 	return p.inner().Checker(selection, against)
 }
 
 // Validate checks the project's bundles and catalog as they are on disk, and each bundle against what its chart renders.
-func (p *Project) Validate(ctx context.Context, checker *check.Checker) (check.Report, error) {
+func (p *Project) Validate(ctx context.Context, checker *lint.Checker) (lint.Report, error) {
 	return p.inner().Validate(ctx, checker)
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/crane"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
@@ -116,7 +116,7 @@ func TestLeftoverOfAnotherVersionOrPlatformIsNotAdopted(t *testing.T) {
 	w := newWorld(t)
 	w.killAt(`^(PATCH|PUT) /v2/org/sample-operator/blobs/`, "1.0.0")
 
-	w.options.Platforms = []image.Platform{"linux/amd64", "linux/arm64"}
+	w.options.Platforms = []oci.Platform{"linux/amd64", "linux/arm64"}
 	w.refuse("1.0.0", "sample:v1.0.0: it is not built for linux/arm64")
 
 	w.options.Platforms = nil

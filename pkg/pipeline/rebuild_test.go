@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/sign"
+	"github.com/agones-operator/agones-olm/pkg/oci"
+	"github.com/agones-operator/agones-olm/pkg/release/sign"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
 func TestRebuildOfARange(t *testing.T) {
 	w := newSigningWorld(t)
-	w.options.Platforms = []image.Platform{"linux/amd64", "linux/arm64"}
+	w.options.Platforms = []oci.Platform{"linux/amd64", "linux/arm64"}
 	w.release("<=1.1.1")
 	before := w.tags()
 

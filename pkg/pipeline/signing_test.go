@@ -11,10 +11,10 @@ import (
 	cdx "github.com/CycloneDX/cyclonedx-go"
 	"github.com/google/go-containerregistry/pkg/crane"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
-	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/attest"
-	"github.com/agones-operator/agones-olm/pkg/internal/release/sign"
+	"github.com/agones-operator/agones-olm/pkg/imageref"
+	"github.com/agones-operator/agones-olm/pkg/oci"
+	"github.com/agones-operator/agones-olm/pkg/release/attest"
+	"github.com/agones-operator/agones-olm/pkg/release/sign"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -35,7 +35,7 @@ func (w *world) sign(digests ...string) int {
 func TestEveryImageAndPlatformIsSignedBeforeLatestMoves(t *testing.T) {
 	w := newSigningWorld(t)
 	w.registry.Play(w.registry.StrictManifests, w.registry.Immutable("latest"))
-	w.options.DefaultPlatforms = []image.Platform{"linux/amd64", "linux/arm64"}
+	w.options.DefaultPlatforms = []oci.Platform{"linux/amd64", "linux/arm64"}
 	w.at("^PUT .*/manifests/latest$", func() {
 		equal(t, "faults just before", w.rival("").faults(w.place(), w.options.SignKey.PublicKey), "missing sample-operator-catalog:latest")
 	})

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )

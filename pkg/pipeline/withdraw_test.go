@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/crane"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/release/withdraw"
+	"github.com/agones-operator/agones-olm/pkg/release/withdraw"
 	"github.com/agones-operator/agones-olm/pkg/version"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )

@@ -18,10 +18,10 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/image"
-	"github.com/agones-operator/agones-olm/pkg/internal/retry"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/retry"
 	"github.com/agones-operator/agones-olm/pkg/version"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
@@ -50,7 +50,7 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	t.Parallel()
 	w := &world{t: t, registry: fixture.NewRegistry(t), dir: t.TempDir(), tool: "one"}
-	w.options = pipeline.Options{Registry: w.registry.Host + "/org", DefaultPlatforms: []image.Platform{"linux/amd64"}}
+	w.options = pipeline.Options{Registry: w.registry.Host + "/org", DefaultPlatforms: []oci.Platform{"linux/amd64"}}
 	w.options.CatalogBase = pipeline.NoBase // so that nothing is compiled
 	fixture.Base{Architectures: both}.Push(t, w.base("runtime"))
 	return w

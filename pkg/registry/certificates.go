@@ -9,7 +9,7 @@ import (
 
 	"go.podman.io/image/v5/pkg/tlsclientconfig"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/memo"
+	"github.com/agones-operator/agones-olm/pkg/memo"
 )
 
 // WithCertificates returns a transport that also trusts, for each host, what the first of the folders DIR/HOST[:PORT]

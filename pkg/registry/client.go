@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/memo"
+	"github.com/agones-operator/agones-olm/pkg/memo"
 )
 
 // Client talks to any registry. It is safe for concurrent use.

@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
+	"github.com/agones-operator/agones-olm/pkg/bounded"
 )
 
 // Credentials says where logins come from, in this order.

@@ -15,8 +15,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
-	"github.com/agones-operator/agones-olm/pkg/internal/bounded"
+	"github.com/agones-operator/agones-olm/pkg/bounded"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 )
 
 // A release is mostly small blobs, and registries limit requests, not bytes. The library takes four requests for each
@@ -77,7 +77,7 @@ func (s *session) sendWhole(ctx context.Context, pinned name.Digest, blob v1.Lay
 
 // putReferrer writes a manifest by digest. Unlike the library, it leaves the fallback tag to the caller.
 func (s *session) putReferrer(ctx context.Context, repository name.Repository, artifact v1.Image) error {
-	described, describeErr := image.Describe(artifact)
+	described, describeErr := oci.Describe(artifact)
 	raw, rawErr := artifact.RawManifest()
 	if err := errors.Join(describeErr, rawErr); err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 )
 
 // The failures on which callers branch.
@@ -39,7 +39,7 @@ func (c *Client) explain(err error) error {
 	_, notJSON := errors.AsType[*json.SyntaxError](err)
 	_, otherJSON := errors.AsType[*json.UnmarshalTypeError](err)
 	if notJSON || otherJSON {
-		err = fmt.Errorf("what is there is not in a registry's format, so %w (%w)", image.ErrForeign, err)
+		err = fmt.Errorf("what is there is not in a registry's format, so %w (%w)", oci.ErrForeign, err)
 	}
 
 	refusal, answered := errors.AsType[*transport.Error](err)

@@ -17,8 +17,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/random"
 	"github.com/google/go-containerregistry/pkg/v1/validate"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/retry"
 	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/retry"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 

@@ -12,14 +12,14 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/stream"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 )
 
 // partsAtOnce is how many of a manifest's blobs or children are on their way together.
 const partsAtOnce = 4
 
 // push is the library's Push, except that it sends blobs by sendBlob.
-func (s *session) push(ctx context.Context, ref name.Reference, artifact image.Artifact) error {
+func (s *session) push(ctx context.Context, ref name.Reference, artifact oci.Artifact) error {
 	digest, err := artifact.Digest()
 	if errors.Is(err, stream.ErrNotComputed) {
 		return s.pusher.Push(ctx, ref, artifact)
@@ -56,7 +56,7 @@ func (s *session) has(ctx context.Context, ref name.Reference, digest v1.Hash) (
 }
 
 // sendParts uploads what a manifest names: an image's blobs, or an index's children.
-func (s *session) sendParts(ctx context.Context, repository name.Repository, artifact image.Artifact) error {
+func (s *session) sendParts(ctx context.Context, repository name.Repository, artifact oci.Artifact) error {
 	parts, err := partsOf(artifact)
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func (s *session) sendParts(ctx context.Context, repository name.Repository, art
 	return group.Wait()
 }
 
-func partsOf(artifact image.Artifact) ([]partial.Describable, error) {
+func partsOf(artifact oci.Artifact) ([]partial.Describable, error) {
 	switch artifact := artifact.(type) {
 	case v1.ImageIndex:
 		return partial.Manifests(artifact)
@@ -107,7 +107,7 @@ func (s *session) sendPart(ctx context.Context, repository name.Repository, part
 	switch part := part.(type) {
 	case v1.Layer:
 		return s.blobs.Do(pinned.Name(), func() error { return s.sendBlob(ctx, pinned, part) })
-	case image.Artifact:
+	case oci.Artifact:
 		return s.push(ctx, pinned, part)
 	}
 	return fmt.Errorf("%s is neither a blob nor a manifest", digest)

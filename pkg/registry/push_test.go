@@ -19,7 +19,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 	"github.com/google/go-containerregistry/pkg/v1/validate"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -111,7 +111,7 @@ func TestReferrersAreListedWithOrWithoutTheAPI(t *testing.T) {
 		})) + "/org/repo"
 
 		client, img := retryingClient(withoutWaiting), smallImage(t)
-		subject, err := image.Describe(img)
+		subject, err := oci.Describe(img)
 		fixture.Must(t, err)
 		reference := repository + "@" + subject.Digest.String()
 		fixture.Must(t, client.Move(t.Context(), reference, img))

@@ -9,7 +9,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 )
 
 // Digest returns what a reference points to.
@@ -26,7 +26,7 @@ func (c *Client) Digest(ctx context.Context, reference string) (digest string, e
 }
 
 // Read hands use the image or index at a reference. Its layers are fetched as use asks for them.
-func (c *Client) Read(ctx context.Context, reference string, use func(image.Artifact) error) error {
+func (c *Client) Read(ctx context.Context, reference string, use func(oci.Artifact) error) error {
 	return c.with("reading", reference, func(s *session, ref name.Reference) error {
 		described, err := s.puller.Get(ctx, ref)
 		if err != nil {
@@ -43,20 +43,20 @@ func (c *Client) Read(ctx context.Context, reference string, use func(image.Arti
 	})
 }
 
-func artifactOf(described *remote.Descriptor) (image.Artifact, error) {
+func artifactOf(described *remote.Descriptor) (oci.Artifact, error) {
 	if described.MediaType.IsIndex() {
 		return described.ImageIndex()
 	}
 	if described.MediaType.IsSchema1() {
-		return nil, fmt.Errorf("it has Docker's schema 1, so %w", image.ErrForeign)
+		return nil, fmt.Errorf("it has Docker's schema 1, so %w", oci.ErrForeign)
 	}
 	return described.Image()
 }
 
 // Image returns the image at a reference, or the first one of an index.
 func (c *Client) Image(ctx context.Context, reference string) (img v1.Image, err error) {
-	err = c.Read(ctx, reference, func(artifact image.Artifact) (err error) {
-		img, err = image.First(artifact)
+	err = c.Read(ctx, reference, func(artifact oci.Artifact) (err error) {
+		img, err = oci.First(artifact)
 		return err
 	})
 	return img, err

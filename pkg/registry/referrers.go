@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 )
 
 // Referrers lists the artifacts whose subject is the image with that digest, by the referrers API or its fallback tag.
@@ -70,7 +70,7 @@ func (s *session) list(ctx context.Context, subject name.Reference, artifacts []
 		return nil
 	}
 
-	index, err := image.ListReferrers(listed, unlisted)
+	index, err := oci.ListReferrers(listed, unlisted)
 	if err != nil {
 		return err
 	}

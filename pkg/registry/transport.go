@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/retry"
+	"github.com/agones-operator/agones-olm/pkg/retry"
 )
 
 // guard keeps credentials off plain HTTP, and notes each one that is sent so that errors can be cleaned of it.

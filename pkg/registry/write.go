@@ -8,9 +8,9 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"github.com/agones-operator/agones-olm/pkg/image"
-	"github.com/agones-operator/agones-olm/pkg/internal/imageref"
-	"github.com/agones-operator/agones-olm/pkg/internal/retry"
+	"github.com/agones-operator/agones-olm/pkg/imageref"
+	"github.com/agones-operator/agones-olm/pkg/oci"
+	"github.com/agones-operator/agones-olm/pkg/retry"
 )
 
 // CheckPush starts an upload and abandons it. On quay.io that also creates the repository.
@@ -21,7 +21,7 @@ func (c *Client) CheckPush(ctx context.Context, repository string) error {
 }
 
 // Move points a tag at the artifact, wherever it pointed before. Given a reference by digest, it only uploads.
-func (c *Client) Move(ctx context.Context, reference string, artifact image.Artifact) error {
+func (c *Client) Move(ctx context.Context, reference string, artifact oci.Artifact) error {
 	return c.with("pushing", reference, func(s *session, ref name.Reference) error { return s.push(ctx, ref, artifact) })
 }
 
@@ -32,7 +32,7 @@ var errTagged = errors.New("the tag points to this image already")
 //
 // No registry offers to set a tag only if it is free. So Create uploads by digest first, and looks at the tag
 // just before each try to write it, which leaves another writer one round trip to slip in.
-func (c *Client) Create(ctx context.Context, reference string, artifact image.Artifact) error {
+func (c *Client) Create(ctx context.Context, reference string, artifact oci.Artifact) error {
 	ours, err := artifact.Digest()
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ func (c *Client) Create(ctx context.Context, reference string, artifact image.Ar
 	return err
 }
 
-func (c *Client) tagIfFree(ctx context.Context, reference, ours string, artifact image.Artifact) error {
+func (c *Client) tagIfFree(ctx context.Context, reference, ours string, artifact oci.Artifact) error {
 	free := func(ctx context.Context) error {
 		theirs, err := c.Digest(ctx, reference)
 		switch {

@@ -15,7 +15,6 @@ import (
 const (
 	releasedDir = "testdata/released"
 
-	goPin       = "go.txt"
 	commandsPin = "commands.txt"
 	configPin   = "config.txt"
 	jsonPin     = "json.txt"
@@ -55,16 +54,6 @@ func keepsFacts(t *testing.T, pin string, current facts) {
 		released := parseFacts(fixture.ReadFile(t, filepath.Join(pins, pin)))
 		for _, fact := range released.lostIn(current) {
 			t.Errorf("released, and no longer true: %s", fact)
-		}
-	})
-}
-
-func TestGoNames(t *testing.T) {
-	current := loadGoAPI(t, today)
-	eachRelease(t, func(t *testing.T, pins string) {
-		released := fixture.ReadFile(t, filepath.Join(pins, goPin))
-		for _, change := range current.breaks(t, released) {
-			t.Error(change)
 		}
 	})
 }

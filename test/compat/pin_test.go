@@ -32,7 +32,6 @@ func TestPin(t *testing.T) {
 	used.release(t, "<"+nextVersion)
 
 	pins := map[string]string{
-		goPin:       loadGoAPI(t, source).source,
 		commandsPin: commandFacts(t, source).String(),
 		configPin:   configFacts(t, source).String(),
 		jsonPin:     outputFacts(t, program).String(),

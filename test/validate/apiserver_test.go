@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/test/data"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
@@ -57,21 +57,21 @@ func kubectlWith(t *testing.T, object any, args ...string) (complaint string, ok
 // publishedBundle is a bundle beside what we find in it.
 type publishedBundle struct {
 	*manifests.Bundle
-	findings []check.Finding
+	findings []finding.Finding
 }
 
 func readPublished(t *testing.T, manifestsDir string) publishedBundle {
 	t.Helper()
 	bundle, err := manifests.GetBundleFromDir(manifestsDir)
 	fixture.Must(t, err)
-	report := checker(t, "crd-accepted,example-valid,descriptor-paths").Bundle(".", os.DirFS(filepath.Dir(manifestsDir)))
+	report := checker(t, "crd-accepted,example-valid,descriptor-paths").BundleAt(".", os.DirFS(filepath.Dir(manifestsDir)))
 	return publishedBundle{Bundle: bundle, findings: report.Findings}
 }
 
 // submit gives an object to the server, and compares its verdict with ours. what is how a finding names the object.
 func (b publishedBundle) submit(t *testing.T, what string, object any, args ...string) (accepted bool) {
 	t.Helper()
-	weRefuse := slices.ContainsFunc(b.findings, func(f check.Finding) bool {
+	weRefuse := slices.ContainsFunc(b.findings, func(f finding.Finding) bool {
 		return strings.HasPrefix(f.Message, "the API server refuses "+what+":")
 	})
 

@@ -14,7 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -97,7 +97,7 @@ func change(t *testing.T, random *rand.Rand, parent *yaml.Node) string {
 }
 
 // newerAPI reports whether a finding is one of the two that docs/validate.md lists as unknown to operator-sdk.
-func newerAPI(f check.Finding) bool {
+func newerAPI(f finding.Finding) bool {
 	return strings.HasPrefix(f.Message, "relatedImages[") || strings.HasPrefix(f.Message, "bundle name with release")
 }
 
@@ -120,7 +120,7 @@ func TestDamagedBundlesGetThePeersVerdicts(t *testing.T) {
 		}
 		dir, what := damage(t, random, source, pattern)
 
-		findings := checker(t, "operatorframework").Bundle(".", os.DirFS(dir)).Findings
+		findings := checker(t, "operatorframework").BundleAt(".", os.DirFS(dir)).Findings
 		if slices.ContainsFunc(findings, newerAPI) {
 			continue
 		}
@@ -142,7 +142,7 @@ func TestDamagedCatalogsGetOPMsVerdict(t *testing.T) {
 		dir, what := damage(t, random, pick(random, published), "*")
 		_, complaint, accepted := peer(t, "opm", "validate", dir)
 
-		report := checker(t, "opm-validate").Catalog(".", os.DirFS(dir))
+		report := checker(t, "opm-validate").CatalogAt(".", os.DirFS(dir))
 		if report.Failed(false) == accepted {
 			t.Errorf("%s: opm says %q, and we find %v", what, complaint, report.Findings)
 		}

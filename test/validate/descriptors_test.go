@@ -18,7 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -69,7 +69,7 @@ func (b publishedBundle) probeDescriptors(t *testing.T, usable map[schema.GroupK
 			known := !strings.Contains(strictComplaint(t, crd, owned.Version, object), "unknown field")
 
 			ours := fmt.Sprintf("the %s descriptor %q points at nothing: the schema of %s ", section, path, owned.Name)
-			if known == slices.ContainsFunc(b.findings, func(f check.Finding) bool { return strings.HasPrefix(f.Message, ours) }) {
+			if known == slices.ContainsFunc(b.findings, func(f finding.Finding) bool { return strings.HasPrefix(f.Message, ours) }) {
 				t.Errorf("%s: that the server knows %s.%s of %s is %v, and we disagree", b.Name, section, path, owned.Name, known)
 			}
 			verdicts = append(verdicts, known)

@@ -14,7 +14,7 @@ import (
 
 	scorecard "github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
 
-	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/test/data"
 	"github.com/agones-operator/agones-olm/test/fixture"
 	"github.com/agones-operator/agones-olm/test/harness"
@@ -55,9 +55,9 @@ func verdict(passed bool) string {
 	return "fail"
 }
 
-func checker(t *testing.T, selection string) *check.Checker {
+func checker(t *testing.T, selection string) *lint.Checker {
 	t.Helper()
-	c, err := check.New(check.Options{Select: []string{selection}})
+	c, err := lint.New(lint.Options{Select: []string{selection}})
 	fixture.Must(t, err)
 	return c
 }
@@ -65,7 +65,7 @@ func checker(t *testing.T, selection string) *check.Checker {
 // ourVerdicts reads scorecard's states from the JSON that users get.
 func ourVerdicts(t *testing.T, dir string) map[string]string {
 	t.Helper()
-	run := func(selection string) check.Report { return checker(t, selection).Bundle(dir, os.DirFS(dir)) }
+	run := func(selection string) lint.Report { return checker(t, selection).BundleAt(dir, os.DirFS(dir)) }
 	verdicts := map[string]string{
 		defaultVerdict:   verdict(!run("bundle").Failed(false)),
 		frameworkVerdict: verdict(!run("operatorframework").Failed(false)),

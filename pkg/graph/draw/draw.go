@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 // view is a channel that gets a drawing of its own.

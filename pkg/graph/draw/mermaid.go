@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 var mermaidArrows = map[edgeKind]string{replaces: "-->", skips: "-. skips .->", skipRange: "-. skipRange .->"}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 // Sizes in pixels. Versions run left to right and wrap like text, so that a long history fits a page.

@@ -8,7 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/internal/text"
+	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 // Text gives a table for each channel, newest first.

@@ -4,7 +4,7 @@ package catalogserver
 import (
 	"embed"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/program"
+	"github.com/agones-operator/agones-olm/pkg/gobuild"
 )
 
 // The program's paths in the image. OLM's probes run the second, which is a link to the first.
@@ -17,7 +17,7 @@ const (
 var embedded embed.FS
 
 // Program is the catalog's server.
-var Program = program.Program{
+var Program = gobuild.Program{
 	Name:        "the catalog's server",
 	Embedded:    embedded,
 	Main:        "./catalog-server",

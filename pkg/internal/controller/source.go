@@ -18,14 +18,14 @@ package controller
 import (
 	"embed"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/program"
+	"github.com/agones-operator/agones-olm/pkg/gobuild"
 )
 
 //go:embed */*.go go.mod.txt go.sum.txt
 var embedded embed.FS
 
 // Program is the operator's runtime.
-var Program = program.Program{
+var Program = gobuild.Program{
 	Name:        "the operator's runtime",
 	Embedded:    embedded,
 	Main:        "./helm-operator",

@@ -11,15 +11,15 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/gobuild"
 	"github.com/agones-operator/agones-olm/pkg/internal/catalogserver"
 	"github.com/agones-operator/agones-olm/pkg/internal/controller"
-	"github.com/agones-operator/agones-olm/pkg/internal/fileset"
-	"github.com/agones-operator/agones-olm/pkg/internal/program"
 )
 
 func main() {
 	for _, arch := range os.Args[1:] {
-		for _, p := range []program.Program{controller.Program, catalogserver.Program} {
+		for _, p := range []gobuild.Program{controller.Program, catalogserver.Program} {
 			if err := prebuild(p, arch); err != nil {
 				fmt.Fprintln(os.Stderr, "prebuild:", err)
 				os.Exit(1)
@@ -28,7 +28,7 @@ func main() {
 	}
 }
 
-func prebuild(p program.Program, arch string) error {
+func prebuild(p gobuild.Program, arch string) error {
 	compiled, err := p.Compile(context.Background(), arch)
 	if err != nil {
 		return err

@@ -10,8 +10,8 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
-	"github.com/agones-operator/agones-olm/pkg/internal/offer"
+	"github.com/agones-operator/agones-olm/pkg/kube"
+	"github.com/agones-operator/agones-olm/pkg/offer"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

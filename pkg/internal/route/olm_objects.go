@@ -14,11 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/image"
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
-	"github.com/agones-operator/agones-olm/pkg/internal/offer"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/plan"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
+	"github.com/agones-operator/agones-olm/pkg/kube"
+	"github.com/agones-operator/agones-olm/pkg/oci"
+	"github.com/agones-operator/agones-olm/pkg/offer"
 )
 
 const (
@@ -66,7 +66,7 @@ func catalogSource(p plan.Plan) kube.Object {
 	}
 
 	if !p.Offer.CatalogServes {
-		source.Spec.GrpcPodConfig.ExtractContent = &v1alpha1.ExtractContentConfig{CatalogDir: "/" + image.ConfigsDir}
+		source.Spec.GrpcPodConfig.ExtractContent = &v1alpha1.ExtractContentConfig{CatalogDir: "/" + oci.ConfigsDir}
 	}
 	if offer.Published(p.Offer) {
 		source.Annotations = map[string]string{digestAnnotation: p.Offer.CatalogDigest}

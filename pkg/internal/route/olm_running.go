@@ -12,9 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/survey"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/agones-operator/agones-olm/pkg/crd"
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
-	"github.com/agones-operator/agones-olm/pkg/internal/preflight"
+	"github.com/agones-operator/agones-olm/pkg/kube"
+	"github.com/agones-operator/agones-olm/pkg/preflight"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

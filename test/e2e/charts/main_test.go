@@ -14,8 +14,8 @@ import (
 	scorecard "github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/agones-operator/agones-olm/pkg/chartrepo"
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/upstream"
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
@@ -40,7 +40,7 @@ func publish(t *testing.T, chart, repository string) published {
 
 	cfg, err := config.Load(dir, chart)
 	harness.Check(t, err)
-	store, err := upstream.OpenStore(dir, cfg.Chart)
+	store, err := chartrepo.OpenStore(dir, cfg.Chart)
 	harness.Check(t, err)
 	version := store.Locked[0].Version.String()
 

@@ -15,7 +15,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
-	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -52,7 +52,7 @@ func (tr *trial) prepare(t *testing.T, dir, catalog string) {
 func (tr *trial) ask(t *testing.T, paths []string) {
 	t.Helper()
 	// The rules about loading run whatever is selected, and have scorecard's verdict.
-	tr.ours = slices.DeleteFunc(validate(t, ourOwnRules, paths...), func(f check.Finding) bool { return f.Rule == "bundle-load" })
+	tr.ours = slices.DeleteFunc(validate(t, ourOwnRules, paths...), func(f finding.Finding) bool { return f.Rule == "bundle-load" })
 	tr.failsByDefault = slices.ContainsFunc(validate(t, nil, paths...), isError)
 }
 

@@ -10,7 +10,9 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/agones-operator/agones-olm/pkg/check"
+	"github.com/agones-operator/agones-olm/pkg/lint"
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/lint/target"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -28,7 +30,7 @@ type trial struct {
 	modes []v1alpha1.InstallMode
 
 	// ours are the findings of ourOwnRules, and failsByDefault says that "validate" fails, by those or others.
-	ours           []check.Finding
+	ours           []finding.Finding
 	failsByDefault bool
 	// complaint is why the real programs did not install it, or empty.
 	complaint string
@@ -42,28 +44,28 @@ var ourOwnRules = []string{"installable", "entry-requirements", "edge-accepted"}
 var dependsOnCluster = []string{"api-required", "references", "olm-v1"}
 
 // validate returns the findings of the selected rules, or of the default ones.
-func validate(t *testing.T, selection []string, paths ...string) []check.Finding {
+func validate(t *testing.T, selection []string, paths ...string) []finding.Finding {
 	t.Helper()
-	var targets []check.Target
+	var targets []target.Target
 	for _, path := range paths {
-		found, err := check.Find(path, nil)
+		found, err := target.Find(path, nil)
 		fixture.Must(t, err)
 		targets = append(targets, found...)
 	}
 
-	checker, err := check.New(check.Options{Select: selection})
+	checker, err := lint.New(lint.Options{Select: selection})
 	fixture.Must(t, err)
 	report, err := checker.Targets(t.Context(), targets)
 	fixture.Must(t, err)
 	return report.Findings
 }
 
-func isError(f check.Finding) bool { return f.Severity == check.Error }
+func isError(f finding.Finding) bool { return f.Severity == finding.Error }
 
 func (tr *trial) weRefuse() bool { return slices.ContainsFunc(tr.ours, isError) }
 
 func (tr *trial) weWarnOfCluster() bool {
-	return slices.ContainsFunc(tr.ours, func(f check.Finding) bool { return slices.Contains(dependsOnCluster, f.Rule) })
+	return slices.ContainsFunc(tr.ours, func(f finding.Finding) bool { return slices.Contains(dependsOnCluster, f.Rule) })
 }
 
 type agreement string
@@ -100,7 +102,7 @@ func (tr *trial) judge(t *testing.T) agreement {
 	return disagree
 }
 
-func describe(findings []check.Finding) string {
+func describe(findings []finding.Finding) string {
 	var lines []string
 	for _, f := range findings {
 		if isError(f) {

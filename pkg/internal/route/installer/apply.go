@@ -6,10 +6,10 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/plan"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/survey"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 )
 
 func ensureNamespace(ctx context.Context, cluster kube.Cluster, p plan.Plan, say func(string)) error {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
 	"github.com/agones-operator/agones-olm/pkg/internal/route"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/plan"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 )
 
 // Print returns the objects that an install would apply to an empty cluster, as YAML.

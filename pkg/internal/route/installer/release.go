@@ -8,8 +8,8 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/plan"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/internal/offer"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
+	"github.com/agones-operator/agones-olm/pkg/offer"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )

@@ -3,9 +3,9 @@ package plan
 import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/internal/controller/scc"
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
-	"github.com/agones-operator/agones-olm/pkg/internal/openshift"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
+	"github.com/agones-operator/agones-olm/pkg/kube"
+	"github.com/agones-operator/agones-olm/pkg/openshift"
 )
 
 // Grants returns a security context constraint for each of the config's grants, and the right to use it for the

@@ -11,9 +11,9 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
-	"github.com/agones-operator/agones-olm/pkg/internal/offer"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
+	"github.com/agones-operator/agones-olm/pkg/kube"
+	"github.com/agones-operator/agones-olm/pkg/offer"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )

@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/offer"
+	"github.com/agones-operator/agones-olm/pkg/offer"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

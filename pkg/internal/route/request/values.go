@@ -9,7 +9,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // Values is what --values and --set give.

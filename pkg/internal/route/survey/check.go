@@ -8,9 +8,9 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/plan"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 )
 
 // checkKubernetes finds early what OLM would show only as a CSV that stays Pending, after replacing the CRDs.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

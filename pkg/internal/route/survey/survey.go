@@ -7,10 +7,10 @@ import (
 	"errors"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
-	"github.com/agones-operator/agones-olm/pkg/internal/offer"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/plan"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
+	"github.com/agones-operator/agones-olm/pkg/kube"
+	"github.com/agones-operator/agones-olm/pkg/offer"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 

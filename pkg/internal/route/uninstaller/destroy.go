@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 )
 
 // removeWorkloads comes after the release, so that no controller makes new objects and no webhook is in the way.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 )
 
 // hookGuard turns the chart's delete hook off. Armed, that hook deletes every Fleet when the release is removed.

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 )
 
 // workload is one of the chart's own kinds, such as Fleet, and how many objects the cluster has of it.

@@ -10,10 +10,10 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/kube"
 	"github.com/agones-operator/agones-olm/pkg/internal/route"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
 	"github.com/agones-operator/agones-olm/pkg/internal/route/survey"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 )
 
 // Removal is what the user asked of Uninstall.

@@ -1,0 +1,115 @@
+// Package gobuild compiles the Go programs whose source the tool carries, so that a release needs no ready-made image.
+package gobuild
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/fileset"
+)
+
+// Program is a Go module with one command.
+type Program struct {
+	// Name says what it is, in a sentence.
+	Name string
+	// Embedded has the module's files. go.mod and go.sum end in .txt, or Go would take their folder out of the tool's module.
+	Embedded fs.FS
+	// Main is the command's package, from the module's root.
+	Main string
+	// Alternative says how to do without compiling it.
+	Alternative string
+}
+
+const binary = "program"
+
+var (
+	// fewerCollections saves the compiler a quarter of its time. The user's own settings win.
+	fewerCollections = []string{"GOGC=off", "GOMEMLIMIT=1GiB"}
+	// The symbols stay, because vulnerability scanners need them. The compiler's flags are the Makefile's too.
+	buildArgs = []string{
+		"build", "-trimpath", "-buildvcs=false", "-mod=readonly", "-gcflags=all=-dwarf=false", "-ldflags", "-w -buildid=", "-o", binary,
+	}
+	// buildEnv overrides whatever of the user's settings would change the binary. Proxy and cache settings stay.
+	buildEnv = []string{"CGO_ENABLED=0", "GOOS=linux", "GOWORK=off", "GOFLAGS=-trimpath", "GOEXPERIMENT=", "GOFIPS140=off", "GOAMD64=v1", "GOARM64=v8.0"}
+)
+
+// Source returns the module, without its tests. It needs each dependency at the tool's own version, so the first
+// release finds them compiled.
+func (p Program) Source() fileset.Set {
+	files, _ := fileset.Read(p.Embedded) // embedded files can always be read
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return strings.HasSuffix(name, "_test.go") })
+
+	for _, name := range []string{"go.mod", "go.sum"} {
+		files[name] = files[name+".txt"]
+		delete(files, name+".txt")
+	}
+	return files
+}
+
+// Recipe identifies everything but the Go version that decides the program's bytes.
+func (p Program) Recipe() string {
+	return fileset.Set{"source": []byte(p.Source().Digest()), "how": fmt.Append(nil, buildArgs, buildEnv)}.Digest()
+}
+
+// Available reports whether the program is prebuilt, or there is a toolchain to compile it with.
+func (p Program) Available() bool {
+	_, err := exec.LookPath("go")
+	return err == nil || p.IsPrebuilt(runtime.GOARCH)
+}
+
+// GoVersion names the toolchain that Compile would use.
+func (p Program) GoVersion(ctx context.Context, arch string) (string, error) {
+	if p.IsPrebuilt(arch) {
+		return runtime.Version(), nil
+	}
+	cmd := exec.CommandContext(ctx, "go", "env", "GOVERSION")
+	cmd.Dir = os.TempDir() // away from any go.mod that could choose another toolchain
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("compiling %s needs Go on PATH; install it, or %s: %w", p.Name, p.Alternative, err)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// Compile returns a static binary for Linux.
+func (p Program) Compile(ctx context.Context, arch string) (compiled []byte, err error) {
+	if p.IsPrebuilt(arch) {
+		return p.unpack(arch)
+	}
+
+	dir, err := os.MkdirTemp("", "agones-olm-compile-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+
+	module := filepath.Join(dir, "module")
+	if err := p.Source().WriteDir(module); err != nil {
+		return nil, err
+	}
+
+	cmd := exec.CommandContext(ctx, "go", buildArgs...)
+	cmd.Args = append(cmd.Args, p.Main)
+	cmd.Dir = module
+	cmd.Env = slices.Concat(fewerCollections, cmd.Environ(), buildEnv)
+	cmd.Env = append(cmd.Env, "GOARCH="+arch)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("compiling %s for linux/%s: %w\n%s", p.Name, arch, err, lastLines(string(out)))
+	}
+	return os.ReadFile(filepath.Join(module, binary))
+}
+
+func lastLines(text string) string {
+	const shown = 10
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	return strings.Join(lines[max(0, len(lines)-shown):], "\n")
+}

@@ -1,0 +1,151 @@
+package lint
+
+import (
+	"io"
+	"slices"
+
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/lint/format"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules/catalog"
+	"github.com/agones-operator/agones-olm/pkg/lint/upgrade"
+)
+
+// Report is the result of a run. It keeps nothing large of what was read. pkg/check exports its fields.
+type Report struct {
+	// Findings are sorted by file and line, and leave out what was waived.
+	Findings []finding.Finding
+
+	// outcomes has each rule that had a subject.
+	outcomes          map[string]outcome
+	bundles, catalogs int
+	// summaries let a catalog be compared with bundles that were checked earlier.
+	summaries []catalog.Summary
+	// ends do the same for its edges. Only a run with a catalog keeps them.
+	ends []*upgrade.End
+	// known is what a baseline has taken out of Findings.
+	known []finding.Finding
+}
+
+// outcome is what became of a rule, apart from its findings.
+type outcome struct {
+	// blocked says that a subject was too broken for the rule to run.
+	blocked bool
+	// waived has an entry for each waiver of the rule.
+	waived []format.Waived
+}
+
+func (o outcome) plus(other outcome) outcome {
+	sum := outcome{blocked: o.blocked || other.blocked, waived: slices.Clone(o.waived)}
+	for _, w := range other.waived {
+		i := slices.IndexFunc(sum.waived, func(known format.Waived) bool { return known.Scope == w.Scope })
+		if i < 0 {
+			sum.waived = append(sum.waived, w)
+		} else {
+			sum.waived[i].Count += w.Count
+		}
+	}
+	return sum
+}
+
+// Merge joins reports into one.
+func Merge(reports ...Report) Report {
+	all := Report{outcomes: map[string]outcome{}}
+	for _, r := range reports {
+		all.Findings = append(all.Findings, r.Findings...)
+		all.summaries = append(all.summaries, r.summaries...)
+		all.ends = append(all.ends, r.ends...)
+		all.known = append(all.known, r.known...)
+		all.bundles += r.bundles
+		all.catalogs += r.catalogs
+		for name, o := range r.outcomes {
+			all.outcomes[name] = all.outcomes[name].plus(o)
+		}
+	}
+
+	slices.SortFunc(all.Findings, finding.Compare)
+	all.Findings = slices.Compact(all.Findings)
+	return all
+}
+
+// Failed reports whether there is an error or, if strict, any finding.
+func (r Report) Failed(strict bool) bool {
+	if strict {
+		return len(r.Findings) > 0
+	}
+	return slices.ContainsFunc(r.Findings, finding.IsError)
+}
+
+// Waived counts the findings that waivers set aside.
+func (r Report) Waived() int {
+	waived := 0
+	for _, o := range r.outcomes {
+		for _, w := range o.waived {
+			waived += w.Count
+		}
+	}
+	return waived
+}
+
+// Rules returns the names of the rules that had something to look at.
+func (r Report) Rules() []string {
+	var names []string
+	for _, result := range r.results() {
+		names = append(names, result.Rule)
+	}
+	return names
+}
+
+// Write prints r in the format of that name.
+func (r Report) Write(w io.Writer, name string) error { return format.Write(w, name, r.shown()) }
+
+// WriteVerbose is Write with no finding left out of text.
+func (r Report) WriteVerbose(w io.Writer, name string) error {
+	shown := r.shown()
+	shown.Verbose = true
+	return format.Write(w, name, shown)
+}
+
+func (r Report) shown() format.Report {
+	return format.Report{Findings: r.Findings, Results: r.results(), Bundles: r.bundles, Catalogs: r.catalogs}
+}
+
+func (r Report) results() []format.Result {
+	errors := map[string][]finding.Finding{}
+	warnings := map[string][]finding.Finding{}
+	for _, f := range r.Findings {
+		if finding.IsError(f) {
+			errors[f.Rule] = append(errors[f.Rule], f)
+		} else {
+			warnings[f.Rule] = append(warnings[f.Rule], f)
+		}
+	}
+
+	known := map[string][]finding.Finding{}
+	for _, f := range r.known {
+		known[f.Rule] = append(known[f.Rule], f)
+	}
+
+	var results []format.Result
+	for _, suite := range Suites {
+		for _, each := range suite.Rules {
+			o, ran := r.outcomes[each.Name]
+			result := format.Result{
+				Suite:    suite.Name,
+				Rule:     each.Name,
+				About:    each.About,
+				Remedy:   each.Remedy,
+				Blocks:   each.Blocks,
+				Known:    known[each.Name],
+				Errors:   errors[each.Name],
+				Warnings: warnings[each.Name],
+				Blocked:  o.blocked,
+				Waived:   o.waived,
+			}
+			// A caller may have added findings of its own.
+			if ran || len(result.Errors) > 0 || len(result.Warnings) > 0 {
+				results = append(results, result)
+			}
+		}
+	}
+	return results
+}

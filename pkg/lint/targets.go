@@ -1,0 +1,106 @@
+package lint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	fbc "github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/lint/apiserver"
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/lint/load"
+	"github.com/agones-operator/agones-olm/pkg/lint/parallel"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules/catalog"
+	"github.com/agones-operator/agones-olm/pkg/lint/target"
+	"github.com/agones-operator/agones-olm/pkg/text"
+)
+
+// Targets checks them all, and compares the catalogs with the bundles.
+func (c *Checker) Targets(ctx context.Context, targets []target.Target) (Report, error) {
+	catalogs, others := target.Split(target.Distinct(targets))
+	if len(c.earlier) > 0 && len(catalogs) == 0 {
+		return Report{}, fmt.Errorf("there is no catalog among the targets to compare with %s", c.earlier[0].Name)
+	}
+
+	if len(others) > 0 {
+		go apiserver.Prepare() // while the first bundle is read
+	}
+	run := *c
+	run.keepsEnds = len(catalogs) > 0 && c.wants(catalog.WithEdges{})
+	bundleReports := parallel.Map(others, func(t target.Target) Report {
+		if ctx.Err() != nil {
+			return Report{}
+		}
+		return run.bundlesOf(t)
+	})
+
+	// Two at a time, since a catalog may be large. The second has the processors that a catalog of one file leaves idle.
+	amongOthers := len(catalogs) > 1
+	catalogReports := parallel.MapUpTo(2, catalogs, func(t target.Catalog) Report {
+		if ctx.Err() != nil {
+			return Report{}
+		}
+		return c.catalog(t.Read(), bundleReports, amongOthers)
+	})
+	return Merge(append(bundleReports, catalogReports...)...), ctx.Err()
+}
+
+func (c *Checker) bundlesOf(t target.Target) Report {
+	switch t := t.(type) {
+	case target.Bundle:
+		return c.Bundle(t.Read())
+	case target.Operator:
+		return c.Operator(t.Read(), t.Only)
+	}
+	return Report{}
+}
+
+// Graphs returns the upgrade graph of every package in the catalogs among the targets, valid or not.
+func Graphs(targets []target.Target) ([]graph.Package, error) {
+	catalogs, _ := target.Split(targets)
+
+	var packages []graph.Package
+	for _, t := range catalogs {
+		loaded, err := readWhole(t)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range loaded.Packages {
+			config := p.Config()
+			packages = append(packages, fbc.Graph(&config)...)
+		}
+	}
+
+	if len(packages) == 0 {
+		return nil, errors.New("there is no catalog with a package there")
+	}
+	return packages, nil
+}
+
+func readEarlier(targets []target.Target) ([]*load.Catalog, error) {
+	catalogs, _ := target.Split(targets)
+	if len(targets) > 0 && len(catalogs) == 0 {
+		return nil, fmt.Errorf("there is no catalog to compare with in %s", targets[0])
+	}
+
+	var earlier []*load.Catalog
+	for _, t := range catalogs {
+		loaded, err := readWhole(t)
+		if err != nil {
+			return nil, fmt.Errorf("reading the earlier catalog: %w", err)
+		}
+		earlier = append(earlier, loaded)
+	}
+	return earlier, nil
+}
+
+// readWhole is for a catalog that is used and not checked, so that its first unreadable file is an error.
+func readWhole(t target.Catalog) (*load.Catalog, error) {
+	loaded := t.Read()
+	if loaded.Usable() {
+		return loaded, nil
+	}
+	first := loaded.Unreadable[0]
+	return nil, fmt.Errorf("%s: %s", finding.PlaceOf(first).Printable(), text.Line(first.Message))
+}

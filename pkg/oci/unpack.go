@@ -1,0 +1,101 @@
+package oci
+
+import (
+	"errors"
+	"time"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+)
+
+// Unpack returns what a Packer made an artifact from, apart from its own files. With other files, they give the same
+// image but for its top layer. No layer is downloaded.
+func Unpack(artifact Artifact) ([]Base, About, error) {
+	images, err := imagesOf(artifact)
+	if err != nil {
+		return nil, About{}, err
+	}
+
+	var bases []Base
+	for _, img := range images {
+		base, err := baseOf(img)
+		if err != nil {
+			return nil, About{}, err
+		}
+		bases = append(bases, base)
+	}
+	if len(bases) == 0 {
+		return nil, About{}, ErrForeign
+	}
+	return bases, aboutOf(bases[0].config.Config.Labels, bases[0].config.Created.Time), nil
+}
+
+func imagesOf(artifact Artifact) ([]v1.Image, error) {
+	index, isIndex := artifact.(v1.ImageIndex)
+	if !isIndex {
+		img, err := First(artifact)
+		return []v1.Image{img}, err
+	}
+	listed, err := index.IndexManifest()
+	if err != nil {
+		return nil, err
+	}
+
+	var images []v1.Image
+	for _, child := range listed.Manifests {
+		img, err := index.Image(child.Digest)
+		if err != nil {
+			return nil, err
+		}
+		images = append(images, img)
+	}
+	return images, nil
+}
+
+func baseOf(img v1.Image) (Base, error) {
+	config, configErr := img.ConfigFile()
+	layers, layersErr := img.Layers()
+	if err := errors.Join(configErr, layersErr); err != nil {
+		return Base{}, err
+	}
+	if len(layers) == 0 || len(config.History) != len(layers) {
+		return Base{}, ErrForeign
+	}
+
+	below := len(layers) - 1
+	base := Base{
+		Platform: Platform(config.OS + "/" + config.Architecture),
+		name:     config.Config.Labels[annotationPrefix+"base.name"],
+		digest:   config.Config.Labels[annotationPrefix+"base.digest"],
+		config:   *config,
+		layers:   layers[:below],
+	}
+	base.config.History = config.History[:below]
+	return base, nil
+}
+
+func aboutOf(labels map[string]string, created time.Time) About {
+	label := func(key string) string { return labels[annotationPrefix+key] }
+	return About{
+		Title:       label("title"),
+		Description: label("description"),
+		Version:     label("version"),
+		Source:      label("source"),
+		Vendor:      label("vendor"),
+		License:     label("licenses"),
+		Created:     created,
+	}
+}
+
+// Origin returns the name and digest of a ready-made base. Both are empty for any other.
+func (b Base) Origin() (name, digest string) { return b.name, b.digest }
+
+// Layers returns the base's layers, the lowest first.
+func (b Base) Layers() []v1.Layer { return b.layers }
+
+// Entrypoint returns the program that the base starts, or nothing.
+func (b Base) Entrypoint() string {
+	if len(b.config.Config.Entrypoint) == 0 {
+		return ""
+	}
+	return b.config.Config.Entrypoint[0]
+}

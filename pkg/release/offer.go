@@ -1,0 +1,118 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/imageref"
+	"github.com/agones-operator/agones-olm/pkg/install"
+	"github.com/agones-operator/agones-olm/pkg/offer"
+	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/release/mirror"
+	"github.com/agones-operator/agones-olm/pkg/release/published"
+	"github.com/agones-operator/agones-olm/pkg/release/repos"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// Offer returns the versions to install or export from: those of the named registry, or else the project's.
+// Only if the project lacks the wanted version does it turn to the config's registry, and it says so.
+func (p *Project) Offer(ctx context.Context, host string, wanted *version.Version) (*install.Offer, error) {
+	if host != "" {
+		return p.publishedOffer(ctx, host)
+	}
+	versions, err := p.Versions()
+	if err != nil {
+		return nil, err
+	}
+
+	var lacking string
+	switch {
+	case wanted != nil && !slices.Contains(versions, *wanted):
+		lacking = fmt.Sprint(p.Config.Chart.Name, " ", wanted)
+	case len(versions) == 0:
+		lacking = "chart of " + p.Config.Chart.Name
+	default:
+		return p.ownOffer(versions), nil
+	}
+	if p.Config.Registry == offer.ForeignRegistry {
+		return nil, fmt.Errorf("the project has no %s: give --registry, where you have published", lacking)
+	}
+	p.Progress.Say(fmt.Sprintf("The project has no %s and no --registry is given, so reading %s", lacking, p.Config.Registry))
+	return p.publishedOffer(ctx, p.Config.Registry)
+}
+
+func (p *Project) ownOffer(versions []version.Version) *install.Offer {
+	return &install.Offer{
+		Origin:       "the project",
+		CatalogImage: repos.In(p.Config.Registry, p.Config).Latest(),
+		Graph:        graph.Layout(p.Config.Package, versions),
+		Deprecated:   catalog.ListingOf(p.Config, catalog.History{}).Deprecated(versions),
+		Bundle: func(ctx context.Context, v version.Version) (*bundle.Bundle, error) {
+			s, err := p.Source(ctx, v)
+			if err != nil {
+				return nil, err
+			}
+			return s.Bundle, nil
+		},
+	}
+}
+
+func (p *Project) publishedOffer(ctx context.Context, host string) (*install.Offer, error) {
+	reader := p.readerIn(host, p.Registry)
+
+	served, err := reader.Served(ctx)
+	if errors.Is(err, registry.ErrNotFound) || errors.Is(err, registry.ErrDenied) {
+		return nil, fmt.Errorf("%w\nCheck --registry and your login, or publish there first with \"agones-olm release --registry %s\"", err, host)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	listing, err := served.Listing()
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", reader.Repos.Latest(), err)
+	}
+	withdrawn := map[version.Version]string{}
+	for v, gone := range served.Record.Withdrawn {
+		withdrawn[v] = gone.Reason
+	}
+
+	return &install.Offer{
+		Origin:        host,
+		CatalogImage:  reader.Repos.Latest(),
+		CatalogDigest: served.Digest,
+		CatalogServes: served.RunsOPM,
+		// The edges of a published catalog are a function of its versions.
+		Graph:      graph.Layout(p.Config.Package, served.Entries.Versions()).Skipping(listing.Withdrawn),
+		Deprecated: listing.Deprecated(served.Entries.Versions()),
+		Withdrawn:  withdrawn,
+		Bundle: func(ctx context.Context, v version.Version) (*bundle.Bundle, error) {
+			return offeredBundle(ctx, reader, served.Entries[v])
+		},
+	}, nil
+}
+
+// offeredBundle takes a mirror's own copies, so that the source is not needed. A catalog that was copied alone has none.
+func offeredBundle(ctx context.Context, reader published.Reader, entry catalog.Entry) (*bundle.Bundle, error) {
+	pulled, err := reader.Bundle(ctx, entry)
+	operator := entry.RelatedImage(reader.Package)
+	nearest := imageref.Pin(reader.Repos.Operator, imageref.Digest(operator))
+	if errors.Is(err, registry.ErrNotFound) {
+		pulled, err = reader.Pull(ctx, entry.Image())
+		nearest = operator
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	found, err := bundle.Read(mirror.WithOperator(pulled.Files, operator, nearest))
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", pulled.Reference, err)
+	}
+	return found, nil
+}

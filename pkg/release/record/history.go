@@ -1,0 +1,43 @@
+package record
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// Withdrawal is a build that was taken out of the catalog, with all that it takes to put it back.
+type Withdrawal struct {
+	Reason string `json:"reason"`
+	// Operator and Bundle are digests.
+	Operator string `json:"operator"`
+	Bundle   string `json:"bundle"`
+	// Deprecation is the message that the config gave it, if any.
+	Deprecation string `json:"deprecation,omitempty"`
+	// In is the Mark of the namespace that withdrew it. That tells a mirror's own withdrawals from its source's.
+	In string `json:"in"`
+}
+
+// Mark stands for a namespace without naming it, since a promoted catalog must not name its source.
+func Mark(namespace string) string { return Digest(fileset.Set{namespace: nil}) }
+
+// History is the part of the record that shapes the catalog.
+func (r Record) History() catalog.History {
+	return catalog.History{Reasons: r.Reasons, Withdrawn: version.Sorted(slices.Collect(maps.Keys(r.Withdrawn)))}
+}
+
+// Newest returns the newest version that a catalog holds, or has withdrawn. Unlike the head, it never goes down.
+func (r Record) Newest(entries catalog.Entries) version.Version {
+	return slices.MaxFunc(slices.Concat(entries.Versions(), r.History().Withdrawn), version.Version.Compare)
+}
+
+// Editable returns a copy whose withdrawals can be changed.
+func (r Record) Editable() Record {
+	withdrawn := map[version.Version]Withdrawal{}
+	maps.Copy(withdrawn, r.Withdrawn)
+	r.Withdrawn = withdrawn
+	return r
+}

@@ -1,0 +1,169 @@
+// Package source is the first stage of a release: it fetches charts, and turns each into a bundle in memory.
+package source
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/chartrepo"
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/crd"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/oci"
+	"github.com/agones-operator/agones-olm/pkg/release/repos"
+	"github.com/agones-operator/agones-olm/pkg/release/stage"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// Source is everything that one build is generated from, and the bundle that it gives.
+type Source struct {
+	bundle.Input
+	// Chart is the adapted chart.
+	Chart  fileset.Set
+	Bundle *bundle.Bundle
+}
+
+// Charts is a project's vendored charts, with the config that says what to make of them.
+type Charts struct {
+	Config *config.Config
+	Store  *chartrepo.Store
+	ledger ledger
+}
+
+// Open reads the lock file of the project in dir.
+func Open(dir string, cfg *config.Config) (Charts, error) {
+	store, err := chartrepo.OpenStore(dir, cfg.Chart)
+	if err != nil {
+		return Charts{}, err
+	}
+	held, err := readLedger(filepath.Join(dir, "charts", cfg.Chart.Name, "held.yaml"))
+	return Charts{Config: cfg, Store: store, ledger: held}, err
+}
+
+// Versions returns a version for each chart, and for each of the config's rebuilds that has its chart, oldest first.
+func (c Charts) Versions() []version.Version {
+	var versions []version.Version
+	for _, locked := range c.Store.Locked {
+		versions = append(versions, locked.Version)
+	}
+	for _, rebuild := range c.Config.Catalog.Rebuilds {
+		if c.Has(rebuild) {
+			versions = append(versions, rebuild)
+		}
+	}
+	return version.Sorted(versions)
+}
+
+// Has reports whether the chart of v is vendored.
+func (c Charts) Has(v version.Version) bool {
+	_, vendored := c.Store.Find(v)
+	return vendored
+}
+
+// NewestDate returns when upstream published the latest of these versions' charts. It stands in for a clock.
+func (c Charts) NewestDate(versions []version.Version) time.Time {
+	newest := time.Unix(0, 0)
+	for _, v := range versions {
+		locked, vendored := c.Store.Find(v)
+		if vendored && locked.Date.After(newest) {
+			newest = locked.Date
+		}
+	}
+	return newest
+}
+
+// Generate makes one version. Its bundle names the operator by tag, in the config's registry.
+// A chart too old for today's Kubernetes gives chart.ErrObsolete.
+func (c Charts) Generate(ctx context.Context, v version.Version) (*Source, error) {
+	return stage.Await(ctx, func() (*Source, error) { return c.generate(v) })
+}
+
+func (c Charts) generate(v version.Version) (*Source, error) {
+	locked, vendored := c.Store.Find(v)
+	if !vendored {
+		return nil, fmt.Errorf("it is not vendored: run \"agones-olm vendor --versions %s\"", v.Upstream())
+	}
+	files, err := c.Store.Files(locked)
+	if err != nil {
+		return nil, err
+	}
+	if chart.Obsolete(files, c.Config) {
+		return nil, chart.ErrObsolete
+	}
+
+	adapted, crds, err := chart.Split(files, v, c.Config)
+	if err != nil {
+		return nil, err
+	}
+	crds, err = c.hold(v, crds)
+	if err != nil {
+		return nil, err
+	}
+
+	return assemble(adapted, bundle.Input{
+		Config:        c.Config,
+		Version:       v,
+		Date:          locked.Date,
+		CRDs:          crds,
+		OperatorImage: repos.In(c.Config.Registry, c.Config).OperatorTag(v),
+	})
+}
+
+// hold applies the config's holds, and those that vendor has found.
+func (c Charts) hold(v version.Version, crds []crd.CRD) ([]crd.CRD, error) {
+	found, err := c.FoundHolds(v)
+	if err != nil {
+		return nil, err
+	}
+	return withHolds(crds, append(configuredHolds(c.Config, v), found...))
+}
+
+// assemble renders the adapted chart, and makes the bundle that grants and lists what it renders.
+func assemble(adapted fileset.Set, input bundle.Input) (*Source, error) {
+	var err error
+	input.Analysis, err = chart.Analyze(adapted, input.Version, input.Config)
+	if err != nil {
+		return nil, err
+	}
+	return WithOperator(&Source{Input: input, Chart: adapted}, input.OperatorImage)
+}
+
+// WithChart returns s with another adapted chart, and the bundle that goes with that one.
+func WithChart(ctx context.Context, s *Source, adapted fileset.Set) (*Source, error) {
+	return stage.Await(ctx, func() (*Source, error) { return assemble(adapted, s.Input) })
+}
+
+// WithOperator returns s with a bundle that runs another operator image, which is built for the platforms.
+func WithOperator(s *Source, operatorImage string, platforms ...oci.Platform) (*Source, error) {
+	input := s.Input
+	input.OperatorImage = operatorImage
+	input.Architectures = nil
+	for _, platform := range platforms {
+		input.Architectures = append(input.Architectures, path.Base(string(platform)))
+	}
+
+	made, err := bundle.New(input)
+	if err != nil {
+		return nil, err
+	}
+	return &Source{Input: input, Chart: s.Chart, Bundle: made}, nil
+}
+
+// NextRebuild returns the version to list under catalog.rebuilds, to take the place of v.
+func NextRebuild(v version.Version) version.Version {
+	v.Release++
+	return v
+}
+
+// Superseded reports whether one of the others is a later build of the same chart.
+func Superseded(v version.Version, others []version.Version) bool {
+	return slices.ContainsFunc(others, func(other version.Version) bool {
+		return other.Upstream() == v.Upstream() && other.Release > v.Release
+	})
+}

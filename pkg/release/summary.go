@@ -1,0 +1,135 @@
+package release
+
+import (
+	"fmt"
+
+	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/lint"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// Summary is what a run did or, in a dry run, would do. Its JSON is the output of "-o json".
+type Summary struct {
+	DryRun bool `json:"dryRun"`
+	// Charts counts every vendored version; Vendored lists those that this run fetched.
+	Charts   int               `json:"charts"`
+	Vendored []version.Version `json:"vendored"`
+	// Pending holds a version that was asked for by name, and whose chart is not out yet.
+	Pending []version.Version `json:"pending"`
+	// NotBundled are too old for today's Kubernetes.
+	NotBundled []version.Version `json:"notBundled"`
+	// Bundles counts the project's bundles. Changed lists the paths that were rewritten or, under --check, that drifted.
+	Bundles int      `json:"bundles"`
+	Changed []string `json:"changed"`
+
+	// Published are the builds that this run added to the catalog, and Kept counts those that were in it.
+	Published []Published `json:"published"`
+	Kept      int         `json:"kept"`
+	// Announce are the builds in the catalog that are new to the registry or to the project folder.
+	Announce []Announcement  `json:"announce"`
+	Waiting  []graph.Waiting `json:"waiting"`
+	Drifted  []Drift         `json:"drifted"`
+	// Differences says, for each of Drifted, what would differ.
+	Differences []Difference  `json:"differences"`
+	Catalog     *CatalogImage `json:"catalog"`
+	// Layout is the folder that the images were written to, when there was no registry.
+	Layout string `json:"layout,omitempty"`
+
+	Failed []Failure `json:"failed"`
+	// Warnings ask for a change, and Notes only inform. Neither fails a run.
+	Warnings []string `json:"warnings"`
+	Notes    []string `json:"notes"`
+	// Report holds the findings of validation.
+	Report lint.Report `json:"-"`
+}
+
+// Published is one build's images. They are named by digest, except in a dry run.
+type Published struct {
+	Version       version.Version `json:"version"`
+	OperatorImage string          `json:"operatorImage"`
+	BundleImage   string          `json:"bundleImage"`
+	// Adopted says that another run had pushed the bundle.
+	Adopted bool `json:"adopted"`
+}
+
+// Announcement is a build to tell people about.
+type Announcement struct {
+	Version version.Version `json:"version"`
+	// Previous is the vendored version to compare it with, if there is one.
+	Previous *version.Version `json:"previous"`
+	// OperatorImage is by digest.
+	OperatorImage string `json:"operatorImage"`
+}
+
+// Drift is a published build that would come out differently today.
+type Drift struct {
+	Version version.Version `json:"version"`
+	// Rebuild is what to list under catalog.rebuilds to ship the difference.
+	Rebuild version.Version `json:"rebuild"`
+}
+
+// Difference names the parts of a published build that would come out differently today, such as "CSV" or "chart".
+type Difference struct {
+	Version version.Version `json:"version"`
+	Parts   []string        `json:"parts"`
+}
+
+// CatalogImage is the catalog that "latest" points to.
+type CatalogImage struct {
+	Image string `json:"image"`
+	// Permanent is the reference that never moves. It and Digest are empty in a dry run that would push.
+	Permanent string          `json:"permanent"`
+	Digest    string          `json:"digest"`
+	Head      version.Version `json:"head"`
+	Updated   bool            `json:"updated"`
+	// SignedBy is the fingerprint of the key that it was published with, or empty.
+	SignedBy string `json:"signedBy"`
+}
+
+// Failure is a version that a stage refused or, with no version, a stage that failed as a whole.
+type Failure struct {
+	Stage   string           `json:"stage"`
+	Version *version.Version `json:"version"`
+	Error   string           `json:"error"`
+}
+
+// Aborted is the summary of a run that could not begin.
+func Aborted(stageName string, options Options, err error) *Summary {
+	summary := newSummary(options)
+	summary.failStage(stageName, err)
+	return summary
+}
+
+// newSummary has empty lists, so that scripts never meet a null where they expect a list.
+func newSummary(options Options) *Summary {
+	return &Summary{
+		DryRun:      options.DryRun,
+		Vendored:    []version.Version{},
+		Pending:     []version.Version{},
+		NotBundled:  []version.Version{},
+		Changed:     []string{},
+		Published:   []Published{},
+		Announce:    []Announcement{},
+		Waiting:     []graph.Waiting{},
+		Drifted:     []Drift{},
+		Differences: []Difference{},
+		Failed:      []Failure{},
+		Warnings:    []string{},
+		Notes:       []string{},
+	}
+}
+
+// failStage notes that a stage failed as a whole, unless err is nil.
+func (s *Summary) failStage(stageName string, err error) {
+	if err != nil {
+		s.Failed = append(s.Failed, Failure{Stage: stageName, Error: err.Error()})
+	}
+}
+
+func (s *Summary) fail(stageName string, v version.Version, err error) {
+	s.Failed = append(s.Failed, Failure{Stage: stageName, Version: &v, Error: err.Error()})
+}
+
+func (s *Summary) note(format string, args ...any) {
+	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,138 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/lint"
+	"github.com/agones-operator/agones-olm/pkg/release/source"
+	"github.com/agones-operator/agones-olm/pkg/release/stage"
+	"github.com/agones-operator/agones-olm/pkg/release/verify"
+	"github.com/agones-operator/agones-olm/pkg/release/worktree"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// validated is one version on disk, checked by itself.
+type validated struct {
+	report lint.Report
+	end    verify.End
+}
+
+// Validate checks the project's bundles and catalog as they are on disk, and each bundle against what its chart renders.
+func (p *Project) Validate(ctx context.Context, checker *lint.Checker) (lint.Report, error) {
+	paths := p.Paths()
+	unlock, err := paths.LockToRead(ctx, p.Progress)
+	if err != nil {
+		return lint.Report{}, err
+	}
+	defer unlock()
+
+	charts, err := source.Open(p.Dir, p.Config)
+	if err != nil {
+		return lint.Report{}, err
+	}
+	if _, err := os.Stat(paths.OnDisk(paths.Catalog())); err != nil {
+		return lint.Report{}, fmt.Errorf("there is nothing to validate in %s: name a bundle or a catalog, or run \"agones-olm vendor\" and \"agones-olm generate\" first",
+			paths.Shown(paths.Catalog()))
+	}
+
+	ours, err := p.validateVersions(ctx, charts, checker)
+	if err != nil {
+		return lint.Report{}, err
+	}
+	bundles := lint.Merge(ours, p.validateOtherFolders(charts, checker))
+	catalogReport := checker.CatalogAt(paths.Shown(paths.Catalog()), os.DirFS(paths.OnDisk(paths.Catalog())), bundles)
+	return lint.Merge(bundles, catalogReport), nil
+}
+
+func (p *Project) validateVersions(ctx context.Context, charts source.Charts, checker *lint.Checker) (lint.Report, error) {
+	results, err := stage.Run(ctx, stage.Computing("validate", p.Progress), charts.Versions(), func(ctx context.Context, v version.Version) (validated, error) {
+		return p.validateVersion(ctx, charts, checker, v)
+	})
+	if err != nil {
+		return lint.Report{}, err
+	}
+
+	var reports []lint.Report
+	var versions []version.Version
+	ends := map[version.Version]verify.End{}
+	for _, result := range results {
+		if errors.Is(result.Err, chart.ErrObsolete) {
+			continue
+		}
+		reports = append(reports, result.Value.report)
+		versions = append(versions, result.Version)
+		if result.Err == nil {
+			ends[result.Version] = result.Value.end
+		}
+	}
+
+	verdicts, err := verify.CheckEdges(ctx, verify.Rules{Checker: checker}, verify.EdgesOf(p.Config.Package, versions), ends)
+	return lint.Merge(append(reports, verify.Findings(verdicts))...), err
+}
+
+// validateVersion gives an error, beside the report that explains it, where the version cannot be the end of an edge.
+func (p *Project) validateVersion(ctx context.Context, charts source.Charts, checker *lint.Checker, v version.Version) (validated, error) {
+	onDisk := p.releaseOnDisk(ctx, charts, v)
+	if errors.Is(onDisk.Err, chart.ErrObsolete) || stage.IsFatal(onDisk.Err) {
+		return validated{}, onDisk.Err
+	}
+
+	report := checker.Release(onDisk)
+	dir := p.Paths().OnDisk(p.Paths().Bundle(v))
+	if _, err := os.Stat(dir); err == nil {
+		report = lint.Merge(report, checker.BundleAt(onDisk.Dir, os.DirFS(dir)))
+	}
+
+	if onDisk.Err != nil {
+		return validated{report: report}, onDisk.Err
+	}
+	return validated{report: report, end: verify.EndOf(onDisk)}, nil
+}
+
+// releaseOnDisk pairs today's render of the chart with the bundle on disk.
+func (p *Project) releaseOnDisk(ctx context.Context, charts source.Charts, v version.Version) *lint.Release {
+	paths := p.Paths()
+	s, err := charts.Generate(ctx, v)
+	if err != nil {
+		return &lint.Release{Dir: paths.Shown(paths.Bundle(v)), Archive: paths.Shown(paths.Archive(v)), Config: p.Config, Err: err}
+	}
+
+	onDisk := verify.ReleaseOf(paths, s)
+	files, err := worktree.Tree{Paths: paths}.Read(v)
+	switch {
+	case err != nil:
+		onDisk.Err = err
+	case len(files) == 0:
+		onDisk.Err = fmt.Errorf("%s is missing: run \"agones-olm generate\"", onDisk.Dir)
+	case len(files.Changes(s.Bundle.Files)) > 0:
+		onDisk.Bundle, onDisk.Err = bundle.Read(files)
+	}
+	return onDisk
+}
+
+// validateOtherFolders checks the bundles that no vendored chart accounts for.
+func (p *Project) validateOtherFolders(charts source.Charts, checker *lint.Checker) lint.Report {
+	paths := p.Paths()
+	ours := map[string]bool{}
+	for _, v := range charts.Versions() {
+		ours[paths.Bundle(v)] = true
+	}
+
+	var reports []lint.Report
+	entries, _ := os.ReadDir(paths.OnDisk(paths.Bundles())) // with no such folder, every version has failed already
+	for _, entry := range entries {
+		dir := path.Join(paths.Bundles(), entry.Name())
+		hidden := strings.HasPrefix(entry.Name(), ".")
+		if entry.IsDir() && !hidden && !ours[dir] {
+			reports = append(reports, checker.BundleAt(paths.Shown(dir), os.DirFS(paths.OnDisk(dir))))
+		}
+	}
+	return lint.Merge(reports...)
+}

@@ -1,0 +1,118 @@
+package scaffold
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/distribution/reference"
+	rbacvalidation "k8s.io/component-helpers/auth/rbac/validation"
+
+	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/operator"
+	"github.com/agones-operator/agones-olm/pkg/scaffold/reach"
+)
+
+// facts is a set of what a render shows the bundle to need: kinds, images, rights, hooks, and lines that may name them.
+type facts map[string]bool
+
+func lineFact(template string, line int) string { return fmt.Sprint("line ", template, ":", line) }
+
+// factsOf takes all the lines that the render could have reached.
+func factsOf(analysis *chart.Analysis, lines []chart.SourceLine) facts {
+	found := facts{}
+	for _, line := range lines {
+		found[lineFact(line.Template, line.Line)] = true
+	}
+	for _, line := range analysis.Unreached {
+		delete(found, lineFact(line.Template, line.Line))
+	}
+	for lookup := range analysis.Lookups {
+		found[fmt.Sprint("lookup ", lookup)] = true
+	}
+
+	for _, o := range analysis.Objects {
+		found["kind "+o.Resource().String()] = true
+		if o.Hook != "" {
+			found["hook "+o.Template+" "+o.Hook] = true
+		}
+		for _, need := range needsOf(o, analysis.Objects) {
+			found[need] = true
+		}
+	}
+	return found
+}
+
+// needsOf returns the facts about an object that reach the bundle word for word.
+func needsOf(o chart.Object, all []chart.Object) []string {
+	var needs []string
+	for _, image := range o.Images {
+		needs = append(needs, "image "+image)
+	}
+	for _, rule := range o.Rules {
+		for _, single := range rbacvalidation.BreakdownRule(rule) {
+			needs = append(needs, fmt.Sprint("right ", single.Verbs, single.APIGroups, single.Resources, single.ResourceNames, single.NonResourceURLs))
+		}
+	}
+	if _, needed := operator.Bind(o, all); needed {
+		needs = append(needs, "bind "+o.RoleRef.Name)
+	}
+	return needs
+}
+
+func (f facts) without(known facts) facts {
+	rest := facts{}
+	for fact := range f {
+		if !known[fact] {
+			rest[fact] = true
+		}
+	}
+	return rest
+}
+
+func (f facts) holdsAll(others facts) bool { return len(others.without(f)) == 0 }
+
+// isSound reports whether a render may shape the bundle, given the facts that are new in it.
+func isSound(analysis *chart.Analysis, news, known facts) bool {
+	for fact := range news {
+		kind, rest, _ := strings.Cut(fact, " ")
+		isMadeUp := kind != "line" && kind != "hook" && isPlaceholder.MatchString(rest)
+		// An option that nobody has asked for must not make the operator the cluster's administrator.
+		isTooWide := fact == "bind cluster-admin" || fact == "right [*] [*] [*] [] []"
+		isBadImage := kind == "image" && !isNewImage(rest, known)
+		if isMadeUp || isTooWide || isBadImage {
+			return false
+		}
+	}
+	return repeatedObject(analysis) == nil
+}
+
+// isPlaceholder finds the word, but not in a domain such as example.com, which a chart may use of its own accord.
+var isPlaceholder = regexp.MustCompile(`(^|[^\w.])` + reach.Placeholder + `($|[^\w.])`)
+
+// isNewImage says no to a known image that has only lost its registry, since nothing may be there.
+func isNewImage(image string, known facts) bool {
+	if _, err := reference.ParseNormalizedNamed(image); err != nil {
+		return false
+	}
+	for fact := range known {
+		if strings.HasPrefix(fact, "image ") && strings.HasSuffix(fact, "/"+image) {
+			return false
+		}
+	}
+	return true
+}
+
+// repeatedObject finds an object that the controller would refuse, because the render has it twice.
+func repeatedObject(analysis *chart.Analysis) *chart.Object {
+	for i, o := range analysis.Objects {
+		repeats := slices.ContainsFunc(analysis.Objects[:i], func(earlier chart.Object) bool {
+			return earlier.Name == o.Name && earlier.Namespace == o.Namespace && earlier.GVK.GroupKind() == o.GVK.GroupKind() && earlier.Hook == ""
+		})
+		if repeats && o.Hook == "" {
+			return &o
+		}
+	}
+	return nil
+}

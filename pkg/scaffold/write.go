@@ -1,0 +1,95 @@
+package scaffold
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"strings"
+	"text/template"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+//go:embed config.yaml.tmpl
+var configText string
+
+var configTemplate = template.Must(template.New("config").Funcs(template.FuncMap{"flow": flow, "at": at}).Parse(configText))
+
+// configFiles writes only the keys that the study has set, each with what a newcomer needs to know of it.
+func configFiles(cfg *config.Config, studied version.Version) (fileset.Set, error) {
+	var text bytes.Buffer
+	err := configTemplate.Execute(&text, struct {
+		*config.Config
+		Studied version.Version
+	}{cfg, studied})
+	if err != nil {
+		return nil, fmt.Errorf("writing the config: %w", err)
+	}
+	return fileset.Set{cfg.Chart.Name + ".yaml": text.Bytes(), cfg.CSV.Icon.Path: cfg.CSV.Icon.Data}, nil
+}
+
+// flow gives a value as YAML on one line. The encoder quotes whatever the chart's text needs.
+func flow(value any) (string, error) {
+	// Only inside a list does it know that a comma or a bracket needs quotes.
+	var list yaml.Node
+	if err := list.Encode([]any{value}); err != nil {
+		return "", err
+	}
+	list.Style = yaml.FlowStyle
+	text, err := encode(&list)
+	return strings.TrimSuffix(strings.TrimPrefix(text, "["), "]"), err
+}
+
+// at gives the value of a key that is indented so far: on the key's line if it is short, and otherwise below it.
+func at(indent int, value any) (string, error) {
+	var node yaml.Node
+	if err := node.Encode(map[string]any{"key": value}); err != nil {
+		return "", err
+	}
+	if err := foldShort(node.Content[1], indent); err != nil {
+		return "", err
+	}
+
+	text, err := encode(&node)
+	lines := strings.Split(strings.TrimPrefix(text, "key:"), "\n")
+	for i := 1; i < len(lines); i++ {
+		if lines[i] != "" {
+			lines[i] = strings.Repeat(" ", indent) + lines[i]
+		}
+	}
+	return strings.Join(lines, "\n"), err
+}
+
+func foldShort(node *yaml.Node, indent int) error {
+	const width = 100
+	if node.Kind == yaml.ScalarNode {
+		return nil
+	}
+	line, err := flow(node)
+	if err != nil || indent+len(line) <= width {
+		node.Style = yaml.FlowStyle
+		return err
+	}
+
+	for _, child := range node.Content {
+		if err := foldShort(child, indent+2); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func encode(node *yaml.Node) (string, error) {
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(node); err != nil {
+		return "", err
+	}
+	err := encoder.Close()
+	return strings.TrimSuffix(text.String(), "\n"), err
+}
