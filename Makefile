@@ -48,7 +48,7 @@ golden: ## Rewrite the generated files: the sample, the config's schema, the emb
 	$(RM) -r charts/sample
 	go run ./cmd/agones-olm --config sample vendor
 	go run ./cmd/agones-olm --config sample generate
-	UPDATE_GOLDEN=1 go test -count=1 ./pkg/cli ./pkg/internal/lint/format
+	UPDATE_GOLDEN=1 go test -count=1 ./pkg/cli ./pkg/lint
 
 tools: ## Install the programs for lint, real, e2e and bench
 	test/tools/install "$(TOOLS)"

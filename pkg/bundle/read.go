@@ -12,7 +12,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
-// Read takes a bundle back from the files that New wrote. Package check reads anyone's.
+// Read takes a bundle back from the files that New wrote. Package lint/load reads anyone's.
 func Read(files fileset.Set) (*Bundle, error) {
 	csv, err := ReadCSV(files)
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/lint"
-	"github.com/agones-operator/agones-olm/pkg/lint/format"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 	"github.com/agones-operator/agones-olm/pkg/release/pack"
@@ -66,8 +65,8 @@ func (f *stageFlags) forPush(cmd *cobra.Command) {
 
 // parse turns the typed text into options.
 func (f *stageFlags) parse(cmd *cobra.Command) error {
-	if !slices.Contains(format.Names(), f.output) {
-		return usagef("there is no output format %q; choose from %s", f.output, strings.Join(format.Names(), ", "))
+	if !slices.Contains(lint.Formats(), f.output) {
+		return usagef("there is no output format %q; choose from %s", f.output, strings.Join(lint.Formats(), ", "))
 	}
 	if _, err := lint.New(lint.Options{Select: f.Select}); err != nil {
 		return usagef("--select: %w", err)

@@ -13,8 +13,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/bounded"
 	"github.com/agones-operator/agones-olm/pkg/lint"
-	"github.com/agones-operator/agones-olm/pkg/lint/format"
-	"github.com/agones-operator/agones-olm/pkg/lint/target"
+	"github.com/agones-operator/agones-olm/pkg/lint/load"
 )
 
 const maxBaseline = 256 << 20
@@ -47,14 +46,14 @@ With no target, the project's bundles and catalog are checked. The exit status i
 	}
 
 	cmd.Flags().StringSliceVar(&flags.selection, "select", nil, "run only these, as `SUITE|RULE,...` (default: every suite but community)")
-	cmd.Flags().StringVarP(&flags.output, "output", "o", "text", "`format`: "+strings.Join(format.Names(), ", "))
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "text", "`format`: "+strings.Join(lint.Formats(), ", "))
 	cmd.Flags().StringVar(&flags.against, "against", "", "earlier `CATALOG`, whose versions must keep their upgrade path")
 	cmd.Flags().StringVar(&flags.baseline, "baseline", "", "report only what is not in this `FILE`, written earlier with -o sarif")
 	cmd.Flags().BoolVar(&flags.verbose, "verbose", false, "show every finding, not the first few of each rule")
 	cmd.Flags().BoolVar(&flags.strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&flags.list, "list", false, "describe every suite and rule, and check nothing")
 
-	for flag, choices := range map[string][]string{"select": lint.Selectable(), "output": format.Names()} {
+	for flag, choices := range map[string][]string{"select": lint.Selectable(), "output": lint.Formats()} {
 		complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))
 	}
@@ -95,8 +94,8 @@ func (a *app) validate(cmd *cobra.Command, flags validateFlags, targets []string
 }
 
 func checkValidateUsage(cmd *cobra.Command, flags validateFlags, targets []string) error {
-	if !slices.Contains(format.Names(), flags.output) {
-		return usagef("there is no output format %q; choose from %s", flags.output, strings.Join(format.Names(), ", "))
+	if !slices.Contains(lint.Formats(), flags.output) {
+		return usagef("there is no output format %q; choose from %s", flags.output, strings.Join(lint.Formats(), ", "))
 	}
 	if _, err := lint.New(lint.Options{Select: flags.selection}); err != nil {
 		return usagef("--select: %w", err)
@@ -114,17 +113,17 @@ func checkValidateUsage(cmd *cobra.Command, flags validateFlags, targets []strin
 }
 
 // readBaseline gives an empty one for no name.
-func (a *app) readBaseline(name string) (format.Baseline, error) {
+func (a *app) readBaseline(name string) (lint.Baseline, error) {
 	if name == "" {
-		return format.Baseline{}, nil
+		return lint.Baseline{}, nil
 	}
 	data, err := bounded.ReadFile(a.resolve(name), maxBaseline)
 	if err != nil {
-		return format.Baseline{}, err
+		return lint.Baseline{}, err
 	}
-	baseline, err := format.ReadBaseline(data)
+	baseline, err := lint.ReadBaseline(data)
 	if err != nil {
-		return format.Baseline{}, fmt.Errorf("%s: %w", name, err)
+		return lint.Baseline{}, fmt.Errorf("%s: %w", name, err)
 	}
 	return baseline, nil
 }
@@ -182,7 +181,7 @@ func (a *app) targetChecker(cmd *cobra.Command, options lint.Options) (*lint.Che
 	return project.Checker(options.Select, options.Against)
 }
 
-func (a *app) findTargets(ctx context.Context, names ...string) ([]target.Target, error) {
+func (a *app) findTargets(ctx context.Context, names ...string) ([]load.Target, error) {
 	pull := func(reference string) (v1.Image, error) {
 		// The login in the environment is for publishing, and is not offered to whatever host a target names.
 		client, err := registryClient("")
@@ -192,9 +191,9 @@ func (a *app) findTargets(ctx context.Context, names ...string) ([]target.Target
 		return client.Image(ctx, reference)
 	}
 
-	var targets []target.Target
+	var targets []load.Target
 	for _, name := range names {
-		found, err := target.Find(a.resolve(name), pull)
+		found, err := load.FindTargets(a.resolve(name), pull)
 		if err != nil {
 			return nil, err
 		}

@@ -7,7 +7,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/agones-operator/agones-olm/pkg/preflight"
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
@@ -101,7 +100,7 @@ func (d *differ) definition(old, next CRD) {
 	was := scalar(old.root, "spec", "scope")
 	is := scalar(next.root, "spec", "scope")
 	if was != is {
-		d.add(place{}, preflight.Scope, Refuses, "scope changed from %s to %s", was, is)
+		d.add(place{}, checkScope, Refuses, "scope changed from %s to %s", was, is)
 	}
 
 	for _, v := range old.versions() {
@@ -109,7 +108,7 @@ func (d *differ) definition(old, next CRD) {
 		case next.version(name) != nil:
 			d.schema(place{name, name + ".^"}, old.schema(name), next.schema(name))
 		case name == old.Version:
-			d.add(place{path: name}, preflight.VersionRemoval, Refuses, "stored version removed")
+			d.add(place{path: name}, checkVersionRemoval, Refuses, "stored version removed")
 		default:
 			// Both OLMs refuse this on a cluster that ever stored the version.
 			d.changes = append(d.changes, located{Change: Change{Path: name, What: "version removed", V0: MayRefuse, V1: MayRefuse}})
@@ -158,7 +157,7 @@ func (d *differ) properties(p place, old, next *yaml.Node) {
 		case was == nil:
 			d.add(p.field(name), "", Accepts, "field added")
 		case is == nil:
-			d.add(p.field(name), preflight.FieldRemoval, Accepts, "field removed")
+			d.add(p.field(name), checkFieldRemoval, Accepts, "field removed")
 		default:
 			d.schema(p.field(name), was, is)
 		}

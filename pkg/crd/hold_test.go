@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/agones-operator/agones-olm/pkg/crd"
-	"github.com/agones-operator/agones-olm/pkg/preflight"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -138,7 +137,7 @@ func TestCompareAgreesWithThePreflightOnWholeSchemas(t *testing.T) {
 		fixture.Must(t, err)
 		next, err := crd.Definition(after[0])
 		fixture.Must(t, err)
-		refusals, err := preflight.Run(live, next)
+		refusals, err := crd.Preflight(live, next)
 		fixture.Must(t, err)
 
 		verdicts[len(refusals) > 0]++

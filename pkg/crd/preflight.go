@@ -1,95 +1,140 @@
 package crd
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
-	"go.yaml.in/yaml/v3"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
-	"github.com/agones-operator/agones-olm/pkg/memo"
-	"github.com/agones-operator/agones-olm/pkg/preflight"
-	"github.com/agones-operator/agones-olm/pkg/yamldoc"
+	"sigs.k8s.io/crdify/pkg/config"
+	"sigs.k8s.io/crdify/pkg/runner"
+	"sigs.k8s.io/crdify/pkg/validations"
+	"sigs.k8s.io/crdify/pkg/validations/crd/existingfieldremoval"
+	"sigs.k8s.io/crdify/pkg/validations/property"
 )
 
-// Definition decodes the whole CRD, which for a large one takes a tenth of a second.
-func Definition(c CRD) (*apiextensionsv1.CustomResourceDefinition, error) {
-	data, err := yamldoc.JSON(c.root)
-	if err != nil {
-		return nil, err
-	}
-	return decode(data)
+// This file asks the library behind OLM v1's CRD upgrade check, with OLM v1's settings, so that our verdict is the cluster's.
+
+// The library's checks that are not named after a schema's keyword.
+const (
+	checkUnhandled      = "unhandled"
+	checkFieldRemoval   = "existingFieldRemoval"
+	checkVersionRemoval = "storedVersionRemoval"
+	checkScope          = "scope"
+)
+
+// Refusal is one reason for which OLM v1 refuses to replace a CRD.
+type Refusal struct {
+	// At is an API version and a schema in it, such as v1.^.spec.ports.items. It is empty for the whole CRD.
+	At string
+	// Check is a keyword, such as enum, or one of the constants.
+	Check   string
+	Message string
 }
 
-func decode(data []byte) (*apiextensionsv1.CustomResourceDefinition, error) {
-	// This pass puts the keys in order.
-	var fields any
-	if err := json.Unmarshal(data, &fields); err != nil {
-		return nil, err
-	}
-	data, err := json.Marshal(fields)
-	if err != nil {
-		return nil, err
-	}
-	return preflight.Decode(data)
+// Path is At without the library's mark for the root of a schema.
+func (r Refusal) Path() string { return strings.Replace(r.At, ".^", "", 1) }
+
+func (r Refusal) String() string { return strings.TrimPrefix(r.Path()+": "+r.Message, ": ") }
+
+// preflightHandles reports whether the library has a check of that name. It refuses a change to any other keyword as checkUnhandled.
+func preflightHandles(check string) bool {
+	return slices.Contains(runner.DefaultRegistry().Registered(), check)
 }
 
-// refusals runs OLM v1's preflight.
-func refusals(old, next CRD) ([]preflight.Refusal, error) {
-	was, is := old.root, next.root
-	// It also compares a CRD's served versions with each other, for which it needs them whole.
-	if len(old.Served) < 2 && len(next.Served) < 2 {
-		was, is = trimmed(old, next)
-	}
-
-	// It reads no metadata, which alone tells the patches of a minor apart.
-	nothing := &yaml.Node{Kind: yaml.MappingNode}
-	before, oldErr := yamldoc.JSON(yamldoc.Replaced(was, nothing, "metadata"))
-	after, nextErr := yamldoc.JSON(yamldoc.Replaced(is, nothing, "metadata"))
-	if err := errors.Join(oldErr, nextErr); err != nil {
+// decodeOrdered reads a CRD's JSON. Its keys must be in order, as the API server leaves them, since defaults are compared as text.
+func decodeOrdered(data []byte) (*apiextensionsv1.CustomResourceDefinition, error) {
+	var definition apiextensionsv1.CustomResourceDefinition
+	if err := json.Unmarshal(data, &definition); err != nil {
 		return nil, err
 	}
 
-	return verdicts.Get(question{sha256.Sum256(before), sha256.Sum256(after)}, func() ([]preflight.Refusal, error) {
-		live, oldErr := decode(before)
-		wanted, nextErr := decode(after)
-		if err := errors.Join(oldErr, nextErr); err != nil {
-			return nil, err
+	// The API server would refuse a version without a schema, and the library cannot read one.
+	for i, v := range definition.Spec.Versions {
+		if v.Schema == nil {
+			definition.Spec.Versions[i].Schema = &apiextensionsv1.CustomResourceValidation{}
 		}
-		return preflight.Run(live, wanted)
-	})
+	}
+	return &definition, nil
 }
 
-// question holds the digests of the two CRDs that the preflight is given.
-type question struct{ before, after [sha256.Size]byte }
+var newRunner = sync.OnceValues(func() (*runner.Runner, error) {
+	settings := &config.Config{
+		Conversion:           config.ConversionPolicyIgnore,
+		UnhandledEnforcement: config.EnforcementPolicyError,
+		Validations: []config.ValidationConfig{
+			{Name: "description", Enforcement: config.EnforcementPolicyNone},
+			{Name: "enum", Enforcement: config.EnforcementPolicyError, Configuration: map[string]any{"additionPolicy": property.AdditionPolicyAllow}},
+		},
+	}
+	return runner.New(settings, runner.DefaultRegistry())
+})
 
-var verdicts = memo.NewRecent[question, []preflight.Refusal](32)
+// Preflight returns why next cannot replace live. A CRD that never was on a cluster counts as having used its storage version.
+func Preflight(live, next *apiextensionsv1.CustomResourceDefinition) ([]Refusal, error) {
+	checks, err := newRunner()
+	if err != nil {
+		return nil, fmt.Errorf("setting up OLM v1's preflight: %w", err)
+	}
+	results := checks.Run(withStoredVersions(live), next)
 
-// judge gives each of a CRD's changes the preflight's verdict. A refusal that none of them explains becomes a change.
-func judge(changes []located, refused []preflight.Refusal) []located {
-	for _, refusal := range refused {
-		explained := false
-		for i, c := range changes {
-			if c.explains(refusal) {
-				changes[i].V1 = Refuses
-				explained = true
+	refusals := refusalsOf("", results.CRDValidation)
+	for _, inVersion := range slices.Concat(results.SameVersionValidation, results.ServedVersionValidation) {
+		for _, inSchema := range inVersion.PropertyComparisons {
+			refusals = append(refusals, refusalsOf(inVersion.Version+"."+inSchema.Property, inSchema.ComparisonResults)...)
+		}
+	}
+
+	slices.SortFunc(refusals, func(a, b Refusal) int {
+		return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
+	})
+	return withoutEchoes(refusals), nil
+}
+
+func withStoredVersions(live *apiextensionsv1.CustomResourceDefinition) *apiextensionsv1.CustomResourceDefinition {
+	stored := *live
+	for _, v := range live.Spec.Versions {
+		if v.Storage && len(live.Status.StoredVersions) == 0 {
+			stored.Status.StoredVersions = []string{v.Name}
+		}
+	}
+	return &stored
+}
+
+func refusalsOf(at string, results []validations.ComparisonResult) []Refusal {
+	var refusals []Refusal
+	for _, result := range results {
+		for _, message := range result.Errors {
+			refusal := Refusal{At: at, Check: result.Name, Message: message}
+			switch result.Name {
+			case checkFieldRemoval:
+				refusal.At = strings.TrimPrefix(message, existingfieldremoval.ErrRemovedExistingField.Error()+" : ")
+				refusal.Message = "field removed"
+			case checkUnhandled:
+				refusal.Message = "changed in a way that OLM v1 cannot judge" // in place of a dump of both schemas
+			}
+			refusals = append(refusals, refusal)
+		}
+	}
+	return refusals
+}
+
+// withoutEchoes drops all else that is said of a removed field, and of the fields in it.
+func withoutEchoes(refusals []Refusal) []Refusal {
+	removed := map[string]bool{}
+	for _, r := range refusals {
+		removed[r.At] = removed[r.At] || r.Check == checkFieldRemoval
+	}
+
+	return slices.DeleteFunc(refusals, func(r Refusal) bool {
+		for i, char := range r.At {
+			if char == '.' && removed[r.At[:i]] {
+				return true
 			}
 		}
-		if !explained {
-			changes = append(changes, located{Change: Change{Path: refusal.Path(), What: refusal.Message, V1: Refuses}})
-		}
-	}
-	return slices.DeleteFunc(changes, func(c located) bool { return c.check == "description" && c.V1 == Accepts })
-}
-
-func (c located) explains(refusal preflight.Refusal) bool {
-	if refusal.Check != preflight.Unhandled {
-		return refusal.At == c.at && refusal.Check == c.check
-	}
-	// The preflight takes a map's value as one piece, and so refuses any change in it.
-	inMapValue := strings.HasPrefix(c.at+".", refusal.At+".additionalProperties.")
-	return inMapValue || refusal.At == c.at && !preflight.Handles(c.check)
+		return removed[r.At] && r.Check != checkFieldRemoval
+	})
 }

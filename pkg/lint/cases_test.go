@@ -8,7 +8,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/lint/linttest"
-	"github.com/agones-operator/agones-olm/pkg/lint/target"
+	"github.com/agones-operator/agones-olm/pkg/lint/load"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -39,7 +39,7 @@ func TestReportedFailures(t *testing.T) {
 			}
 			var options lint.Options
 			if c.against != "" {
-				earlier, err := target.Find(c.against, nil)
+				earlier, err := load.FindTargets(c.against, nil)
 				fixture.Must(t, err)
 				options.Against = earlier
 			}

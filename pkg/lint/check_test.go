@@ -7,10 +7,9 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/lint"
-	"github.com/agones-operator/agones-olm/pkg/lint/format"
 	"github.com/agones-operator/agones-olm/pkg/lint/linttest"
 	"github.com/agones-operator/agones-olm/pkg/lint/linttest/edit"
-	"github.com/agones-operator/agones-olm/pkg/lint/target"
+	"github.com/agones-operator/agones-olm/pkg/lint/load"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -21,9 +20,9 @@ func newChecker(t *testing.T, options lint.Options) *lint.Checker {
 	return c
 }
 
-func find(t *testing.T, arg string) []target.Target {
+func find(t *testing.T, arg string) []load.Target {
 	t.Helper()
-	targets, err := target.Find(arg, nil)
+	targets, err := load.FindTargets(arg, nil)
 	fixture.Must(t, err)
 	return targets
 }
@@ -37,7 +36,7 @@ func TestAWaiverSetsFindingsAsideAndSaysSo(t *testing.T) {
 	c := newChecker(t, lint.Options{Waivers: []lint.Waiver{{Rule: "categories", Reason: "There is none for games."}}})
 	files := linttest.Bundle(t, edit.CSV.Swap("Application Runtime", "Games")).FS()
 
-	report := lint.Merge(c.BundleAt("a", files), c.BundleAt("b", files))
+	report := lint.Merge(c.Bundle("a", files), c.Bundle("b", files))
 	if report.Failed(true) {
 		t.Errorf("failed with %v", report.Findings)
 	}
@@ -45,7 +44,7 @@ func TestAWaiverSetsFindingsAsideAndSaysSo(t *testing.T) {
 		t.Errorf("counted %d waived findings, want 2", report.Waived())
 	}
 
-	for _, format := range format.Names() {
+	for _, format := range lint.Formats() {
 		var out strings.Builder
 		fixture.Must(t, report.Write(&out, format))
 		if !strings.Contains(out.String(), "categories is waived (2 findings): There is none for games.") {
@@ -56,10 +55,10 @@ func TestAWaiverSetsFindingsAsideAndSaysSo(t *testing.T) {
 
 func TestACatalogIsComparedWithABundlesReport(t *testing.T) {
 	c := newChecker(t, lint.Options{})
-	bundle := c.BundleAt("b", linttest.Bundle(t, edit.CSV.Swap("1.30.0", "1.29.0")).FS())
+	bundle := c.Bundle("b", linttest.Bundle(t, edit.CSV.Swap("1.30.0", "1.29.0")).FS())
 
 	const want = `entry-matches-bundle: widgets.v1.2.0 disagrees with b: its minKubeVersion is "1.30.0" here and "1.29.0" there`
-	expectErrors(t, c.CatalogAt("c", linttest.Catalog(t).FS(), bundle), want)
+	expectErrors(t, c.Catalog("c", linttest.Catalog(t).FS(), bundle), want)
 }
 
 func TestANameEndsInTheFoldersOwn(t *testing.T) {
@@ -67,11 +66,11 @@ func TestANameEndsInTheFoldersOwn(t *testing.T) {
 	bundle := linttest.Bundle(t).FS()
 	operator := linttest.Operator(t).FS()
 
-	expectErrors(t, c.BundleAt("widgets/1.2.0", bundle), "")
-	expectErrors(t, c.BundleAt("widgets/1.3.0", bundle),
+	expectErrors(t, c.Bundle("widgets/1.2.0", bundle), "")
+	expectErrors(t, c.Bundle("widgets/1.3.0", bundle),
 		"check_operator_version_directory_name: the version is 1.2.0, but the bundle's folder is 1.3.0")
-	expectErrors(t, c.Submission("operators/widgets", operator), "")
-	expectErrors(t, c.Submission("operators/gears", operator),
+	expectErrors(t, c.OperatorFolder("operators/widgets", operator), "")
+	expectErrors(t, c.OperatorFolder("operators/gears", operator),
 		`check_operator_name: the package is "widgets", but the operator's folder is "gears"`)
 }
 
@@ -87,17 +86,16 @@ func TestTargetsAgainstAnEarlierCatalog(t *testing.T) {
 
 func TestAReleaseAndItsEdgeFromABundleAlone(t *testing.T) {
 	last := fixture.Sample(t, "1.2.0")
-	from := &lint.Release{Bundle: linttest.Release(t, "1.2.0", last.Files).Bundle}
+	from := linttest.Release(t, "1.2.0", last.Files).Bundle.Summary("old", "", nil)
 	to := linttest.Release(t, "1.3.0", last.As("1.3.0").Files, func(cfg *config.Config) { cfg.API.Version = "v1" })
 	c := newChecker(t, lint.Options{})
 
 	const want = "api-fixed: the operator's API is Sample (samples.charts.example.com, v1), " +
 		"but was Sample (samples.charts.example.com, v1alpha1) in sample-operator.v1.2.0"
-	expectErrors(t, c.Edge(from, to), want)
+	edges, err := c.Edges(t.Context(), []lint.Edge{{From: from, To: to.Bundle.Summary(to.Dir, to.Archive, to.Analysis)}})
+	fixture.Must(t, err)
+	expectErrors(t, edges[0], want)
 	expectErrors(t, c.Release(to), "")
-
-	to.Previous = from
-	expectErrors(t, c.Release(to), want)
 }
 
 func TestGraphsOfAnInvalidCatalog(t *testing.T) {

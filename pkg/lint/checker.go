@@ -5,16 +5,16 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
-	"github.com/agones-operator/agones-olm/pkg/lint/rule"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/catalog"
-	"github.com/agones-operator/agones-olm/pkg/lint/target"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 )
 
-// Options chooses the rules. pkg/check describes the fields.
+// Options chooses the rules.
 type Options struct {
+	// Select names suites and rules. Empty selects every suite that is not optional.
 	Select  []string
 	Waivers []Waiver
-	Against []target.Target
+	// Against holds earlier catalogs, whose versions must keep an upgrade path, whatever is selected.
+	Against []load.Target
 }
 
 // Checker runs the chosen rules. It is safe for concurrent use.
@@ -23,8 +23,9 @@ type Checker struct {
 	// waivers are listed by their rule.
 	waivers map[string][]Waiver
 	earlier []*load.Catalog
-	// keepsEnds has a bundle's report keep what the edges of a catalog need of it.
-	keepsEnds bool
+	cache   *load.Cache
+	// checksEdges has a bundle's report keep what the edges of a catalog need of it.
+	checksEdges bool
 }
 
 // New returns a Checker, or an error that names what is wrong with the options.
@@ -47,17 +48,17 @@ func New(options Options) (*Checker, error) {
 		return nil, err
 	}
 	if len(earlier) > 0 {
-		selected[catalog.UpgradePathRule] = true
-		selected[catalog.VersionsKeptRule] = true
+		selected[rules.UpgradePathRule] = true
+		selected[rules.VersionsKeptRule] = true
 	}
 
-	return &Checker{selected: selected, waivers: waivers, earlier: earlier}, nil
+	return &Checker{selected: selected, waivers: waivers, earlier: earlier, cache: load.NewCache()}, nil
 }
 
-// Run applies each selected rule to the one of the subjects that it takes, if there is one.
-func (c *Checker) Run(subjects ...rule.Subject) Report {
+// run applies each selected rule to the one of the subjects that it takes, if there is one.
+func (c *Checker) run(subjects ...rules.Subject) Report {
 	report := Report{outcomes: map[string]outcome{}}
-	for _, r := range allRules() {
+	for _, r := range rules.All() {
 		selected := c.selected[r.Name]
 		if !selected && !r.Gate {
 			continue
@@ -84,6 +85,6 @@ func (c *Checker) Run(subjects ...rule.Subject) Report {
 }
 
 // wants reports whether any selected rule takes that type of subject.
-func (c *Checker) wants(s rule.Subject) bool {
-	return slices.ContainsFunc(allRules(), func(r rule.Rule) bool { return c.selected[r.Name] && r.Takes(s) })
+func (c *Checker) wants(s rules.Subject) bool {
+	return slices.ContainsFunc(rules.All(), func(r rules.Rule) bool { return c.selected[r.Name] && r.Takes(s) })
 }

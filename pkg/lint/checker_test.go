@@ -11,13 +11,14 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/lint/linttest"
 	"github.com/agones-operator/agones-olm/pkg/lint/linttest/edit"
-	"github.com/agones-operator/agones-olm/pkg/lint/target"
+	"github.com/agones-operator/agones-olm/pkg/lint/load"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 )
 
 func TestFixturesPassEveryRule(t *testing.T) {
 	// The fixture has the layout that OpenShift's repository takes, which OperatorHub.io's refuses.
 	var suites []string
-	for _, suite := range lint.Suites {
+	for _, suite := range rules.Suites {
 		if suite.Name != "operatorhub-io" {
 			suites = append(suites, suite.Name)
 		}
@@ -62,7 +63,7 @@ func TestNewRefuses(t *testing.T) {
 		"cannot waive olm-v1 without a reason":                    waiving("olm-v1", " "),
 		`for the object "metrics": write KIND/NAME`:               {Waivers: []lint.Waiver{{Rule: "olm-v1", Reason: "v0", Object: "metrics"}}},
 		"cannot waive bundle-load: the other rules depend on it":  waiving("bundle-load", "why not"),
-		"there is no catalog to compare with in old":              {Against: []target.Target{target.Bundle{Name: "old"}}},
+		"there is no catalog to compare with in old":              {Against: []load.Target{load.BundleTarget{Name: "old"}}},
 		"reading the earlier catalog: old/manifests/crd":          {Against: linttest.Earlier(linttest.Bundle(t))},
 	} {
 		if _, err := lint.New(options); err == nil || !strings.Contains(err.Error(), want) {
@@ -119,7 +120,7 @@ func TestReportsAreTheSameEveryTime(t *testing.T) {
 	reports := make([]lint.Report, 8)
 	var group sync.WaitGroup
 	for i := range reports {
-		group.Go(func() { reports[i] = c.Bundle(linttest.ReadBundle("b", files)) })
+		group.Go(func() { reports[i] = c.Bundle("b", files) })
 	}
 	group.Wait()
 

@@ -13,7 +13,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/lint/linttest"
 	"github.com/agones-operator/agones-olm/pkg/lint/linttest/edit"
-	"github.com/agones-operator/agones-olm/pkg/lint/load"
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
@@ -41,7 +40,7 @@ func fullOperator(t testing.TB) fileset.Set {
 }
 
 func checkOperator(c *lint.Checker, files fileset.Set) lint.Report {
-	return c.Operator(load.ReadOperatorFolder("widgets", "widgets", files.FS()), "")
+	return c.OperatorFolder("widgets", files.FS())
 }
 
 // Changing bytes seldom gets past the parser. This puts well-formed values of the wrong sort in every place.
@@ -53,7 +52,7 @@ func TestNoValueInAnyPlaceStopsARule(t *testing.T) {
 		mustFinish(t, checkOperator(c, files))
 	})
 	withEachValueWrong(t, random, linttest.Catalog(t), func(files fileset.Set) {
-		mustFinish(t, c.Catalog(load.ReadCatalog(".", files.FS())))
+		mustFinish(t, c.Catalog(".", files.FS()))
 	})
 }
 
@@ -126,8 +125,8 @@ func FuzzCatalog(f *testing.F) {
 	f.Add([]byte(edit.AsJSON(string(files[name]))))
 
 	c := linttest.CheckerWith(f, lint.Options{Select: lint.Selectable(), Against: linttest.Earlier(files)})
-	bundle := c.Bundle(linttest.ReadBundle("b", linttest.Bundle(f).FS()))
+	bundle := c.Bundle("b", linttest.Bundle(f).FS())
 	f.Fuzz(func(t *testing.T, data []byte) {
-		mustFinish(t, c.Catalog(load.ReadCatalog(".", fileset.Set{name: data}.FS()), bundle))
+		mustFinish(t, c.Catalog(".", fileset.Set{name: data}.FS(), bundle))
 	})
 }

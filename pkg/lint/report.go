@@ -5,12 +5,10 @@ import (
 	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/lint/format"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/catalog"
-	"github.com/agones-operator/agones-olm/pkg/lint/upgrade"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 )
 
-// Report is the result of a run. It keeps nothing large of what was read. pkg/check exports its fields.
+// Report is the result of a run. It keeps nothing large of what was read.
 type Report struct {
 	// Findings are sorted by file and line, and leave out what was waived.
 	Findings []finding.Finding
@@ -18,10 +16,8 @@ type Report struct {
 	// outcomes has each rule that had a subject.
 	outcomes          map[string]outcome
 	bundles, catalogs int
-	// summaries let a catalog be compared with bundles that were checked earlier.
-	summaries []catalog.Summary
-	// ends do the same for its edges. Only a run with a catalog keeps them.
-	ends []*upgrade.End
+	// checked lets a catalog be compared with the bundles that the report is about.
+	checked []*rules.CheckedBundle
 	// known is what a baseline has taken out of Findings.
 	known []finding.Finding
 }
@@ -31,13 +27,13 @@ type outcome struct {
 	// blocked says that a subject was too broken for the rule to run.
 	blocked bool
 	// waived has an entry for each waiver of the rule.
-	waived []format.Waived
+	waived []waiverCount
 }
 
 func (o outcome) plus(other outcome) outcome {
 	sum := outcome{blocked: o.blocked || other.blocked, waived: slices.Clone(o.waived)}
 	for _, w := range other.waived {
-		i := slices.IndexFunc(sum.waived, func(known format.Waived) bool { return known.Scope == w.Scope })
+		i := slices.IndexFunc(sum.waived, func(known waiverCount) bool { return known.Scope == w.Scope })
 		if i < 0 {
 			sum.waived = append(sum.waived, w)
 		} else {
@@ -52,8 +48,7 @@ func Merge(reports ...Report) Report {
 	all := Report{outcomes: map[string]outcome{}}
 	for _, r := range reports {
 		all.Findings = append(all.Findings, r.Findings...)
-		all.summaries = append(all.summaries, r.summaries...)
-		all.ends = append(all.ends, r.ends...)
+		all.checked = append(all.checked, r.checked...)
 		all.known = append(all.known, r.known...)
 		all.bundles += r.bundles
 		all.catalogs += r.catalogs
@@ -96,20 +91,20 @@ func (r Report) Rules() []string {
 }
 
 // Write prints r in the format of that name.
-func (r Report) Write(w io.Writer, name string) error { return format.Write(w, name, r.shown()) }
+func (r Report) Write(w io.Writer, name string) error { return writeFormat(w, name, r.shown()) }
 
 // WriteVerbose is Write with no finding left out of text.
 func (r Report) WriteVerbose(w io.Writer, name string) error {
 	shown := r.shown()
 	shown.Verbose = true
-	return format.Write(w, name, shown)
+	return writeFormat(w, name, shown)
 }
 
-func (r Report) shown() format.Report {
-	return format.Report{Findings: r.Findings, Results: r.results(), Bundles: r.bundles, Catalogs: r.catalogs}
+func (r Report) shown() shownReport {
+	return shownReport{Findings: r.Findings, Results: r.results(), Bundles: r.bundles, Catalogs: r.catalogs}
 }
 
-func (r Report) results() []format.Result {
+func (r Report) results() []ruleResult {
 	errors := map[string][]finding.Finding{}
 	warnings := map[string][]finding.Finding{}
 	for _, f := range r.Findings {
@@ -125,11 +120,11 @@ func (r Report) results() []format.Result {
 		known[f.Rule] = append(known[f.Rule], f)
 	}
 
-	var results []format.Result
-	for _, suite := range Suites {
+	var results []ruleResult
+	for _, suite := range rules.Suites {
 		for _, each := range suite.Rules {
 			o, ran := r.outcomes[each.Name]
-			result := format.Result{
+			result := ruleResult{
 				Suite:    suite.Name,
 				Rule:     each.Name,
 				About:    each.About,

@@ -1,111 +1,119 @@
 package lint
 
 import (
+	"context"
 	"io/fs"
 	"path"
 
+	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/crd"
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
 	"github.com/agones-operator/agones-olm/pkg/lint/parallel"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/catalog"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/community"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/release"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/validator"
-	"github.com/agones-operator/agones-olm/pkg/lint/upgrade"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 )
 
-// Bundle checks one bundle.
-func (c *Checker) Bundle(b *load.Bundle) Report {
-	report := c.Run(b, validator.For(b))
+// Bundle checks the registry+v1 bundle at the root of fsys. Findings name their files under name.
+func (c *Checker) Bundle(name string, fsys fs.FS) Report {
+	return c.bundle(load.ReadBundle(load.Source{Name: name, Folder: path.Base(name)}, fsys, c.cache))
+}
+
+// Catalog checks the file-based catalog in fsys, and compares its entries with the bundles that the reports are about.
+func (c *Checker) Catalog(name string, fsys fs.FS, bundles ...Report) Report {
+	return c.catalog(load.ReadCatalog(name, fsys), bundles, false)
+}
+
+// OperatorFolder checks operators/PACKAGE of a community repository, and every bundle in it.
+func (c *Checker) OperatorFolder(name string, fsys fs.FS) Report {
+	return c.operatorFolder(load.ReadOperatorFolder(name, path.Base(name), fsys), "")
+}
+
+// Release checks that one of the project's own bundles fits its chart.
+func (c *Checker) Release(r *rules.Release) Report { return c.run(r) }
+
+// Edge is an upgrade from one of the project's own versions to another.
+type Edge struct{ From, To *bundle.Summary }
+
+// Edges returns a report for each upgrade. Edges to one version should stand together: where neighbours start from the
+// same CRDs, as the patches of a minor mostly do, only the first is warned of their changes.
+func (c *Checker) Edges(ctx context.Context, edges []Edge) ([]Report, error) {
+	crds := crd.NewComparer()
+	subjects := make([]rules.Edge, len(edges))
+	for i, e := range edges {
+		repeats := i > 0 && e.To == edges[i-1].To && e.From.HasSameCRDs(edges[i-1].From)
+		subjects[i] = rules.Edge{From: e.From, To: e.To, CRDs: crds, RepeatsCRDs: repeats}
+	}
+
+	reports := parallel.Map(subjects, func(e rules.Edge) Report {
+		if ctx.Err() != nil {
+			return Report{}
+		}
+		return c.run(e)
+	})
+	return reports, context.Cause(ctx)
+}
+
+func (c *Checker) bundle(b *load.Bundle) Report {
+	report := c.run(b, rules.ForSDK(b))
 	report.bundles = 1
 	if b.Usable() {
-		report.summaries = []catalog.Summary{catalog.Summarize(b)}
-	}
-	if b.Usable() && c.keepsEnds {
-		report.ends = []*upgrade.End{upgrade.EndOf(b)}
+		report.checked = []*rules.CheckedBundle{rules.Checked(b, c.checksEdges)}
 	}
 	return report
 }
 
-// Catalog checks the only catalog of a run, and compares its entries with the bundles that the reports are about.
-func (c *Checker) Catalog(loaded *load.Catalog, bundles ...Report) Report {
-	return c.catalog(loaded, bundles, false)
-}
-
 func (c *Checker) catalog(loaded *load.Catalog, bundles []Report, amongOthers bool) Report {
-	withBundles := catalog.WithBundles{Catalog: loaded}
-	withEdges := catalog.WithEdges{Catalog: loaded}
+	var checked []*rules.CheckedBundle
 	for _, r := range bundles {
-		withEdges.Ends = append(withEdges.Ends, r.ends...)
-		withBundles.Bundles = append(withBundles.Bundles, r.summaries...)
+		checked = append(checked, r.checked...)
 	}
-	withEarlier := catalog.WithEarlier{Catalog: loaded, Earlier: c.earlier, AmongOthers: amongOthers}
 
-	report := c.Run(loaded, withBundles, withEdges, withEarlier)
+	report := c.run(
+		loaded,
+		rules.CatalogWithBundles{Catalog: loaded, Bundles: checked},
+		rules.CatalogWithEdges{Catalog: loaded, Bundles: checked},
+		rules.CatalogWithEarlier{Catalog: loaded, Earlier: c.earlier, AmongOthers: amongOthers},
+	)
 	report.catalogs = 1
 	return report
 }
 
-// Operator checks an operator's folder, and the bundle in its folder named only, or all its bundles if that is empty.
-func (c *Checker) Operator(operator *load.OperatorFolder, only string) Report {
+// operatorFolder checks an operator's folder, and the bundle in its folder named only, or all its bundles if that is empty.
+func (c *Checker) operatorFolder(operator *load.OperatorFolder, only string) Report {
 	folders := operator.BundleFolders()
 	// The other bundles are read only for the rules that compare them.
-	if only != "" && !c.wants(&community.Submission{}) {
+	if only != "" && !c.wants(&rules.Submission{}) {
 		folders = []string{only}
 	}
 	if len(folders) == 0 {
 		fault := finding.In(operator.Name).Errorf("the folder holds no bundle").
 			WithRemedy("Add a folder for each version, with manifests/ and metadata/.")
-		return c.Bundle(load.UnreadableBundle(operator.Name, fault))
+		return c.bundle(load.UnreadableBundle(operator.Name, fault))
 	}
 
 	type checked struct {
 		report Report
 		// versions is empty for a bundle without a CSV.
-		versions []community.Version
+		versions []rules.SubmittedVersion
 	}
 	results := parallel.Map(folders, func(folder string) checked {
 		var result checked
-		b := operator.ReadBundle(folder)
+		b := operator.ReadBundle(folder, c.cache)
 		if only == "" || only == folder {
-			result.report = c.Bundle(b)
+			result.report = c.bundle(b)
 		}
 		if b.Usable() {
-			result.versions = []community.Version{community.VersionOf(b)}
+			result.versions = []rules.SubmittedVersion{rules.SubmittedVersionOf(b)}
 		}
 		return result
 	})
 
 	var reports []Report
-	var versions []community.Version
+	var versions []rules.SubmittedVersion
 	for _, result := range results {
 		reports = append(reports, result.report)
 		versions = append(versions, result.versions...)
 	}
-	reports = append(reports, c.Run(community.Submit(operator, versions, only)))
+	reports = append(reports, c.run(rules.Submit(operator, versions, only)))
 	return Merge(reports...)
 }
-
-// Release is one of the project's own versions: what its chart renders, beside its bundle.
-type Release = release.Release
-
-// BundleAt checks the registry+v1 bundle at the root of fsys. Findings name their files under name.
-func (c *Checker) BundleAt(name string, fsys fs.FS) Report {
-	return c.Bundle(load.ReadBundle(load.Source{Name: name, Folder: path.Base(name)}, fsys))
-}
-
-// CatalogAt checks the file-based catalog in fsys, and compares its entries with the bundles that the reports are about.
-func (c *Checker) CatalogAt(name string, fsys fs.FS, bundles ...Report) Report {
-	return c.Catalog(load.ReadCatalog(name, fsys), bundles...)
-}
-
-// Submission checks an operator's folder of a community repository, operators/PACKAGE, and every bundle in it.
-func (c *Checker) Submission(name string, fsys fs.FS) Report {
-	return c.Operator(load.ReadOperatorFolder(name, path.Base(name), fsys), "")
-}
-
-// Release runs the release suite.
-func (c *Checker) Release(r *Release) Report { return c.Run(release.Version{Release: r}) }
-
-// Edge runs only the rules about the upgrade from one release to another.
-func (c *Checker) Edge(from, to *Release) Report { return c.Run(release.Edge{From: from, To: to}) }

@@ -1,50 +1,21 @@
-// Package lint runs named rules over bundles, catalogs and releases. pkg/check is its public front.
+// Package lint validates bundles, catalogs and the project's own versions.
 //
-// A run flows one way: target finds what to check, load reads it, the suites under rules/ give findings,
-// and format writes the report.
+// A run flows one way: package load finds and reads what is to be checked, a Checker applies the chosen rules of
+// package rules to it, and the format_ files here write the Report.
 package lint
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/lint/format"
-	"github.com/agones-operator/agones-olm/pkg/lint/rule"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/bundle"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/catalog"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/community"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/installable"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/operatorframework"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/release"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/scorecard"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 )
-
-// Suites is the table of every rule, in the order of reports and of the reference.
-var Suites = []rule.Suite{
-	scorecard.Suite,
-	bundle.Suite,
-	operatorframework.Suite,
-	installable.Suite,
-	catalog.Suite,
-	community.Suite,
-	community.OperatorHubSuite,
-	release.Suite,
-}
-
-func allRules() []rule.Rule {
-	var rules []rule.Rule
-	for _, s := range Suites {
-		rules = append(rules, s.Rules...)
-	}
-	return rules
-}
 
 func ruleNames() []string {
 	var names []string
-	for _, r := range allRules() {
+	for _, r := range rules.All() {
 		names = append(names, r.Name)
 	}
 	return names
@@ -53,7 +24,7 @@ func ruleNames() []string {
 // Selectable returns the names of all suites, then of all rules.
 func Selectable() []string {
 	var names []string
-	for _, s := range Suites {
+	for _, s := range rules.Suites {
 		names = append(names, s.Name)
 	}
 	return append(names, ruleNames()...)
@@ -73,7 +44,7 @@ func selectRules(selection []string) (map[string]bool, error) {
 	}
 
 	noneNamed := len(wanted) == 0
-	for _, s := range Suites {
+	for _, s := range rules.Suites {
 		byDefault := noneNamed && !s.Optional
 		if wanted[s.Name] || byDefault {
 			wanted[s.Name] = true
@@ -82,13 +53,10 @@ func selectRules(selection []string) (map[string]bool, error) {
 	}
 
 	selected := map[string]bool{}
-	for _, s := range Suites {
+	for _, s := range rules.Suites {
 		for _, r := range s.Rules {
 			selected[r.Name] = wanted[r.Name] || wanted[s.Name]
 		}
 	}
 	return selected, nil
 }
-
-// WriteRules describes every suite and rule, for a terminal.
-func WriteRules(w io.Writer) error { return format.WriteRules(w, Suites) }

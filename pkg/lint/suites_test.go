@@ -4,10 +4,11 @@ import (
 	"testing"
 
 	"github.com/agones-operator/agones-olm/pkg/lint"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 )
 
 func TestRulesAreDescribed(t *testing.T) {
-	for _, suite := range lint.Suites {
+	for _, suite := range rules.Suites {
 		for _, r := range suite.Rules {
 			if r.About == "" || r.Remedy == "" {
 				t.Errorf("%s lacks a description or a remedy", r.Name)

@@ -11,14 +11,13 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
 	"github.com/agones-operator/agones-olm/pkg/lint/parallel"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/catalog"
-	"github.com/agones-operator/agones-olm/pkg/lint/target"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 // Targets checks them all, and compares the catalogs with the bundles.
-func (c *Checker) Targets(ctx context.Context, targets []target.Target) (Report, error) {
-	catalogs, others := target.Split(target.Distinct(targets))
+func (c *Checker) Targets(ctx context.Context, targets []load.Target) (Report, error) {
+	catalogs, others := load.SplitTargets(load.DistinctTargets(targets))
 	if len(c.earlier) > 0 && len(catalogs) == 0 {
 		return Report{}, fmt.Errorf("there is no catalog among the targets to compare with %s", c.earlier[0].Name)
 	}
@@ -27,8 +26,8 @@ func (c *Checker) Targets(ctx context.Context, targets []target.Target) (Report,
 		go apiserver.Prepare() // while the first bundle is read
 	}
 	run := *c
-	run.keepsEnds = len(catalogs) > 0 && c.wants(catalog.WithEdges{})
-	bundleReports := parallel.Map(others, func(t target.Target) Report {
+	run.checksEdges = len(catalogs) > 0 && c.wants(rules.CatalogWithEdges{})
+	bundleReports := parallel.Map(others, func(t load.Target) Report {
 		if ctx.Err() != nil {
 			return Report{}
 		}
@@ -37,7 +36,7 @@ func (c *Checker) Targets(ctx context.Context, targets []target.Target) (Report,
 
 	// Two at a time, since a catalog may be large. The second has the processors that a catalog of one file leaves idle.
 	amongOthers := len(catalogs) > 1
-	catalogReports := parallel.MapUpTo(2, catalogs, func(t target.Catalog) Report {
+	catalogReports := parallel.MapUpTo(2, catalogs, func(t load.CatalogTarget) Report {
 		if ctx.Err() != nil {
 			return Report{}
 		}
@@ -46,19 +45,19 @@ func (c *Checker) Targets(ctx context.Context, targets []target.Target) (Report,
 	return Merge(append(bundleReports, catalogReports...)...), ctx.Err()
 }
 
-func (c *Checker) bundlesOf(t target.Target) Report {
+func (c *Checker) bundlesOf(t load.Target) Report {
 	switch t := t.(type) {
-	case target.Bundle:
-		return c.Bundle(t.Read())
-	case target.Operator:
-		return c.Operator(t.Read(), t.Only)
+	case load.BundleTarget:
+		return c.bundle(t.Read(c.cache))
+	case load.OperatorTarget:
+		return c.operatorFolder(t.Read(), t.Only)
 	}
 	return Report{}
 }
 
 // Graphs returns the upgrade graph of every package in the catalogs among the targets, valid or not.
-func Graphs(targets []target.Target) ([]graph.Package, error) {
-	catalogs, _ := target.Split(targets)
+func Graphs(targets []load.Target) ([]graph.Package, error) {
+	catalogs, _ := load.SplitTargets(targets)
 
 	var packages []graph.Package
 	for _, t := range catalogs {
@@ -78,8 +77,8 @@ func Graphs(targets []target.Target) ([]graph.Package, error) {
 	return packages, nil
 }
 
-func readEarlier(targets []target.Target) ([]*load.Catalog, error) {
-	catalogs, _ := target.Split(targets)
+func readEarlier(targets []load.Target) ([]*load.Catalog, error) {
+	catalogs, _ := load.SplitTargets(targets)
 	if len(targets) > 0 && len(catalogs) == 0 {
 		return nil, fmt.Errorf("there is no catalog to compare with in %s", targets[0])
 	}
@@ -96,7 +95,7 @@ func readEarlier(targets []target.Target) ([]*load.Catalog, error) {
 }
 
 // readWhole is for a catalog that is used and not checked, so that its first unreadable file is an error.
-func readWhole(t target.Catalog) (*load.Catalog, error) {
+func readWhole(t load.CatalogTarget) (*load.Catalog, error) {
 	loaded := t.Read()
 	if loaded.Usable() {
 		return loaded, nil

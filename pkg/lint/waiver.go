@@ -7,23 +7,27 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/lint/format"
-	"github.com/agones-operator/agones-olm/pkg/lint/rule"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 )
 
-// Waiver sets aside findings of one rule. pkg/check describes the fields.
-type Waiver struct{ Rule, Reason, File, Object string }
+// Waiver sets aside findings of one rule.
+type Waiver struct {
+	Rule, Reason string
+	// File and Object narrow the waiver, and may have the wildcards of path.Match. File is the end of the path of a file
+	// or folder. Object is KIND/NAME: a finding's own Object, or one that its message names.
+	File, Object string
+}
 
 func (w Waiver) check() error {
-	rules := allRules()
-	i := slices.IndexFunc(rules, func(r rule.Rule) bool { return r.Name == w.Rule })
+	all := rules.All()
+	i := slices.IndexFunc(all, func(r rules.Rule) bool { return r.Name == w.Rule })
 	_, fileErr := path.Match(w.File, "")
 	_, objectErr := path.Match(w.Object, "")
 
 	switch {
 	case i < 0:
 		return fmt.Errorf("cannot waive %q: there is no such rule%s", w.Rule, finding.Suggest(w.Rule, ruleNames()))
-	case rules[i].Gate:
+	case all[i].Gate:
 		return fmt.Errorf("cannot waive %s: the other rules depend on it", w.Rule)
 	case strings.TrimSpace(w.Reason) == "":
 		return fmt.Errorf("cannot waive %s without a reason", w.Rule)
@@ -44,11 +48,11 @@ func (w Waiver) scope() string {
 }
 
 // waive returns the findings that none of the waivers covers, and how many each did cover.
-func waive(waivers []Waiver, found []finding.Finding) (left []finding.Finding, waived []format.Waived) {
+func waive(waivers []Waiver, found []finding.Finding) (left []finding.Finding, waived []waiverCount) {
 	for _, w := range waivers {
 		before := len(found)
 		found = slices.DeleteFunc(found, w.covers)
-		waived = append(waived, format.Waived{Scope: w.scope(), Reason: w.Reason, Count: before - len(found)})
+		waived = append(waived, waiverCount{Scope: w.scope(), Reason: w.Reason, Count: before - len(found)})
 	}
 	return found, waived
 }

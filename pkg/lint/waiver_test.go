@@ -7,7 +7,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/lint/linttest"
 	"github.com/agones-operator/agones-olm/pkg/lint/linttest/edit"
-	"github.com/agones-operator/agones-olm/pkg/lint/load"
 )
 
 func TestAWaiverCoversOnlyWhatItNames(t *testing.T) {
@@ -32,7 +31,7 @@ func TestAWaiverCoversOnlyWhatItNames(t *testing.T) {
 	} {
 		waiver := lint.Waiver{Rule: "known-fields", Reason: "Known.", File: c.file, Object: c.object}
 		checker := linttest.CheckerWith(t, lint.Options{Select: []string{"known-fields"}, Waivers: []lint.Waiver{waiver}})
-		report := checker.Bundle(linttest.ReadBundle("bundles/1.2.0", files))
+		report := checker.Bundle("bundles/1.2.0", files)
 
 		var keys []string
 		for _, f := range report.Findings {
@@ -56,7 +55,7 @@ func TestAWaiverNamesABlobOrWhatAMessageNames(t *testing.T) {
 		{Rule: "opm-validate", Object: "bundle/widgets.v1.0.0", Reason: "Withdrawn."},
 	}})
 
-	report := checker.Catalog(load.ReadCatalog(".", files.FS()))
+	report := checker.Catalog(".", files.FS())
 	linttest.Passes(t, report)
 	for _, want := range []string{
 		"catalog-fields is waived for olm.channel/stable (1 finding): Ours.",

@@ -11,7 +11,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/install"
 	"github.com/agones-operator/agones-olm/pkg/lint"
-	"github.com/agones-operator/agones-olm/pkg/lint/target"
+	"github.com/agones-operator/agones-olm/pkg/lint/load"
 	"github.com/agones-operator/agones-olm/pkg/release"
 	"github.com/agones-operator/agones-olm/pkg/release/pack"
 	"github.com/agones-operator/agones-olm/pkg/release/source"
@@ -78,7 +78,7 @@ func (p *Project) Release(ctx context.Context, options Options) *Summary {
 }
 
 // Checker returns the chosen rules, less those that the config waives.
-func (p *Project) Checker(selection []string, against []target.Target) (*lint.Checker, error) {
+func (p *Project) Checker(selection []string, against []load.Target) (*lint.Checker, error) {
 	return p.inner().Checker(selection, against)
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/release/pack"
@@ -54,7 +55,7 @@ func (p *Project) assemble(ctx context.Context, o order, to destination, summary
 	}
 
 	admitter := verify.Admitter{Config: p.Config, Gate: o.gate, Before: to.before}
-	neighbours, stop := stage.Ahead(ctx, func(ctx context.Context) (map[version.Version]verify.End, error) {
+	neighbours, stop := stage.Ahead(ctx, func(ctx context.Context) (map[version.Version]*bundle.Summary, error) {
 		return admitter.Neighbours(ctx, before.Expected(o.versions))
 	})
 	defer stop()
@@ -118,7 +119,7 @@ func (p *Project) assemble(ctx context.Context, o order, to destination, summary
 // admit returns the builds whose edges are sound, and that need not wait for a missing minor.
 func (p *Project) admit(ctx context.Context, o order, admitter verify.Admitter, found prepared, summary *Summary) ([]pack.Build, error) {
 	before := admitter.Before
-	ends := map[version.Version]verify.End{}
+	ends := map[version.Version]*bundle.Summary{}
 	for v, candidate := range found.candidates {
 		ends[v] = candidate.End
 	}

@@ -94,7 +94,7 @@ func (p *Project) checkSubmission(folder string, s export.Submission, added file
 		maps.Copy(files, s.Existing)
 	}
 
-	report := checker.Submission(folder, files.FS())
+	report := checker.OperatorFolder(folder, files.FS())
 	if !report.Failed(false) {
 		for _, warning := range report.Findings {
 			p.Progress.Say(fmt.Sprintf("Warning: %s. %s", warning.Message, warning.Remedy))

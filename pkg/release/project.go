@@ -18,7 +18,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/lint"
-	"github.com/agones-operator/agones-olm/pkg/lint/target"
+	"github.com/agones-operator/agones-olm/pkg/lint/load"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/release/pack"
@@ -47,7 +47,7 @@ type Project struct {
 func (p *Project) Paths() worktree.Paths { return worktree.Paths{Dir: p.Dir, Config: p.Config} }
 
 // Checker returns the chosen rules, less those that the config waives.
-func (p *Project) Checker(selection []string, against []target.Target) (*lint.Checker, error) {
+func (p *Project) Checker(selection []string, against []load.Target) (*lint.Checker, error) {
 	options := lint.Options{Select: selection, Against: against}
 	for _, waiver := range p.Config.Waivers {
 		options.Waivers = append(options.Waivers, lint.Waiver(waiver))

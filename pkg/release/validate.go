@@ -11,6 +11,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/lint"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 	"github.com/agones-operator/agones-olm/pkg/release/source"
 	"github.com/agones-operator/agones-olm/pkg/release/stage"
 	"github.com/agones-operator/agones-olm/pkg/release/verify"
@@ -21,7 +22,7 @@ import (
 // validated is one version on disk, checked by itself.
 type validated struct {
 	report lint.Report
-	end    verify.End
+	end    *bundle.Summary
 }
 
 // Validate checks the project's bundles and catalog as they are on disk, and each bundle against what its chart renders.
@@ -47,7 +48,7 @@ func (p *Project) Validate(ctx context.Context, checker *lint.Checker) (lint.Rep
 		return lint.Report{}, err
 	}
 	bundles := lint.Merge(ours, p.validateOtherFolders(charts, checker))
-	catalogReport := checker.CatalogAt(paths.Shown(paths.Catalog()), os.DirFS(paths.OnDisk(paths.Catalog())), bundles)
+	catalogReport := checker.Catalog(paths.Shown(paths.Catalog()), os.DirFS(paths.OnDisk(paths.Catalog())), bundles)
 	return lint.Merge(bundles, catalogReport), nil
 }
 
@@ -61,7 +62,7 @@ func (p *Project) validateVersions(ctx context.Context, charts source.Charts, ch
 
 	var reports []lint.Report
 	var versions []version.Version
-	ends := map[version.Version]verify.End{}
+	ends := map[version.Version]*bundle.Summary{}
 	for _, result := range results {
 		if errors.Is(result.Err, chart.ErrObsolete) {
 			continue
@@ -87,7 +88,7 @@ func (p *Project) validateVersion(ctx context.Context, charts source.Charts, che
 	report := checker.Release(onDisk)
 	dir := p.Paths().OnDisk(p.Paths().Bundle(v))
 	if _, err := os.Stat(dir); err == nil {
-		report = lint.Merge(report, checker.BundleAt(onDisk.Dir, os.DirFS(dir)))
+		report = lint.Merge(report, checker.Bundle(onDisk.Dir, os.DirFS(dir)))
 	}
 
 	if onDisk.Err != nil {
@@ -97,11 +98,11 @@ func (p *Project) validateVersion(ctx context.Context, charts source.Charts, che
 }
 
 // releaseOnDisk pairs today's render of the chart with the bundle on disk.
-func (p *Project) releaseOnDisk(ctx context.Context, charts source.Charts, v version.Version) *lint.Release {
+func (p *Project) releaseOnDisk(ctx context.Context, charts source.Charts, v version.Version) *rules.Release {
 	paths := p.Paths()
 	s, err := charts.Generate(ctx, v)
 	if err != nil {
-		return &lint.Release{Dir: paths.Shown(paths.Bundle(v)), Archive: paths.Shown(paths.Archive(v)), Config: p.Config, Err: err}
+		return &rules.Release{Dir: paths.Shown(paths.Bundle(v)), Archive: paths.Shown(paths.Archive(v)), Config: p.Config, Err: err}
 	}
 
 	onDisk := verify.ReleaseOf(paths, s)
@@ -131,7 +132,7 @@ func (p *Project) validateOtherFolders(charts source.Charts, checker *lint.Check
 		dir := path.Join(paths.Bundles(), entry.Name())
 		hidden := strings.HasPrefix(entry.Name(), ".")
 		if entry.IsDir() && !hidden && !ours[dir] {
-			reports = append(reports, checker.BundleAt(paths.Shown(dir), os.DirFS(paths.OnDisk(dir))))
+			reports = append(reports, checker.Bundle(paths.Shown(dir), os.DirFS(paths.OnDisk(dir))))
 		}
 	}
 	return lint.Merge(reports...)

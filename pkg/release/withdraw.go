@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/lint"
-	"github.com/agones-operator/agones-olm/pkg/lint/target"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/release/attest"
 	"github.com/agones-operator/agones-olm/pkg/release/integrity"

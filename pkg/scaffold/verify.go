@@ -12,6 +12,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 	"github.com/agones-operator/agones-olm/pkg/release/source"
 	"github.com/agones-operator/agones-olm/pkg/text"
 )
@@ -31,8 +32,8 @@ func (s *study) verify(scratch string) error {
 		return err
 	}
 	report := lint.Merge(
-		checker.BundleAt("bundle", made.Bundle.Files.FS()),
-		checker.Release(&lint.Release{Dir: "bundle", Archive: archive, Config: made.Config, Analysis: made.Analysis, Bundle: made.Bundle}),
+		checker.Bundle("bundle", made.Bundle.Files.FS()),
+		checker.Release(&rules.Release{Dir: "bundle", Archive: archive, Config: made.Config, Analysis: made.Analysis, Bundle: made.Bundle}),
 	)
 
 	var errs []error

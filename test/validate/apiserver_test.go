@@ -64,7 +64,7 @@ func readPublished(t *testing.T, manifestsDir string) publishedBundle {
 	t.Helper()
 	bundle, err := manifests.GetBundleFromDir(manifestsDir)
 	fixture.Must(t, err)
-	report := checker(t, "crd-accepted,example-valid,descriptor-paths").BundleAt(".", os.DirFS(filepath.Dir(manifestsDir)))
+	report := checker(t, "crd-accepted,example-valid,descriptor-paths").Bundle(".", os.DirFS(filepath.Dir(manifestsDir)))
 	return publishedBundle{Bundle: bundle, findings: report.Findings}
 }
 

@@ -120,7 +120,7 @@ func TestDamagedBundlesGetThePeersVerdicts(t *testing.T) {
 		}
 		dir, what := damage(t, random, source, pattern)
 
-		findings := checker(t, "operatorframework").BundleAt(".", os.DirFS(dir)).Findings
+		findings := checker(t, "operatorframework").Bundle(".", os.DirFS(dir)).Findings
 		if slices.ContainsFunc(findings, newerAPI) {
 			continue
 		}
@@ -142,7 +142,7 @@ func TestDamagedCatalogsGetOPMsVerdict(t *testing.T) {
 		dir, what := damage(t, random, pick(random, published), "*")
 		_, complaint, accepted := peer(t, "opm", "validate", dir)
 
-		report := checker(t, "opm-validate").CatalogAt(".", os.DirFS(dir))
+		report := checker(t, "opm-validate").Catalog(".", os.DirFS(dir))
 		if report.Failed(false) == accepted {
 			t.Errorf("%s: opm says %q, and we find %v", what, complaint, report.Findings)
 		}

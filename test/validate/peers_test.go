@@ -1,6 +1,6 @@
 //go:build real
 
-// Package validate compares pkg/check with the tools that it stands in for, on published bundles and catalogs.
+// Package validate compares pkg/lint with the tools that it stands in for, on published bundles and catalogs.
 package validate
 
 import (
@@ -65,7 +65,7 @@ func checker(t *testing.T, selection string) *lint.Checker {
 // ourVerdicts reads scorecard's states from the JSON that users get.
 func ourVerdicts(t *testing.T, dir string) map[string]string {
 	t.Helper()
-	run := func(selection string) lint.Report { return checker(t, selection).BundleAt(dir, os.DirFS(dir)) }
+	run := func(selection string) lint.Report { return checker(t, selection).Bundle(dir, os.DirFS(dir)) }
 	verdicts := map[string]string{
 		defaultVerdict:   verdict(!run("bundle").Failed(false)),
 		frameworkVerdict: verdict(!run("operatorframework").Failed(false)),

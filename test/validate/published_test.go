@@ -25,7 +25,7 @@ func TestPublishedBundlesGetThePeersVerdicts(t *testing.T) {
 func TestPublishedCatalogsHaveNoErrors(t *testing.T) {
 	for _, dir := range public(t, "public-catalogs/*") {
 		_, complaint, accepted := peer(t, "opm", "validate", dir)
-		report := checker(t, "catalog").CatalogAt(dir, os.DirFS(dir))
+		report := checker(t, "catalog").Catalog(dir, os.DirFS(dir))
 		if report.Failed(false) || !accepted {
 			t.Errorf("we find %v, and opm says %q", report.Findings, complaint)
 		}

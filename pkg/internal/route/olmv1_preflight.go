@@ -11,7 +11,6 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/crd"
 	"github.com/agones-operator/agones-olm/pkg/kube"
-	"github.com/agones-operator/agones-olm/pkg/preflight"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -84,7 +83,7 @@ func (o olmV1) advance(ctx context.Context, current definitions, next []*apiexte
 			continue
 		}
 
-		refusals, err := preflight.Run(before, wanted)
+		refusals, err := crd.Preflight(before, wanted)
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +101,7 @@ func (o olmV1) checkObjects(ctx context.Context, v version.Version, next []*apie
 		for _, served := range definition.Spec.Versions {
 			api := kube.NewAPI(definition.Spec.Group, served.Name, definition.Spec.Names.Plural, definition.Spec.Names.Kind)
 			objects, listErr := kube.List[unstructured.Unstructured](ctx, o.cluster.Reader, api.Everywhere())
-			schema, schemaErr := preflight.NewSchema(served.Schema)
+			schema, schemaErr := crd.NewSchema(served.Schema)
 			if err := errors.Join(listErr, schemaErr); err != nil {
 				return fmt.Errorf("checking the %s against %s: %w", api.Resource, v, err)
 			}

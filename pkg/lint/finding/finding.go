@@ -9,6 +9,9 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
+// MaxPerRule is how many findings of one rule are shown for one subject.
+const MaxPerRule = 1000
+
 // Severity says whether a finding fails a run.
 type Severity string
 
@@ -18,7 +21,7 @@ const (
 	Warning Severity = "warning"
 )
 
-// Finding is one fault, or one doubt. pkg/check exports it, methods and all.
+// Finding is one fault, or one doubt.
 type Finding struct {
 	Rule     string
 	Severity Severity

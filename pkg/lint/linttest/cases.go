@@ -11,7 +11,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/lint/linttest/edit"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
-	"github.com/agones-operator/agones-olm/pkg/lint/rule"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 )
 
 // Case breaks one rule, and no other of its suite.
@@ -32,8 +32,9 @@ type Case struct {
 type Subject func(t *testing.T, suite string, e edit.Edit) (fileset.Set, lint.Report)
 
 // RunCases shows that the subject passes the suite, that each case breaks its rule, and that each rule has a case.
-func RunCases(t *testing.T, suite rule.Suite, subject Subject, cases []Case) {
+func RunCases(t *testing.T, suiteName string, subject Subject, cases []Case) {
 	t.Helper()
+	suite := rules.Suites[slices.IndexFunc(rules.Suites, func(s rules.Suite) bool { return s.Name == suiteName })]
 	_, undamaged := subject(t, suite.Name, edit.All())
 	Passes(t, undamaged)
 
@@ -52,7 +53,7 @@ func RunCases(t *testing.T, suite rule.Suite, subject Subject, cases []Case) {
 	}
 }
 
-func (c Case) run(t *testing.T, suite rule.Suite) {
+func (c Case) run(t *testing.T, suite rules.Suite) {
 	files, report := c.On(t, suite.Name, c.Edit)
 
 	for _, f := range report.Findings {
@@ -71,9 +72,9 @@ func (c Case) run(t *testing.T, suite rule.Suite) {
 }
 
 // forbids lets an error bring the warnings of other rules with it.
-func (c Case) forbids(f finding.Finding, suite rule.Suite) bool {
+func (c Case) forbids(f finding.Finding, suite rules.Suite) bool {
 	expected := f.Rule == c.Rule || f.Rule == c.Implies
-	inSuite := slices.ContainsFunc(suite.Rules, func(r rule.Rule) bool { return r.Name == f.Rule })
+	inSuite := slices.ContainsFunc(suite.Rules, func(r rules.Rule) bool { return r.Name == f.Rule })
 	asSevere := finding.IsError(f) || c.Severity == finding.Warning
 	return inSuite && asSevere && !expected
 }
@@ -88,22 +89,21 @@ func (c Case) matches(f finding.Finding, files fileset.Set) bool {
 
 // OnBundle checks the Bundle, as an image with the right labels.
 func OnBundle(t *testing.T, suite string, e edit.Edit) (fileset.Set, lint.Report) {
-	labels := ReadBundle(".", Bundle(t).FS()).Annotations
+	labels := load.ReadBundle(load.Source{Name: "."}, Bundle(t).FS(), load.NewCache()).Annotations
 	files := Bundle(t, e)
-	return files, Checker(t, suite).Bundle(load.ReadBundle(load.Source{Name: ".", Labels: labels}, files.FS()))
+	return files, CheckSource(t, Checker(t, suite), load.Source{Name: ".", Labels: labels}, files.FS())
 }
 
 // OnCatalog checks the Catalog, in one run with the Bundle.
 func OnCatalog(t *testing.T, suite string, e edit.Edit) (fileset.Set, lint.Report) {
 	c := Checker(t, suite)
-	bundle := c.Bundle(ReadBundle("bundle", Bundle(t).FS()))
+	bundle := c.Bundle("bundle", Bundle(t).FS())
 	files := Catalog(t, e)
-	return files, c.Catalog(load.ReadCatalog(".", files.FS()), bundle)
+	return files, c.Catalog(".", files.FS(), bundle)
 }
 
 // OnOperator checks the Operator.
 func OnOperator(t *testing.T, suite string, e edit.Edit) (fileset.Set, lint.Report) {
 	files := Operator(t, e)
-	folder := load.ReadOperatorFolder("widgets", "widgets", files.FS())
-	return files.Under("widgets"), Checker(t, suite).Operator(folder, "")
+	return files.Under("widgets"), Checker(t, suite).OperatorFolder("widgets", files.FS())
 }

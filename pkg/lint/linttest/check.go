@@ -12,7 +12,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
-	"github.com/agones-operator/agones-olm/pkg/lint/target"
 )
 
 // Checker returns a checker of the selected suites and rules.
@@ -34,21 +33,21 @@ func CheckerWith(t testing.TB, options lint.Options) *lint.Checker {
 // CheckBundle checks the bundle in fsys, under the name ".".
 func CheckBundle(t testing.TB, fsys fs.FS, selection ...string) lint.Report {
 	t.Helper()
-	return Checker(t, selection...).Bundle(ReadBundle(".", fsys))
+	return CheckSource(t, Checker(t, selection...), load.Source{Name: "."}, fsys)
 }
 
 // CheckCatalog checks the catalog in fsys, under the name ".".
 func CheckCatalog(t testing.TB, fsys fs.FS, selection ...string) lint.Report {
 	t.Helper()
-	return Checker(t, selection...).Catalog(load.ReadCatalog(".", fsys))
+	return Checker(t, selection...).Catalog(".", fsys)
 }
 
 // CheckTargets finds what the arguments stand for, and checks it in one run.
-func CheckTargets(t testing.TB, c *lint.Checker, pull target.Pull, args ...string) lint.Report {
+func CheckTargets(t testing.TB, c *lint.Checker, pull load.Pull, args ...string) lint.Report {
 	t.Helper()
-	var targets []target.Target
+	var targets []load.Target
 	for _, arg := range args {
-		found, err := target.Find(arg, pull)
+		found, err := load.FindTargets(arg, pull)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -62,15 +61,21 @@ func CheckTargets(t testing.TB, c *lint.Checker, pull target.Pull, args ...strin
 	return report
 }
 
-// ReadBundle reads a bundle that is a folder.
-func ReadBundle(name string, fsys fs.FS) *load.Bundle {
-	return load.ReadBundle(load.Source{Name: name}, fsys)
+// CheckSource checks a bundle as if it had been found there.
+func CheckSource(t testing.TB, c *lint.Checker, source load.Source, fsys fs.FS) lint.Report {
+	t.Helper()
+	read := func(cache *load.Cache) *load.Bundle { return load.ReadBundle(source, fsys, cache) }
+	report, err := c.Targets(t.Context(), []load.Target{load.BundleTarget{Name: source.Name, Read: read}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
 }
 
 // Earlier makes a catalog into a value for lint.Options.Against. Its name is old.
-func Earlier(files fileset.Set) []target.Target {
+func Earlier(files fileset.Set) []load.Target {
 	read := func() *load.Catalog { return load.ReadCatalog("old", files.FS()) }
-	return []target.Target{target.Catalog{Name: "old", Read: read}}
+	return []load.Target{load.CatalogTarget{Name: "old", Read: read}}
 }
 
 // Written returns a report in one of the formats.

@@ -7,12 +7,12 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
-	"github.com/agones-operator/agones-olm/pkg/lint/rules/release"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // Release generates a version of a chart under the sample's config, with any changes to that.
-func Release(t testing.TB, chartVersion string, upstream fileset.Set, changes ...func(*config.Config)) *release.Release {
+func Release(t testing.TB, chartVersion string, upstream fileset.Set, changes ...func(*config.Config)) *rules.Release {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -39,5 +39,5 @@ func Release(t testing.TB, chartVersion string, upstream fileset.Set, changes ..
 	image := "example.com/operator:" + v.Tag()
 	b, err := bundle.New(bundle.Input{Config: cfg, Version: v, Analysis: analysis, CRDs: crds, OperatorImage: image})
 	must(err)
-	return &release.Release{Dir: "bundle", Archive: "chart.tgz", Config: cfg, Analysis: analysis, Bundle: b}
+	return &rules.Release{Dir: "bundle", Archive: "chart.tgz", Config: cfg, Analysis: analysis, Bundle: b}
 }

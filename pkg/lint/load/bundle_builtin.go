@@ -11,9 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/apiserver"
-	"github.com/agones-operator/agones-olm/pkg/lint/olm"
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
+
+// Namespace stands for the one that an operator is installed in.
+const Namespace = "operators"
 
 // builtInKind is a kind that OLM installs from a bundle, and that every cluster serves.
 type builtInKind struct {
@@ -66,7 +68,7 @@ func (f *File) decodeBuiltIn(kind builtInKind) (err error) {
 		return err
 	}
 
-	object.SetNamespace(olm.Namespace)
+	object.SetNamespace(Namespace)
 	if kind.clusterWide {
 		object.SetNamespace("")
 	}

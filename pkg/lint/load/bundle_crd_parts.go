@@ -6,7 +6,6 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 
-	"github.com/agones-operator/agones-olm/pkg/memo"
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
@@ -17,12 +16,9 @@ const leastPartNodes = 400
 
 var errNeedsWhole = errors.New("the CRD must be checked whole")
 
-// soundParts is keyed by the stub's title.
-var soundParts = memo.NewRecent[string, apiextensions.JSONSchemaProps](80)
-
 // parseCRDQuickly gives what parseCRD does.
-func parseCRDQuickly(doc Document) (*CRD, []yamldoc.Note, error) {
-	if c, err := parseCRDInParts(doc.Root, leastPartNodes); err == nil {
+func (cache *Cache) parseCRDQuickly(doc Document) (*CRD, []yamldoc.Note, error) {
+	if c, err := cache.parseCRDInParts(doc.Root, leastPartNodes); err == nil {
 		return c, nil, nil
 	}
 	// Only the whole CRD gives a finding's place.
@@ -30,8 +26,8 @@ func parseCRDQuickly(doc Document) (*CRD, []yamldoc.Note, error) {
 }
 
 // parseCRDInParts fails for a CRD that has any finding, or no part.
-func parseCRDInParts(root *yaml.Node, leastNodes int) (*CRD, error) {
-	s := splitter{leastNodes: leastNodes, parts: map[string]*yaml.Node{}}
+func (cache *Cache) parseCRDInParts(root *yaml.Node, leastNodes int) (*CRD, error) {
+	s := splitter{cache: cache, leastNodes: leastNodes, parts: map[string]*yaml.Node{}}
 	stubbed := withSchemas(root, s.stubFields)
 	if len(s.parts) == 0 {
 		return nil, errNeedsWhole
@@ -67,7 +63,7 @@ func (s splitter) fill(schema *apiextensions.JSONSchemaProps) error {
 			continue
 		}
 
-		part, err := soundParts.Get(field.Title, func() (apiextensions.JSONSchemaProps, error) { return s.parsePart(field.Title) })
+		part, err := s.cache.soundParts.Get(field.Title, func() (apiextensions.JSONSchemaProps, error) { return s.parsePart(field.Title) })
 		if err != nil {
 			return err
 		}

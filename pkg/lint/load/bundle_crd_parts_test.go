@@ -11,6 +11,9 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
+// cache is shared, so that a part which one case left there meets the others.
+var cache = NewCache()
+
 const crdAround = `
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -80,7 +83,7 @@ func TestPartsHideNoFindingOfTheWholeCRD(t *testing.T) {
 		if isFaulty {
 			faulty++
 		}
-		inParts, partsErr := parseCRDInParts(root, 1+random.IntN(20))
+		inParts, partsErr := cache.parseCRDInParts(root, 1+random.IntN(20))
 		if partsErr != nil {
 			continue
 		}

@@ -14,6 +14,7 @@ import (
 
 // splitter cuts a CRD's schemas into parts, where the API server's verdict on a field depends on nothing around it.
 type splitter struct {
+	cache      *Cache
 	leastNodes int
 	// parts holds the schema behind each stub, by the stub's title. Its own large fields are stubs too.
 	parts map[string]*yaml.Node

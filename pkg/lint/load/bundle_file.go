@@ -11,7 +11,6 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/lint/apiserver"
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/lint/limit"
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
@@ -44,29 +43,29 @@ func (f *File) IsCSV() bool { return f.csv != nil }
 // IsCRD reports whether the file holds a CustomResourceDefinition that could be decoded.
 func (f *File) IsCRD() bool { return f.crd != nil }
 
-func readBundleFile(fsys fs.FS, bundleName, path string, budget *yamldoc.Budget) *File {
+func readBundleFile(fsys fs.FS, bundleName, path string, budget *yamldoc.Budget, cache *Cache) *File {
 	f := &File{Document: Document{File: finding.Join(bundleName, path)}, Path: path}
 	if budget.Spent() {
 		return f // the file that spent it says so
 	}
-	if err := f.read(fsys, budget); err != nil {
+	if err := f.read(fsys, budget, cache); err != nil {
 		f.Unreadable = append(f.Unreadable, f.Failure(err))
 	}
 	return f
 }
 
-func (f *File) read(fsys fs.FS, budget *yamldoc.Budget) (err error) {
+func (f *File) read(fsys fs.FS, budget *yamldoc.Budget, cache *Cache) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the Kubernetes libraries cannot process this file: %v", cause)
 		}
 	}()
 
-	f.Data, err = limit.ReadFile(fsys, f.Path)
+	f.Data, err = readLimited(fsys, f.Path)
 	if err != nil {
 		return err
 	}
-	f.EstimatedSize = estimatePacked(f.Data)
+	f.EstimatedSize = cache.estimatePacked(f.Data)
 
 	if err := f.parse(budget); err != nil {
 		return err
@@ -81,7 +80,7 @@ func (f *File) read(fsys fs.FS, budget *yamldoc.Budget) (err error) {
 	case f.Root == nil:
 		return nil // Misread says that it holds only comments
 	}
-	return f.decodeManifest()
+	return f.decodeManifest(cache)
 }
 
 func (f *File) isManifest() bool { return path.Dir(f.Path) == ManifestsDir }

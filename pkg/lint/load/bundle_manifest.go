@@ -18,12 +18,12 @@ import (
 // decoder needs no setting for any type but a CRD.
 var decoder yamldoc.Decoder
 
-func (f *File) decodeManifest() error {
+func (f *File) decodeManifest(cache *Cache) error {
 	switch kind := f.Text("kind"); kind {
 	case "":
 		return &yamldoc.Error{Line: f.Root.Line, Reason: "not a Kubernetes object: it has no kind"}
 	case crdKind:
-		return f.decodeCRD()
+		return f.decodeCRD(cache)
 	case v1alpha1.ClusterServiceVersionKind:
 		return f.decodeCSV()
 	default:
@@ -111,8 +111,8 @@ func (f *File) refuseBareText(into any) {
 	}
 }
 
-func (f *File) decodeCRD() error {
-	c, notes, err := parseCRDQuickly(f.Document)
+func (f *File) decodeCRD(cache *Cache) error {
+	c, notes, err := cache.parseCRDQuickly(f.Document)
 	f.Notes = notes
 	if err != nil {
 		return err

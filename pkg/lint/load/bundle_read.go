@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/lint/limit"
 	"github.com/agones-operator/agones-olm/pkg/lint/parallel"
 )
 
@@ -22,21 +21,21 @@ func UnreadableBundle(name string, why finding.Finding) *Bundle {
 }
 
 // ReadBundle reads the bundle at the root of fsys.
-func ReadBundle(source Source, fsys fs.FS) *Bundle {
+func ReadBundle(source Source, fsys fs.FS, cache *Cache) *Bundle {
 	b := &Bundle{Source: source}
 	b.Examples = sync.OnceValues(b.parseExamples)
 	b.PackedSize = sync.OnceValue(b.measure)
 
 	manifests := b.list(fsys, ManifestsDir)
 	paths := slices.Concat(manifests, b.list(fsys, MetadataDir))
-	if err := limit.Bundle.Admit(fsys, paths); err != nil {
+	if err := bundleLimits.Admit(fsys, paths); err != nil {
 		return UnreadableBundle(b.Name, finding.In(b.Name).Failure(err).WithRemedy(tooMuchRemedy))
 	}
 
-	budget := limit.Bundle.Budget()
+	budget := bundleLimits.Budget()
 	// There are more readers than processors, because one often waits for another to parse a schema that they share.
 	readers := 2 * runtime.GOMAXPROCS(0)
-	files := parallel.MapUpTo(readers, paths, func(path string) *File { return readBundleFile(fsys, b.Name, path, budget) })
+	files := parallel.MapUpTo(readers, paths, func(path string) *File { return readBundleFile(fsys, b.Name, path, budget, cache) })
 	b.Manifests = files[:len(manifests)]
 	b.MetadataFiles = files[len(manifests):]
 	if budget.Spent() {

@@ -8,7 +8,6 @@ import (
 	"github.com/operator-framework/api/pkg/encoding"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/parallel"
-	"github.com/agones-operator/agones-olm/pkg/memo"
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
@@ -60,15 +59,13 @@ var fastGzip = sync.Pool{New: func() any {
 	return w
 }}
 
-var packedSpecs = memo.NewRecent[yamldoc.SpecDigest, int64](yamldoc.SharedSpecs)
-
 // estimatePacked is several times faster than the gzip that OLM uses, and gives a somewhat larger size.
-func estimatePacked(data []byte) int64 {
+func (cache *Cache) estimatePacked(data []byte) int64 {
 	halves, isCut := yamldoc.CutAtSpec(data)
 	if !isCut {
 		return packQuickly(data)
 	}
-	spec, _ := packedSpecs.Get(halves.Digest(), func() (int64, error) { return packQuickly(halves.Spec), nil }) // it cannot fail
+	spec, _ := cache.packedSpecs.Get(halves.Digest(), func() (int64, error) { return packQuickly(halves.Spec), nil }) // it cannot fail
 	return packQuickly(halves.Head) + spec
 }
 

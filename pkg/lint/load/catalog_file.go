@@ -14,8 +14,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/lint/limit"
-	"github.com/agones-operator/agones-olm/pkg/lint/rule"
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
@@ -50,7 +48,7 @@ func readBlobs(fsys fs.FS, path, name string, budget *yamldoc.Budget) *catalogFi
 	if budget.Spent() {
 		return f // the file that spent it says so
 	}
-	data, err := limit.ReadFile(fsys, path)
+	data, err := readLimited(fsys, path)
 	if err != nil {
 		f.Unreadable = append(f.Unreadable, finding.In(name).Failure(err))
 		return f
@@ -63,7 +61,7 @@ func readBlobs(fsys fs.FS, path, name string, budget *yamldoc.Budget) *catalogFi
 		} else if err := f.add(doc); err != nil {
 			f.Unreadable = append(f.Unreadable, doc.At("").Failure(err))
 		}
-		if len(f.Unreadable) > rule.MaxFindings {
+		if len(f.Unreadable) > finding.MaxPerRule {
 			break
 		}
 	}

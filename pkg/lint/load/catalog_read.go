@@ -9,7 +9,6 @@ import (
 	"github.com/joelanford/ignore"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/lint/limit"
 	"github.com/agones-operator/agones-olm/pkg/lint/parallel"
 )
 
@@ -44,10 +43,10 @@ func listCatalog(fsys fs.FS) ([]string, error) {
 			return err
 		case entry.Name() == IgnoreFile:
 			// The matcher reads it with no limits.
-			_, err := limit.ReadFile(fsys, path)
+			_, err := readLimited(fsys, path)
 			return err
-		case len(paths) == limit.Catalog.Files:
-			return limit.Catalog.TooManyFiles()
+		case len(paths) == catalogLimits.Files:
+			return catalogLimits.TooManyFiles()
 		}
 		paths = append(paths, path)
 		return nil
@@ -65,11 +64,11 @@ func listCatalog(fsys fs.FS) ([]string, error) {
 
 func readCatalog(name string, fsys fs.FS, paths []string, nameOf func(path string) string) *Catalog {
 	whole := finding.In(name)
-	if err := limit.Catalog.Admit(fsys, paths); err != nil {
+	if err := catalogLimits.Admit(fsys, paths); err != nil {
 		return UnreadableCatalog(name, whole.Failure(err).WithRemedy("Check the packages one folder at a time."))
 	}
 
-	budget := limit.Catalog.Budget()
+	budget := catalogLimits.Budget()
 	files := parallel.Map(paths, func(path string) *catalogFile { return readBlobs(fsys, path, nameOf(path), budget) })
 
 	c := &Catalog{Name: name, Packages: groupByPackage(files), documents: map[string][]Document{}}

@@ -1,5 +1,6 @@
-// Package load reads bundles, catalogs and operators' folders as they are written, and keeps the line of every field.
-// It never fails: what cannot be read becomes a finding on the value that it returns, for a rule to report.
+// Package load finds bundles, catalogs and operators' folders, on disk, in an OCI layout or in a registry.
+// It reads them as they are written, and keeps the line of every field.
+// Reading never fails: what cannot be read becomes a finding on the value that it returns, for a rule to report.
 package load
 
 import (

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/agones-operator/agones-olm/pkg/lint/limit"
 	"github.com/agones-operator/agones-olm/pkg/lint/linttest"
 	"github.com/agones-operator/agones-olm/pkg/lint/linttest/edit"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
@@ -37,7 +36,7 @@ func TestSizesAreRefusedUnread(t *testing.T) {
 
 func TestTooManyFiles(t *testing.T) {
 	files := linttest.Bundle(t)
-	for i := range limit.Bundle.Files {
+	for i := range 5_000 {
 		files[fmt.Sprintf("manifests/%d.yaml", i)] = nil
 	}
 	linttest.Refuses(t, linttest.CheckBundle(t, files.FS()), "more than the limit of 5000 files")

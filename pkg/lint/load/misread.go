@@ -9,7 +9,6 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/lint/limit"
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
@@ -113,7 +112,7 @@ func isMarkedJSONStream(data []byte) bool {
 	}
 
 	objects := 0
-	for range limit.Catalog.Budget().Documents(text) {
+	for range catalogLimits.Budget().Documents(text) {
 		objects++
 		if objects > 1 {
 			return true

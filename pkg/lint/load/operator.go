@@ -51,7 +51,7 @@ func (o *OperatorFolder) has(folder, name string) bool {
 }
 
 // ReadBundle reads one of the BundleFolders.
-func (o *OperatorFolder) ReadBundle(folder string) *Bundle {
+func (o *OperatorFolder) ReadBundle(folder string, cache *Cache) *Bundle {
 	fsys, _ := fs.Sub(o.fsys, folder) // the name came from the folder's listing
-	return ReadBundle(Source{Name: finding.Join(o.Name, folder), Folder: folder, Operator: o}, fsys)
+	return ReadBundle(Source{Name: finding.Join(o.Name, folder), Folder: folder, Operator: o}, fsys, cache)
 }

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/lint/limit"
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
@@ -58,7 +57,7 @@ type Settings[T any] struct {
 
 // readSettings returns nil if there is no such file.
 func readSettings[T any](fsys fs.FS, name, path string) *Settings[T] {
-	data, err := limit.ReadFile(fsys, path)
+	data, err := readLimited(fsys, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -3,6 +3,7 @@ package prepare
 import (
 	"context"
 
+	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/release/adopt"
@@ -39,7 +40,7 @@ type Made struct {
 // Candidate is a build that joins the catalog if its edges are sound.
 type Candidate struct {
 	Build pack.Build
-	End   verify.End
+	End   *bundle.Summary
 }
 
 // Make generates, validates and packs one version. When it fails, it still returns what it got to.

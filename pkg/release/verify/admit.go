@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint"
@@ -39,18 +40,18 @@ type Admitter struct {
 	Gate   Gate
 	Before published.Snapshot
 	// Pulled holds the published ends that are at hand already.
-	Pulled map[version.Version]End
+	Pulled map[version.Version]*bundle.Summary
 }
 
 // Neighbours pulls the published ends that Admit will need if each of these versions becomes a candidate.
-func (a Admitter) Neighbours(ctx context.Context, expected []version.Version) (map[version.Version]End, error) {
+func (a Admitter) Neighbours(ctx context.Context, expected []version.Version) (map[version.Version]*bundle.Summary, error) {
 	versions, _ := graph.Admit(expected, a.Before.Catalog.Entries.Versions(), a.Config.Catalog.AcceptGaps)
 	ends, _, err := a.pullEnds(ctx, a.newEdges(versions))
 	return ends, err
 }
 
 // Admit refuses one candidate at a time, oldest first, since without that one the catalog has other edges.
-func (a Admitter) Admit(ctx context.Context, candidates map[version.Version]End) (Admission, error) {
+func (a Admitter) Admit(ctx context.Context, candidates map[version.Version]*bundle.Summary) (Admission, error) {
 	var admission Admission
 	left := maps.Clone(candidates)
 	for {
@@ -80,7 +81,7 @@ func (a Admitter) newEdges(versions []version.Version) []Edge {
 	})
 }
 
-func (a Admitter) checkNewEdges(ctx context.Context, versions []version.Version, candidates map[version.Version]End) ([]Verdict, error) {
+func (a Admitter) checkNewEdges(ctx context.Context, versions []version.Version, candidates map[version.Version]*bundle.Summary) ([]Verdict, error) {
 	edges := a.newEdges(versions)
 	ends, gone, err := a.pullEnds(ctx, edges)
 	if err != nil {
@@ -105,25 +106,25 @@ func (a Admitter) checkNewEdges(ctx context.Context, versions []version.Version,
 }
 
 // pullEnds fetches the published ends of the edges, and lists those whose bundle the registry no longer has.
-func (a Admitter) pullEnds(ctx context.Context, edges []Edge) (ends map[version.Version]End, gone []version.Version, err error) {
+func (a Admitter) pullEnds(ctx context.Context, edges []Edge) (ends map[version.Version]*bundle.Summary, gone []version.Version, err error) {
 	var wanted []version.Version
 	for _, edge := range edges {
 		wanted = append(wanted, edge.From, edge.To)
 	}
 	wanted = slices.DeleteFunc(version.Sorted(wanted), func(v version.Version) bool { return !a.Before.Catalog.Has(v) })
 
-	pulled, err := stage.Map(ctx, stage.Workers(), wanted, func(ctx context.Context, v version.Version) (stage.Result[End], error) {
+	pulled, err := stage.Map(ctx, stage.Workers(), wanted, func(ctx context.Context, v version.Version) (stage.Result[*bundle.Summary], error) {
 		if end, atHand := a.Pulled[v]; atHand {
-			return stage.Result[End]{Version: v, Value: end}, nil
+			return stage.Result[*bundle.Summary]{Version: v, Value: end}, nil
 		}
 		end, err := pullEnd(ctx, a.Config, a.Before, v)
 		if errors.Is(err, registry.ErrNotFound) {
-			return stage.Result[End]{Version: v, Err: err}, nil
+			return stage.Result[*bundle.Summary]{Version: v, Err: err}, nil
 		}
-		return stage.Result[End]{Version: v, Value: end}, err
+		return stage.Result[*bundle.Summary]{Version: v, Value: end}, err
 	})
 
-	ends = map[version.Version]End{}
+	ends = map[version.Version]*bundle.Summary{}
 	for _, result := range pulled {
 		if result.Err != nil {
 			gone = append(gone, result.Version)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint"
-	"github.com/agones-operator/agones-olm/pkg/release/stage"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -51,29 +51,21 @@ type Verdict struct {
 }
 
 // CheckEdges takes edges in the order of EdgesOf, and passes over those of which an end is not known.
-func CheckEdges(ctx context.Context, gate Gate, edges []Edge, ends map[version.Version]End) ([]Verdict, error) {
+func CheckEdges(ctx context.Context, gate Gate, edges []Edge, ends map[version.Version]*bundle.Summary) ([]Verdict, error) {
 	edges = slices.DeleteFunc(slices.Clone(edges), func(e Edge) bool {
 		_, hasFrom := ends[e.From]
 		_, hasTo := ends[e.To]
 		return !hasFrom || !hasTo
 	})
 
-	// The patches of a minor mostly share their CRDs. Comparing one of them says it all, and says it once.
-	repeats := map[Edge]bool{}
-	for i := 1; i < len(edges); i++ {
-		edge, shorter := edges[i], edges[i-1]
-		repeats[edge] = edge.To == shorter.To && sameSchemas(ends[edge.From], ends[shorter.From])
+	pairs := make([]lint.Edge, len(edges))
+	for i, e := range edges {
+		pairs[i] = lint.Edge{From: ends[e.From], To: ends[e.To]}
 	}
 
-	crds := newParser()
-	return stage.Map(ctx, stage.Workers(), edges, func(_ context.Context, edge Edge) (Verdict, error) {
-		from, to := ends[edge.From], ends[edge.To]
-		report, err := gate.Edge(func() (*lint.Release, *lint.Release) {
-			if repeats[edge] {
-				return from.withoutCRDs(), to.withoutCRDs()
-			}
-			return crds.against(from, to), crds.against(to, from)
-		})
-		return Verdict{Edge: edge, Report: report, Err: err}, nil
-	})
+	verdicts, err := gate.Edges(ctx, pairs)
+	for i := range verdicts {
+		verdicts[i].Edge = edges[i]
+	}
+	return verdicts, err
 }

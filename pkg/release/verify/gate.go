@@ -2,9 +2,12 @@
 package verify
 
 import (
+	"context"
+
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/lint"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 	"github.com/agones-operator/agones-olm/pkg/release/source"
 	"github.com/agones-operator/agones-olm/pkg/release/stage"
 	"github.com/agones-operator/agones-olm/pkg/release/worktree"
@@ -16,8 +19,8 @@ type Gate interface {
 	Source(s *source.Source) (lint.Report, error)
 	// Files checks a bundle of which only the files are known.
 	Files(name string, files fileset.Set) (lint.Report, error)
-	// Edge checks an upgrade. It asks for the two releases only if it has rules to run.
-	Edge(releases func() (from, to *lint.Release)) (lint.Report, error)
+	// Edges checks upgrades.
+	Edges(ctx context.Context, edges []lint.Edge) ([]Verdict, error)
 	// Catalog checks a catalog, and that it agrees with the bundles that the report is about.
 	Catalog(name string, content []byte, bundles lint.Report) (lint.Report, error)
 }
@@ -38,22 +41,27 @@ type Rules struct {
 // Source implements Gate.
 func (r Rules) Source(s *source.Source) (lint.Report, error) {
 	release := ReleaseOf(r.Paths, s)
-	return r.judge(lint.Merge(r.Checker.BundleAt(release.Dir, s.Bundle.Files.FS()), r.Checker.Release(release)))
+	return r.judge(lint.Merge(r.Checker.Bundle(release.Dir, s.Bundle.Files.FS()), r.Checker.Release(release)))
 }
 
 // Files implements Gate.
 func (r Rules) Files(name string, files fileset.Set) (lint.Report, error) {
-	return r.judge(r.Checker.BundleAt(name, files.FS()))
+	return r.judge(r.Checker.Bundle(name, files.FS()))
 }
 
-// Edge implements Gate.
-func (r Rules) Edge(releases func() (from, to *lint.Release)) (lint.Report, error) {
-	return r.judge(r.Checker.Edge(releases()))
+// Edges implements Gate.
+func (r Rules) Edges(ctx context.Context, edges []lint.Edge) ([]Verdict, error) {
+	reports, err := r.Checker.Edges(ctx, edges)
+	verdicts := make([]Verdict, len(reports))
+	for i, report := range reports {
+		verdicts[i].Report, verdicts[i].Err = r.judge(report)
+	}
+	return verdicts, err
 }
 
 // Catalog implements Gate.
 func (r Rules) Catalog(name string, content []byte, bundles lint.Report) (lint.Report, error) {
-	return r.judge(r.Checker.CatalogAt(name, fileset.Set{catalog.FileName: content}.FS(), bundles))
+	return r.judge(r.Checker.Catalog(name, fileset.Set{catalog.FileName: content}.FS(), bundles))
 }
 
 func (r Rules) judge(report lint.Report) (lint.Report, error) {
@@ -64,8 +72,8 @@ func (r Rules) judge(report lint.Report) (lint.Report, error) {
 }
 
 // ReleaseOf presents a source to the release suite.
-func ReleaseOf(paths worktree.Paths, s *source.Source) *lint.Release {
-	return &lint.Release{
+func ReleaseOf(paths worktree.Paths, s *source.Source) *rules.Release {
+	return &rules.Release{
 		Dir:      paths.Shown(paths.Bundle(s.Version)),
 		Archive:  paths.Shown(paths.Archive(s.Version)),
 		Config:   s.Config,
@@ -83,8 +91,8 @@ func (Open) Source(*source.Source) (lint.Report, error) { return lint.Report{}, 
 // Files implements Gate.
 func (Open) Files(string, fileset.Set) (lint.Report, error) { return lint.Report{}, nil }
 
-// Edge implements Gate.
-func (Open) Edge(func() (from, to *lint.Release)) (lint.Report, error) { return lint.Report{}, nil }
+// Edges implements Gate.
+func (Open) Edges(context.Context, []lint.Edge) ([]Verdict, error) { return nil, nil }
 
 // Catalog implements Gate.
 func (Open) Catalog(string, []byte, lint.Report) (lint.Report, error) { return lint.Report{}, nil }

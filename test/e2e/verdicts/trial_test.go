@@ -12,7 +12,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/lint/target"
+	"github.com/agones-operator/agones-olm/pkg/lint/load"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -46,9 +46,9 @@ var dependsOnCluster = []string{"api-required", "references", "olm-v1"}
 // validate returns the findings of the selected rules, or of the default ones.
 func validate(t *testing.T, selection []string, paths ...string) []finding.Finding {
 	t.Helper()
-	var targets []target.Target
+	var targets []load.Target
 	for _, path := range paths {
-		found, err := target.Find(path, nil)
+		found, err := load.FindTargets(path, nil)
 		fixture.Must(t, err)
 		targets = append(targets, found...)
 	}

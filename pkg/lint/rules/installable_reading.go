@@ -1,0 +1,95 @@
+package rules
+
+import (
+	"path"
+	"slices"
+
+	"github.com/blang/semver/v4"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/lint/load"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
+)
+
+func checkReadAsWritten(b *load.Bundle) []finding.Finding {
+	var found []finding.Finding
+	for _, f := range b.Manifests {
+		found = append(found, manifestReadings(f)...)
+	}
+	for _, f := range b.MetadataFiles {
+		found = append(found, metadataReadings(f)...)
+	}
+	return slices.Concat(found, versionReading(b), skipRangeReading(b))
+}
+
+func manifestReadings(f *load.File) []finding.Finding {
+	found := slices.Clone(f.Mistyped)
+	for _, n := range f.Notes {
+		switch n.Quirk {
+		case yamldoc.BareText:
+			found = append(found, f.BareText(n, "OLM"))
+		case yamldoc.BareKey:
+			found = append(found, f.Doubt(n))
+		}
+	}
+	return found
+}
+
+func metadataReadings(f *load.File) []finding.Finding {
+	var found []finding.Finding
+	if slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(f.Path)) {
+		found = slices.Concat(f.Unreadable, f.Misread)
+	}
+
+	for _, n := range f.Notes {
+		// opm turns these back into text, but from the value, not the spelling.
+		if n.Quirk == yamldoc.BareText && n.Read != n.Text {
+			changed := f.Doubt(n)
+			changed.Severity = finding.Error
+			found = append(found, changed)
+		}
+	}
+	return found
+}
+
+func versionReading(b *load.Bundle) []finding.Finding {
+	written := b.CSVFile.Text("spec", "version")
+	read := b.CSV.Spec.Version.String()
+	if written == "" || written == read {
+		return nil
+	}
+
+	const message = "operator-sdk reads the version %q as %s, but opm puts it in the catalog as it is, where it is invalid"
+	return []finding.Finding{b.At("spec.version").Errorf(message, written, read).WithRemedy("Write %s.", read)}
+}
+
+func skipRangeReading(b *load.Bundle) []finding.Finding {
+	skipRange := b.CSV.Annotations[v1alpha1.SkipRangeAnnotationKey]
+	if skipRange == "" {
+		return nil
+	}
+	_, err := semver.ParseRange(skipRange)
+	if err == nil {
+		return nil
+	}
+
+	at := b.At("metadata.annotations[%s]", v1alpha1.SkipRangeAnnotationKey)
+	return []finding.Finding{at.Errorf("OLM cannot read the skipRange %q: %v", skipRange, err).WithRemedy(RangeRemedy)}
+}
+
+func checkKnownFields(b *load.Bundle) []finding.Finding {
+	var found []finding.Finding
+	for _, f := range b.Files() {
+		// Generated files repeat one mistake many times over.
+		reported := map[string]bool{}
+		for _, n := range f.Notes {
+			newlyUnknown := n.Quirk == yamldoc.UnknownKey && !reported[n.Text]
+			if newlyUnknown || n.Quirk == yamldoc.RepeatedKey {
+				found = append(found, f.Doubt(n))
+				reported[n.Text] = true
+			}
+		}
+	}
+	return found
+}

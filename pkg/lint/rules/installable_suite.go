@@ -1,0 +1,121 @@
+package rules
+
+// installableSuite lists the rules.
+var installableSuite = Suite{
+	Name:  "installable",
+	About: "What passes those tools, and still fails on a cluster.",
+	Rules: []Rule{{
+		Name:   "csv-accepted",
+		About:  "The CSV fits the schema of OLM's own CRD, and its metadata is valid.",
+		Remedy: "Correct that field of the CSV.",
+		Blocks: true,
+		Check:  On(checkCSVAccepted),
+	}, {
+		Name:   "deployment",
+		About:  "The API server accepts each Deployment as OLM creates it, and its pods. Images parse. Having none is a warning.",
+		Remedy: "Correct that field of the CSV.",
+		Blocks: true,
+		Check:  On(checkDeployments),
+	}, {
+		Name:   "object-accepted",
+		About:  "The API server accepts each other object. Of a kind that is not built in, only the metadata is known.",
+		Remedy: "Correct that field of the object.",
+		Blocks: true,
+		Check:  On(checkObjectsAccepted),
+	}, {
+		Name:   "webhooks",
+		About:  "OLM and the API server accept each webhook definition, and the Service that OLM derives for it.",
+		Remedy: "Correct that entry of spec.webhookdefinitions.",
+		Blocks: true,
+		Check:  On(checkWebhooks),
+	}, {
+		Name: "apis",
+		About: "Owned versions are served, CRDs share no name, owned APIServices have a Deployment, and required APIs are " +
+			"named in full.",
+		Remedy: "Correct that entry of the CSV.",
+		Blocks: true,
+		Check:  On(checkAPIs),
+	}, {
+		Name:   "requirements",
+		About:  "OLM can read each required package, API and `olm.constraint`: version ranges, CEL, `all`, `any` and `not`.",
+		Remedy: RequirementRemedy,
+		Blocks: true,
+		Check:  On(checkRequirements),
+	}, {
+		Name:   "api-required",
+		About:  "Warns of an object whose API is neither built in nor required, and of `nativeAPIs` that Kubernetes lacks.",
+		Remedy: "List the API in the CSV's nativeAPIs or required CRDs, or let the operator create the object where the API exists.",
+		Check:  On(checkAPIsRequired),
+	}, {
+		Name:   "references",
+		About:  "Warns of a Secret, ConfigMap, key, claim or class that a pod needs, and that nothing creates.",
+		Remedy: "Ship it in the bundle, mark the reference optional, or tell users to create it first.",
+		Check:  On(checkReferences),
+	}, {
+		Name:   "service-account",
+		About:  "Each Deployment's ServiceAccount is created, and all permissions are valid RBAC. Having none is a warning.",
+		Remedy: "Name the account in spec.install.spec.permissions or clusterPermissions, with the rules that it needs.",
+		Blocks: true,
+		Check:  On(checkServiceAccounts),
+	}, {
+		Name:   "crd-accepted",
+		About:  "The API server accepts each CRD, schemas and CEL rules included.",
+		Remedy: CRDRemedy,
+		Blocks: true,
+		Check:  On(checkCRDsAccepted),
+	}, {
+		Name:   "example-valid",
+		About:  "Warns of an example that the API server refuses, or drops a field from.",
+		Remedy: "Correct the example or the schema: consoles offer the example as it is.",
+		Check:  On(checkExamplesValid),
+	}, {
+		Name:   "descriptor-paths",
+		About:  "Warns of a descriptor whose path is not in its CRD's schema.",
+		Remedy: "Correct the path, which is relative to spec or status, or remove the descriptor.",
+		Check:  On(checkDescriptorPaths),
+	}, {
+		Name:   "one-object-per-file",
+		About:  "Warns of a second document in a file, which OLM ignores, and of a repeated object.",
+		Remedy: "Give each object a file of its own.",
+		Check:  On(checkOneObjectPerFile),
+	}, {
+		Name:   "packed-size",
+		About:  "`manifests/` and `metadata/` pack into OLM's 1 MiB. Above 85% is a warning.",
+		Remedy: SizeRemedy,
+		Blocks: true,
+		Check:  On(checkPackedSize),
+	}, {
+		Name:   "olm-v1",
+		About:  "Warns of what OLM v1 refuses: dependencies, owned APIServices, and no `AllNamespaces` install mode.",
+		Remedy: "Do without it, or waive this rule if the operator is for OLM v0 only.",
+		Check:  On(checkOLMV1),
+	}, {
+		Name:   "private-key",
+		About:  "No file holds a PEM private key, plain or base64-encoded.",
+		Remedy: "Remove it and replace the key, since anyone can pull a bundle. Generate keys on the cluster.",
+		Check:  On(checkPrivateKeys),
+	}, {
+		Name: "read-as-written",
+		About: "No bare `1.60` or `true` stands for text, the version has no `v`, and `skipRange` and metadata files parse. A key " +
+			"such as `y` is a warning.",
+		Remedy: "Correct the value.",
+		Blocks: true,
+		Check:  On(checkReadAsWritten),
+	}, {
+		Name:   "known-fields",
+		About:  "Warns of unknown or repeated keys in the CSV, CRDs, metadata, and objects of built-in kinds.",
+		Remedy: "Correct the key.",
+		Check:  On(checkKnownFields),
+	}, {
+		Name:   "package-name",
+		About:  "The package's name is a DNS label.",
+		Remedy: PackageNameRemedy,
+		Blocks: true,
+		Check:  On(checkPackageName),
+	}, {
+		Name:   "image-labels",
+		About:  "Warns where an image's labels differ from its annotations.",
+		Remedy: "Give the image a LABEL for each operators.operatorframework.io.bundle key in annotations.yaml.",
+		Check:  On(checkImageLabels),
+	}},
+}
