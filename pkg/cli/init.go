@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
+	"github.com/agones-operator/agones-olm/pkg/install"
 	"github.com/agones-operator/agones-olm/pkg/scaffold"
 	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
@@ -18,7 +18,7 @@ import (
 
 type initFlags struct {
 	scaffold.Request
-	values       request.Values
+	values       install.Values
 	force, draft bool
 }
 
@@ -121,7 +121,7 @@ func (a *app) initFromChart(cmd *cobra.Command, f initFlags) error {
 
 func (a *app) study(ctx context.Context, f initFlags) (*scaffold.Result, error) {
 	var err error
-	f.Example, err = request.Spec(f.values, nil)
+	f.Example, err = f.values.Spec(nil)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ What you leave out stays as the earlier install had it.`,
 		},
 	}
 
-	addRouteFlags(cmd, &request)
+	addMethodFlags(cmd, &request)
 	addKeyFlag(cmd, &keyName)
 	a.addResourceFlags(cmd, &request)
 	flags := cmd.Flags()
@@ -67,10 +67,10 @@ What you leave out stays as the earlier install had it.`,
 	return cmd
 }
 
-// addRouteFlags adds the flags that say which version to install, and how.
-func addRouteFlags(cmd *cobra.Command, r *install.Request) {
+// addMethodFlags adds the flags that say which version to install, and how.
+func addMethodFlags(cmd *cobra.Command, r *install.Request) {
 	flags := cmd.Flags()
-	addChoiceFlag(cmd, &r.Route, "via", "`ROUTE`: olm, olmv1 or manifests (default: the first of them that the cluster has)",
+	addChoiceFlag(cmd, &r.Method, "via", "`ROUTE`: olm, olmv1 or manifests (default: the first of them that the cluster has)",
 		install.OLM, install.OLMv1, install.Manifests)
 	addVersionFlag(cmd, &r.Version, "`VERSION` to install or upgrade to (default: the installed one, or else the channel's newest)")
 	flags.StringVar(&r.Channel, "channel", "", "`CHANNEL` to follow, such as stable-v1.60 (default stable)")
@@ -135,12 +135,12 @@ func (a *app) runInstall(ctx context.Context, request install.Request, kube *kub
 	if err != nil {
 		return err
 	}
-	result, err := cluster.Install(ctx, request)
+	result, err := install.Install(ctx, cluster, request)
 	if err != nil {
 		return asUsage(err)
 	}
 
 	_, err = fmt.Fprintf(a.stdout, "%s %s is running as %s/%s, installed via %s\n",
-		request.Config.API.Kind, result.Version, result.Namespace, result.Name, result.Route)
+		request.Config.API.Kind, result.Version, result.Namespace, result.Name, result.Method)
 	return err
 }

@@ -109,7 +109,7 @@ func (a *app) verifyFirst(r *install.Request, keyName string) error {
 	}
 
 	find := r.Find
-	r.Find = func(ctx context.Context, registry string, wanted *version.Version) (*install.Offer, error) {
+	r.Find = func(ctx context.Context, registry string, wanted *version.Version) (*install.Available, error) {
 		offered, err := find(ctx, registry, wanted)
 		if err != nil {
 			return nil, err

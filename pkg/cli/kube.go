@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/agones-operator/agones-olm/pkg/install"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 )
 
 // kubeFlags say which cluster to talk to, as kubectl's do.
@@ -71,13 +71,13 @@ func (f *kubeFlags) restConfig() (*rest.Config, error) {
 	return config, nil
 }
 
-func (a *app) cluster(f *kubeFlags) (*install.Cluster, error) {
+func (a *app) cluster(f *kubeFlags) (kube.Cluster, error) {
 	if f.timeout <= 0 {
-		return nil, usagef("--timeout must be more than 0")
+		return kube.Cluster{}, usagef("--timeout must be more than 0")
 	}
 	config, err := f.restConfig()
 	if err != nil {
-		return nil, err
+		return kube.Cluster{}, err
 	}
-	return install.Connect(config, f.timeout, a.progress.Say)
+	return kube.Connect(config, f.timeout, a.progress.Say)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/offer"
+	"github.com/agones-operator/agones-olm/pkg/install"
 	"github.com/agones-operator/agones-olm/pkg/pipeline"
 )
 
@@ -19,7 +19,7 @@ func (a *app) nextCommand(command string, flags *stageFlags, cfg *config.Config,
 		return a.commandLine("generate")
 	case command == "generate":
 		return a.commandLine("validate")
-	case flags.Registry == "" && cfg.Registry == offer.ForeignRegistry:
+	case flags.Registry == "" && cfg.Registry == install.ForeignRegistry:
 		return a.commandLine("push", "--registry", "HOST/NAMESPACE", "--dry-run")
 	case flags.Registry == "":
 		return a.commandLine("push", "--registry", cfg.Registry, "--dry-run")

@@ -45,7 +45,7 @@ func (a *app) runUninstall(ctx context.Context, flags *uninstallFlags) error {
 	if err != nil {
 		return err
 	}
-	removal := install.Removal{Config: cfg, Namespace: flags.namespace}
+	removal := install.Removal{Config: cfg, Namespace: flags.namespace, Say: a.progress.Say}
 	if flags.destroy {
 		removal.Confirm = func(loss string) error { return a.confirm(ctx, loss, flags.yes) }
 	}
@@ -54,7 +54,7 @@ func (a *app) runUninstall(ctx context.Context, flags *uninstallFlags) error {
 	if err != nil {
 		return err
 	}
-	found, err := cluster.Uninstall(ctx, removal)
+	found, err := install.Uninstall(ctx, cluster, removal)
 	if err != nil {
 		return err
 	}

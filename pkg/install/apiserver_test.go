@@ -35,6 +35,10 @@ type release struct {
 	beingDeleted  bool
 	// lag is how often Helm's record is read before it catches up. Until then the operator may yet arm the hook.
 	lag int
+	// reportsReady is an operator that has status.observedGeneration. It lags as Helm's record does.
+	reportsReady bool
+	// installing says that the first revision is not stored until the lag is over.
+	installing bool
 }
 
 // apiServer serves one release, in states that a real cluster passes through too quickly to be caught in.
@@ -82,6 +86,9 @@ func (s *apiServer) answer(r *http.Request) string {
 		return s.resource()
 	case "GET " + revisionsPath:
 		s.release.lag = max(0, s.release.lag-1)
+		if s.release.installing && s.release.lag > 0 {
+			return listOf("Secret", "")
+		}
 		return listOf("Secret", s.revision())
 	case "PATCH " + resourcePath:
 		patch, _ := io.ReadAll(r.Body)
@@ -109,14 +116,18 @@ func values(armed bool) string {
 }
 
 func (s *apiServer) resource() string {
-	meta := metav1.ObjectMeta{Name: "agones", Namespace: "agones-system", Finalizers: []string{"uninstall-release"}}
+	meta := metav1.ObjectMeta{Name: "agones", Namespace: "agones-system", Generation: 2, Finalizers: []string{"uninstall-release"}}
 	if s.release.beingDeleted {
 		meta.DeletionTimestamp = new(metav1.Unix(1, 0))
 	}
 	metadata, _ := json.Marshal(meta)
 
-	return fmt.Sprintf(`{"apiVersion": "charts.agones.dev/v1alpha1", "kind": "Agones", "metadata": %s, "spec": %s}`,
-		metadata, values(s.release.specArms))
+	status := "{}"
+	if s.release.reportsReady {
+		status = fmt.Sprintf(`{"observedGeneration": %d}`, 2-min(1, s.release.lag))
+	}
+	return fmt.Sprintf(`{"apiVersion": "charts.agones.dev/v1alpha1", "kind": "Agones", "metadata": %s, "spec": %s, "status": %s}`,
+		metadata, values(s.release.specArms), status)
 }
 
 // revision returns the release's Secret, encoded as Helm does it.

@@ -1,64 +1,112 @@
-// Package install puts the operator and its resource on a cluster and takes them off again, or prints those objects.
+// Package install puts the operator and its resource on a cluster, upgrades and removes them, or prints those objects.
 //
-// The work is done in pkg/internal/route, whose own comment is the place to start reading.
+// Install is the place to start reading. It detects what the cluster has, which turns a Request into a plan. Then it
+// drives the installer of one Method (OLM v0, OLM v1 or plain manifests) from version to version, and waits for the
+// resource to be ready. Uninstall undoes that.
 package install
 
 import (
 	"context"
-	"time"
+	"fmt"
 
-	"k8s.io/client-go/rest"
-
-	"github.com/agones-operator/agones-olm/pkg/internal/route/installer"
-	"github.com/agones-operator/agones-olm/pkg/internal/route/uninstaller"
 	"github.com/agones-operator/agones-olm/pkg/kube"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// Cluster is a connection to an API server.
-type Cluster struct {
-	kube kube.Cluster
-	say  func(string)
-}
-
-// Connect sends no request yet. timeout bounds each phase, and say hears why one is taking long.
-func Connect(config *rest.Config, timeout time.Duration, say func(string)) (*Cluster, error) {
-	cluster, err := kube.Connect(config, timeout, say)
-	if err != nil {
-		return nil, err
-	}
-	return &Cluster{kube: cluster, say: say}, nil
-}
-
 // Result says what an install left running.
 type Result struct {
 	Version         version.Version
-	Route           Route
+	Method          Method
 	Namespace, Name string
 }
 
 // Install brings the cluster to what is asked. It checks all that it can before it changes anything,
 // and a run that stopped half way is finished by the next.
-func (c *Cluster) Install(ctx context.Context, r Request) (*Result, error) {
-	done, err := installer.Install(ctx, c.kube, r)
+func Install(ctx context.Context, cluster kube.Cluster, r Request) (Result, error) {
+	p, found, err := detect(ctx, cluster.Reader, r)
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
-	return &Result{Version: done.Target, Route: done.Route, Namespace: done.Namespace, Name: done.Name}, nil
+	via, err := newInstaller(ctx, cluster, p, found, r.Say)
+	if err != nil {
+		return Result{}, err
+	}
+	r.Say(fmt.Sprintf("Installing %s %s in %s, via %s", p.Config.Package, p.Target, p.Namespace, p.Method))
+
+	if err := ensureNamespace(ctx, cluster, p, r.Say); err != nil {
+		return Result{}, err
+	}
+	// The grants come before any hop, because a newer chart may be the first to need them.
+	if err := applyGrants(ctx, cluster, p, found, r.Say); err != nil {
+		return Result{}, err
+	}
+
+	if found.LeavesManifests {
+		if err := leaveManifests(ctx, cluster, p); err != nil {
+			return Result{}, err
+		}
+		r.Say("Removed the operator that ran from plain manifests; its release carries on")
+	}
+	if err := via.Prepare(ctx); err != nil {
+		return Result{}, err
+	}
+	release := newReleaseWatch(cluster, p, r.Say)
+	if err := moveTo(ctx, via, release, found, p.Target, r.Say); err != nil {
+		return Result{}, err
+	}
+	if err := applyMonitoring(ctx, cluster, p, r.Say); err != nil {
+		return Result{}, err
+	}
+
+	if !isLive(found.Resource) || r.Values.isGiven() {
+		if err := applyResource(ctx, cluster, p.Resource(), found.Resource, r.Say); err != nil {
+			return Result{}, err
+		}
+	}
+	if err := release.await(ctx, p.Target); err != nil {
+		return Result{}, err
+	}
+	return Result{Version: p.Target, Method: p.Method, Namespace: p.Namespace, Name: p.Name}, via.Finish(ctx)
 }
 
-// Uninstall removes the release while its operator still runs, and then the operator. It reports whether it found any
-// of them. A run that stopped half way is finished by the next.
-func (c *Cluster) Uninstall(ctx context.Context, r Removal) (found bool, err error) {
-	return uninstaller.Uninstall(ctx, c.kube, r, c.say)
+// isLive reports whether the operator's resource exists, and is not being deleted.
+func isLive(resource *kube.Resource) bool {
+	return resource != nil && resource.DeletionTimestamp == nil
 }
 
-// Print returns the objects that an install would apply to an empty cluster, as YAML.
-func Print(ctx context.Context, r Request) ([]byte, error) {
-	return installer.Print(ctx, r)
-}
+// moveTo takes the operator to the target. Each operator gets to upgrade the release before the next replaces it.
+func moveTo(ctx context.Context, via installer, release releaseWatch, found detected, target version.Version, say func(string)) error {
+	hasRelease := isLive(found.Resource)
+	installed := found.installation.Installed
 
-// OneFile returns the operator as plain manifests. It leaves out the resource, whose kind does not exist yet.
-func OneFile(ctx context.Context, r Request) ([]byte, error) {
-	return installer.OneFile(ctx, r)
+	// An earlier run may have stopped within a hop. A patch does not wait for that, since it may be the cure.
+	leavesMinor := len(found.Hops) > 0 && found.Hops[0].Line() != installed.Line()
+	if hasRelease && leavesMinor {
+		if err := via.AwaitRunning(ctx, *installed); err != nil {
+			return err
+		}
+		if err := release.await(ctx, *installed); err != nil {
+			return fmt.Errorf("%w\nThe upgrade has not begun. To change the values first, run install without --version", err)
+		}
+	}
+
+	// With no hop to take, the target must still be installed, or get its new options.
+	stops := found.Hops
+	if len(stops) == 0 {
+		stops = []version.Version{target}
+	}
+	for _, v := range stops {
+		if err := via.Move(ctx, v); err != nil {
+			return err
+		}
+		say(fmt.Sprintf("The operator %s runs", v))
+
+		// The target's release is awaited later, with the new values.
+		if hasRelease && v != target {
+			if err := release.await(ctx, v); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -1,43 +1,59 @@
 package install
 
 import (
-	"github.com/agones-operator/agones-olm/pkg/internal/route/request"
-	"github.com/agones-operator/agones-olm/pkg/internal/route/uninstaller"
-	"github.com/agones-operator/agones-olm/pkg/offer"
+	"context"
+	"fmt"
+
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// Route is what installs the operator.
-type Route = request.Route
+// Method is how the operator is installed.
+type Method string
 
-// The routes, as --via names them.
+// The methods, as --via names them.
 const (
-	OLM       = request.OLM
-	OLMv1     = request.OLMv1
-	Manifests = request.Manifests
+	OLM       Method = "olm"
+	OLMv1     Method = "olmv1"
+	Manifests Method = "manifests"
 )
 
 // ClusterType says whether pods need security context constraints.
-type ClusterType = request.ClusterType
+type ClusterType string
 
 // The cluster types, as --cluster-type names them.
 const (
-	Kubernetes = request.Kubernetes
-	OpenShift  = request.OpenShift
+	Kubernetes ClusterType = "kubernetes"
+	OpenShift  ClusterType = "openshift"
 )
 
-type (
-	// Request is what the user asked for. What is left empty is detected, or stays as the cluster has it.
-	Request = request.Request
-	// Settings are kept on the cluster, so that an upgrade need not repeat them.
-	Settings = request.Settings
-	// Options change how the operator runs. An empty one was not given.
-	Options = request.Options
-	// Values is what --values and --set give.
-	Values = request.Values
-	// Offer is the versions that a registry has published, or that a project would.
-	Offer = offer.Offer
-	// Removal is what the user asked of Uninstall.
-	Removal = uninstaller.Removal
-	// UsageError is a fault in the flags that shows only once the route or the bundle is known.
-	UsageError = request.UsageError
-)
+// Request is what the user asked for. What is left empty is detected, or stays as the cluster has it.
+type Request struct {
+	Config    *config.Config
+	Namespace string
+	Method    Method
+	Version   *version.Version
+	// ExactBuild says that Version is a build, and does not stand for its latest rebuild.
+	ExactBuild bool
+	Settings
+	// ResetOptions forgets the options of the earlier install.
+	ResetOptions bool
+	// WaivePreflight names the one hop for which OLM v1's CRD check is turned off, if the cluster's objects fit it.
+	WaivePreflight *version.Version
+	// Name is that of the operator's resource.
+	Name   string
+	Values Values
+
+	// Find returns what a registry offers. Given no registry, it prefers the project if that has the version.
+	Find func(ctx context.Context, registry string, wanted *version.Version) (*Available, error)
+	// Say reports a phase or a warning.
+	Say func(text string)
+}
+
+// UsageError is a fault in the flags that shows only once the method or the bundle is known.
+type UsageError struct{ error }
+
+// usageErrorf makes a UsageError.
+func usageErrorf(format string, args ...any) error {
+	return UsageError{fmt.Errorf(format, args...)}
+}

@@ -41,6 +41,8 @@ var (
 	Services        = NewAPI("", "v1", "services", "Service")
 	ServiceAccounts = NewAPI("", "v1", "serviceaccounts", "ServiceAccount")
 	Deployments     = NewAPI("apps", "v1", "deployments", "Deployment")
+	StatefulSets    = NewAPI("apps", "v1", "statefulsets", "StatefulSet")
+	DaemonSets      = NewAPI("apps", "v1", "daemonsets", "DaemonSet")
 	Leases          = NewAPI("coordination.k8s.io", "v1", "leases", "Lease")
 	CRDs            = NewAPI("apiextensions.k8s.io", "v1", "customresourcedefinitions", "CustomResourceDefinition")
 

@@ -68,7 +68,8 @@ func (c Cluster) Remove(ctx context.Context, ref Ref) error {
 // AwaitGone waits for the end of a deletion.
 func (c Cluster) AwaitGone(ctx context.Context, ref Ref) error {
 	return c.Waiter.Until(ctx, ref.String()+" to go", func() error {
-		left, err := Get[Conditioned](ctx, c.Reader, ref)
+		// Any other kind reads as a resource that reports no failure.
+		left, err := Get[Resource](ctx, c.Reader, ref)
 		if err != nil || left == nil {
 			return err
 		}

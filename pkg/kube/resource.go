@@ -10,18 +10,15 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 )
 
-// Conditioned is any object that reports conditions.
-type Conditioned struct {
-	Header
-	Status struct {
-		Conditions []metav1.Condition `json:"conditions"`
-	} `json:"status"`
-}
-
 // Resource is the operator's resource, such as Agones. Its spec is the values of a Helm release of the same name.
 type Resource struct {
-	Conditioned
-	Spec ExactValues `json:"spec"`
+	Header
+	Spec   ExactValues `json:"spec"`
+	Status struct {
+		Conditions         []metav1.Condition `json:"conditions"`
+		ObservedGeneration int64              `json:"observedGeneration"`
+		Version            string             `json:"version"`
+	} `json:"status"`
 }
 
 // ExactValues keeps integers whole, where encoding/json would round the large ones.
@@ -32,20 +29,20 @@ func (e *ExactValues) UnmarshalJSON(data []byte) error {
 	return kjson.UnmarshalCaseSensitivePreserveInts(data, &e.Values)
 }
 
-// Holds returns the condition of that type if it is true, or else nil.
-func (c *Conditioned) Holds(conditionType string) *metav1.Condition {
-	condition := meta.FindStatusCondition(c.Status.Conditions, conditionType)
+// holds returns the condition of that type if it is true, or else nil.
+func (r *Resource) holds(conditionType string) *metav1.Condition {
+	condition := meta.FindStatusCondition(r.Status.Conditions, conditionType)
 	if condition == nil || condition.Status != metav1.ConditionTrue {
 		return nil
 	}
 	return condition
 }
 
-// ReleaseFailure returns what the operator reports to be wrong with the object's release, or nil.
-func (c *Conditioned) ReleaseFailure() error {
+// ReleaseFailure returns what the operator reports to be wrong with the release, or nil.
+func (r *Resource) ReleaseFailure() error {
 	for _, conditionType := range []string{"ReleaseFailed", "Irreconcilable"} {
-		if condition := c.Holds(conditionType); condition != nil {
-			return Reason("the resource "+c.Name+" is "+conditionType, condition.Message)
+		if condition := r.holds(conditionType); condition != nil {
+			return Reason("the resource "+r.Name+" is "+conditionType, condition.Message)
 		}
 	}
 	return nil
@@ -53,8 +50,19 @@ func (c *Conditioned) ReleaseFailure() error {
 
 // Deployed returns the message of the Deployed condition, or "".
 func (r *Resource) Deployed() string {
-	if condition := r.Holds("Deployed"); condition != nil {
+	if condition := r.holds("Deployed"); condition != nil {
 		return strings.TrimSpace(condition.Message)
 	}
 	return ""
+}
+
+// ReportsReadiness is false until an operator has answered, and under one on operator-sdk's runtime, which never does.
+func (r *Resource) ReportsReadiness() bool { return r.Status.ObservedGeneration > 0 }
+
+// Ready returns that condition, or an empty one. It is about Status.ObservedGeneration.
+func (r *Resource) Ready() metav1.Condition {
+	if condition := meta.FindStatusCondition(r.Status.Conditions, "Ready"); condition != nil {
+		return *condition
+	}
+	return metav1.Condition{}
 }

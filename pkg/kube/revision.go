@@ -1,11 +1,8 @@
 package kube
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -13,38 +10,42 @@ import (
 	"strconv"
 	"strings"
 
+	"helm.sh/helm/v4/pkg/release/common"
+	release "helm.sh/helm/v4/pkg/release/v1"
+	"helm.sh/helm/v4/pkg/storage/driver"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 )
 
-// Revision is the part that we need of a release's revision as Helm 3 stores it. The operator's resource has no
-// observedGeneration, so this is the only record of which values were applied.
+// Revision is what an install needs to know of one revision of a Helm release.
 type Revision struct {
-	Info  struct{ Status, Notes string }
-	Chart struct {
-		Metadata struct{ Version string }
-		Values   ExactValues
-	}
-	Config ExactValues
-	Hooks  []struct{ Events []string }
+	ChartVersion, Notes string
+	// HasDeleteHook says that removing the release would run a hook.
+	HasDeleteHook bool
+
+	isDeployed       bool
+	defaults, values config.Values
 }
 
 // LatestRevision returns a release's newest revision, whatever its status, or nil. An uninstall acts on that one.
-func (r Reader) LatestRevision(ctx context.Context, namespace, release string) (*Revision, error) {
-	stored, err := List[corev1.Secret](ctx, r, Secrets.In(namespace).Labelled("owner=helm,name="+release))
-	if err != nil || len(stored) == 0 {
+func (r Reader) LatestRevision(ctx context.Context, namespace, name string) (*Revision, error) {
+	secrets, err := List[corev1.Secret](ctx, r, Secrets.In(namespace).Labelled("owner=helm,name="+name))
+	if err != nil || len(secrets) == 0 {
 		return nil, err
 	}
-
-	latest := slices.MaxFunc(stored, func(a, b corev1.Secret) int {
+	latest := slices.MaxFunc(secrets, func(a, b corev1.Secret) int {
 		return cmp.Compare(revisionNumber(a), revisionNumber(b))
 	})
-	revision, err := unpackRevision(latest.Data["release"])
+
+	// The driver's own queries pass over a damaged Secret, and would give an older revision for the newest.
+	stored, err := driver.NewSecrets(oneSecret{secret: &latest}).Get(latest.Name)
 	if err != nil {
 		return nil, Finalf("the Secret %s is not a Helm revision: %w", latest.Name, err)
 	}
-	return revision, nil
+	return revisionOf(stored.(*release.Release)), nil
 }
 
 func revisionNumber(secret corev1.Secret) int {
@@ -52,29 +53,48 @@ func revisionNumber(secret corev1.Secret) int {
 	return number
 }
 
-func unpackRevision(data []byte) (*Revision, error) {
-	packed := base64.NewDecoder(base64.StdEncoding, bytes.NewReader(data))
-	text, err := gzip.NewReader(packed)
-	if err != nil {
-		return nil, err
+// oneSecret hands Helm's driver a Secret that has been read already.
+type oneSecret struct {
+	typedcore.SecretInterface
+	secret *corev1.Secret
+}
+
+func (s oneSecret) Get(context.Context, string, metav1.GetOptions) (*corev1.Secret, error) {
+	return s.secret, nil
+}
+
+func revisionOf(stored *release.Release) *Revision {
+	r := &Revision{values: stored.Config}
+	if stored.Info != nil {
+		r.Notes = strings.TrimSpace(stored.Info.Notes)
+		r.isDeployed = stored.Info.Status == common.StatusDeployed
+	}
+	if stored.Chart != nil && stored.Chart.Metadata != nil {
+		r.ChartVersion = stored.Chart.Metadata.Version
+		r.defaults = stored.Chart.Values
 	}
 
-	var revision Revision
-	err = json.NewDecoder(text).Decode(&revision)
-	return &revision, err
+	r.HasDeleteHook = slices.ContainsFunc(stored.Hooks, func(hook *release.Hook) bool {
+		return slices.Contains(hook.Events, release.HookPreDelete) || slices.Contains(hook.Events, release.HookPostDelete)
+	})
+	return r
 }
 
 // Deploys reports whether the revision is deployed, with the values of spec.
+// Only a resource that does not report its readiness needs this.
 func (r *Revision) Deploys(spec config.Values) bool {
-	return r.Info.Status == "deployed" && reflect.DeepEqual(r.effective(r.Config.Values), r.effective(spec))
+	return r.isDeployed && reflect.DeepEqual(r.effective(r.values), r.effective(spec))
 }
 
 // effective fills in the chart's defaults, because setting a value to its default makes no revision.
-func (r *Revision) effective(values config.Values) config.Values {
-	merged := r.Chart.Values.Merged(values)
-	merged = merged.With("operator.managedBy", nil) // the operator overrides this one
-	dropNulls(merged)
-	return merged
+// Its numbers are all floats, as Helm's driver reads them.
+func (r *Revision) effective(values config.Values) map[string]any {
+	merged := r.defaults.Merged(values).With("operator.managedBy", nil) // the operator overrides this one
+	data, _ := json.Marshal(merged)                                     // both came from JSON
+	var plain map[string]any
+	_ = json.Unmarshal(data, &plain)
+	dropNulls(plain)
+	return plain
 }
 
 // dropNulls does as Helm does, for which null removes a key.
@@ -85,16 +105,4 @@ func dropNulls(values map[string]any) {
 			dropNulls(child)
 		}
 	}
-}
-
-// HasDeleteHook reports whether removing the release would run a hook.
-func (r *Revision) HasDeleteHook() bool {
-	for _, hook := range r.Hooks {
-		for _, event := range hook.Events {
-			if strings.HasSuffix(event, "-delete") {
-				return true
-			}
-		}
-	}
-	return false
 }

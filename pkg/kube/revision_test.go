@@ -3,15 +3,18 @@ package kube
 import (
 	"encoding/json"
 	"testing"
+
+	release "helm.sh/helm/v4/pkg/release/v1"
 )
 
 func TestRevisionDeploys(t *testing.T) {
-	var r Revision
-	const stored = `{"info": {"status": "deployed"}, "chart": {"values": {"a": {"port": 7000, "list": [1]}, "b": "default"}},
+	var stored release.Release
+	const text = `{"info": {"status": "deployed"}, "chart": {"metadata": {}, "values": {"a": {"port": 7000, "list": [1]}, "b": "default"}},
 		"config": {"a": {"list": [2]}, "operator": {"managedBy": "us"}}}`
-	if err := json.Unmarshal([]byte(stored), &r); err != nil {
+	if err := json.Unmarshal([]byte(text), &stored); err != nil {
 		t.Fatal(err)
 	}
+	r := revisionOf(&stored)
 
 	for text, want := range map[string]bool{
 		`{"a": {"list": [2]}}`:               true,
@@ -29,8 +32,8 @@ func TestRevisionDeploys(t *testing.T) {
 		}
 	}
 
-	r.Info.Status = "pending-upgrade"
-	if r.Deploys(r.Config.Values) {
+	stored.Info.Status = "pending-upgrade"
+	if revisionOf(&stored).Deploys(stored.Config) {
 		t.Error("a revision that is under way counts as deployed")
 	}
 }

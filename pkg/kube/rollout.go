@@ -6,39 +6,42 @@ import (
 	"fmt"
 	"slices"
 
+	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// CheckRollout is nil once every pod of the Deployment is new and available.
+// CheckRollout is nil once every pod of a Deployment, StatefulSet or DaemonSet is new and available.
 func (r Reader) CheckRollout(ctx context.Context, ref Ref) error {
-	deployment, err := Need[appsv1.Deployment](ctx, r, ref)
+	live, err := Need[unstructured.Unstructured](ctx, r, ref)
 	if err != nil {
 		return err
 	}
-	return r.CheckRolloutOf(ctx, deployment)
+	result, err := kstatus.Compute(live)
+	if err != nil || result.Status == kstatus.CurrentStatus {
+		return err
+	}
+
+	workload, err := decode[workload](live)
+	if err != nil {
+		return err
+	}
+	state := []string{fmt.Sprintf("the %s %s has not rolled out", ref.API.Kind, ref.Name), result.Message}
+	// This one says why no pod appears, such as a quota or an admission policy.
+	if failure := meta.FindStatusCondition(workload.Status.Conditions, "ReplicaFailure"); failure != nil {
+		state = append(state, failure.Message)
+	}
+	itsPods := Pods.In(ref.Namespace).Labelled(metav1.FormatLabelSelector(workload.Spec.Selector))
+	return errors.Join(Reason(state...), r.CheckPods(ctx, itsPods))
 }
 
-// CheckRolloutOf is CheckRollout for a Deployment that has been read already.
-func (r Reader) CheckRolloutOf(ctx context.Context, d *appsv1.Deployment) error {
-	wanted, status := Replicas(d), d.Status
-	observed := status.ObservedGeneration >= d.Generation
-	complete := status.Replicas == wanted && status.UpdatedReplicas == wanted && status.AvailableReplicas == wanted
-	if observed && complete {
-		return nil
-	}
-
-	state := []string{fmt.Sprintf("the Deployment %s wants %d pods; of %d, %d are up to date and %d available",
-		d.Name, wanted, status.Replicas, status.UpdatedReplicas, status.AvailableReplicas)}
-	for _, condition := range status.Conditions {
-		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
-			state = append(state, condition.Message)
-		}
-	}
-
-	itsPods := Pods.In(d.Namespace).Labelled(metav1.FormatLabelSelector(d.Spec.Selector))
-	return errors.Join(Reason(state...), r.CheckPods(ctx, itsPods))
+// workload holds the fields that the three kinds share.
+type workload struct {
+	Spec   struct{ Selector *metav1.LabelSelector }
+	Status struct{ Conditions []metav1.Condition }
 }
 
 // CheckPods returns the first reason that it finds for one of the pods not to run.

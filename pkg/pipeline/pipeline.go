@@ -106,7 +106,7 @@ func (p *Project) Diff(from, to version.Version) (diff.Report, error) {
 
 // Offer returns the versions to install or export from: those of the named registry, or else the project's.
 // Only if the project lacks the wanted version does it turn to the config's registry, and it says so.
-func (p *Project) Offer(ctx context.Context, host string, wanted *version.Version) (*install.Offer, error) {
+func (p *Project) Offer(ctx context.Context, host string, wanted *version.Version) (*install.Available, error) {
 	return p.inner().Offer(ctx, host, wanted)
 }
 

@@ -11,18 +11,18 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/export"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/install"
 	"github.com/agones-operator/agones-olm/pkg/lint"
-	"github.com/agones-operator/agones-olm/pkg/offer"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // bundleOf returns exactly the wanted build, or else the newest version's.
-func (p *Project) bundleOf(ctx context.Context, offered *offer.Offer, wanted *version.Version) (version.Version, *bundle.Bundle, error) {
+func (p *Project) bundleOf(ctx context.Context, offered *install.Available, wanted *version.Version) (version.Version, *bundle.Bundle, error) {
 	v, _, err := offered.Choose(wanted, "")
 	if err != nil {
 		return version.Version{}, nil, err
 	}
-	offer.WarnIfDeprecated(offered, v, p.Progress.Say)
+	offered.WarnIfDeprecated(v, p.Progress.Say)
 	found, err := offered.Bundle(ctx, v)
 	return v, found, err
 }
@@ -33,7 +33,7 @@ func (p *Project) KustomizeSchema(ctx context.Context, host string, wanted *vers
 	if err != nil {
 		return nil, err
 	}
-	_, found, err := p.bundleOf(ctx, offered, offer.NewestBuild(offered, wanted))
+	_, found, err := p.bundleOf(ctx, offered, offered.NewestBuild(wanted))
 	if err != nil {
 		return nil, err
 	}

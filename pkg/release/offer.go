@@ -11,7 +11,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/install"
-	"github.com/agones-operator/agones-olm/pkg/offer"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/release/mirror"
 	"github.com/agones-operator/agones-olm/pkg/release/published"
@@ -21,7 +20,7 @@ import (
 
 // Offer returns the versions to install or export from: those of the named registry, or else the project's.
 // Only if the project lacks the wanted version does it turn to the config's registry, and it says so.
-func (p *Project) Offer(ctx context.Context, host string, wanted *version.Version) (*install.Offer, error) {
+func (p *Project) Offer(ctx context.Context, host string, wanted *version.Version) (*install.Available, error) {
 	if host != "" {
 		return p.publishedOffer(ctx, host)
 	}
@@ -39,15 +38,15 @@ func (p *Project) Offer(ctx context.Context, host string, wanted *version.Versio
 	default:
 		return p.ownOffer(versions), nil
 	}
-	if p.Config.Registry == offer.ForeignRegistry {
+	if p.Config.Registry == install.ForeignRegistry {
 		return nil, fmt.Errorf("the project has no %s: give --registry, where you have published", lacking)
 	}
 	p.Progress.Say(fmt.Sprintf("The project has no %s and no --registry is given, so reading %s", lacking, p.Config.Registry))
 	return p.publishedOffer(ctx, p.Config.Registry)
 }
 
-func (p *Project) ownOffer(versions []version.Version) *install.Offer {
-	return &install.Offer{
+func (p *Project) ownOffer(versions []version.Version) *install.Available {
+	return &install.Available{
 		Origin:       "the project",
 		CatalogImage: repos.In(p.Config.Registry, p.Config).Latest(),
 		Graph:        graph.Layout(p.Config.Package, versions),
@@ -62,7 +61,7 @@ func (p *Project) ownOffer(versions []version.Version) *install.Offer {
 	}
 }
 
-func (p *Project) publishedOffer(ctx context.Context, host string) (*install.Offer, error) {
+func (p *Project) publishedOffer(ctx context.Context, host string) (*install.Available, error) {
 	reader := p.readerIn(host, p.Registry)
 
 	served, err := reader.Served(ctx)
@@ -82,7 +81,7 @@ func (p *Project) publishedOffer(ctx context.Context, host string) (*install.Off
 		withdrawn[v] = gone.Reason
 	}
 
-	return &install.Offer{
+	return &install.Available{
 		Origin:        host,
 		CatalogImage:  reader.Repos.Latest(),
 		CatalogDigest: served.Digest,

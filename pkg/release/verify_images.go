@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/agones-operator/agones-olm/pkg/install"
-	"github.com/agones-operator/agones-olm/pkg/offer"
 	"github.com/agones-operator/agones-olm/pkg/release/integrity"
 	"github.com/agones-operator/agones-olm/pkg/release/published"
 	"github.com/agones-operator/agones-olm/pkg/release/sign"
@@ -70,8 +69,8 @@ func (v *Verification) check(ctx context.Context, checker *integrity.Checker, im
 }
 
 // VerifyOffer checks the very catalog that an offer was read from, and the signatures of all that it leads to.
-func (p *Project) VerifyOffer(ctx context.Context, offered *install.Offer, key *sign.PublicKey) error {
-	if !offer.Published(offered) {
+func (p *Project) VerifyOffer(ctx context.Context, offered *install.Available, key *sign.PublicKey) error {
+	if !offered.IsPublished() {
 		return errors.New("--key verifies what a registry has published, and the project's own bundles are not signed: give --registry")
 	}
 	place := store.Place{Namespace: offered.Origin}
