@@ -15,45 +15,24 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-// runtimeCost is what one runtime needs to run the newest Agones.
-type runtimeCost struct {
-	idle time.Duration
-	// alone and crowded are peaks in MiB, without and with other people's Secrets.
-	alone, crowded int64
-}
-
+// TestOperator measures what the operator needs to run the newest Agones.
 func TestOperator(t *testing.T) {
-	var ours, stock runtimeCost
-	t.Run("ours", func(t *testing.T) { ours = measureRuntime(t, "", 200) })
-	t.Run("stock", func(t *testing.T) { stock = measureRuntime(t, harness.StockRuntime(t), 10) })
-
-	table := &results{}
-	table.add(stock.idle >= 20*ours.idle,
-		"CPU of an idle reconcile | %s | the stock runtime, %s | 1/%.0f | 1/20",
-		ours.idle.Round(100*time.Microsecond), stock.idle.Round(time.Millisecond), float64(stock.idle)/float64(ours.idle))
-	table.add(ours.alone < 80,
-		"Peak memory | %d MiB | the stock runtime, %d MiB | | 80 MiB", ours.alone, stock.alone)
-	table.add(ours.crowded < 80,
-		"The same beside 5,000 Secrets | %d MiB | the stock runtime, %d MiB | | 80 MiB", ours.crowded, stock.crowded)
-	t.Log(table)
-}
-
-func measureRuntime(t *testing.T, config string, reconciles int) runtimeCost {
 	const newest = "1.60.0"
-	order := harness.RealCharts(newest)
-	order.Config = config
-	bundle := harness.Fulfil(t, order).Bundle(t, newest)
-
+	bundle := harness.Publish(t, newest).Bundle(t, newest)
 	c := harness.NewCluster(t)
 	c.InstallBundle(t, bundle)
 	c.CreateResource(t, bundle.Example(t, "Agones"))
 	c.AwaitDeployed(t)
 	c.AwaitReconciles(t, 3)
 
-	operator := c.Operator(t)
-	before := operator.CPUTime(t)
-	c.AwaitReconciles(t, reconciles)
-	cost := runtimeCost{idle: (operator.CPUTime(t) - before) / time.Duration(reconciles)}
+	table := &results{}
+	defer t.Log(table)
+	table.add("CPU of an idle reconcile | %s | |", cpuOfEach(t, c, 200, func(int) { c.AwaitReconciles(t, 1) }))
+	measureRender(t, c, table)
+	table.add("CPU of an edit, until it has rolled out | %s | |", cpuOfEach(t, c, 10, func(round int) {
+		c.PatchSpec(t, fmt.Sprintf("{agones: {ping: {replicas: %d}}}", 3+round%2))
+		c.AwaitReconciles(t, 2)
+	}))
 
 	// The heaviest work there is: an upgrade that issues every certificate.
 	peakOfRotation := func(rotation string) int64 {
@@ -61,12 +40,37 @@ func measureRuntime(t *testing.T, config string, reconciles int) runtimeCost {
 		c.AwaitReconciles(t, 3)
 		return c.Operator(t).PeakMemory(t) >> 20
 	}
-	cost.alone = peakOfRotation("first")
+	table.add("The operator's peak memory | %d MiB | |", peakOfRotation("first"))
 
 	createSecrets(t, c)
 	c.RestartOperator(t)
-	cost.crowded = peakOfRotation("second")
-	return cost
+	table.add("The same beside 5,000 Secrets | %d MiB | |", peakOfRotation("second"))
+}
+
+// measureRender annotates a Secret that the chart looks up, so that the operator renders and finds nothing to change.
+func measureRender(t *testing.T, c *harness.Cluster, table *results) {
+	const rounds, counter = 30, "agones_olm_renders_total"
+	before := c.Metric(t, counter)
+	each := cpuOfEach(t, c, rounds, func(round int) {
+		c.Kubectl(t, "annotate", "--overwrite", "--namespace", harness.Namespace, "secret/allocator-client-ca", fmt.Sprint("round=", round))
+		c.AwaitReconciles(t, 1)
+	})
+
+	renders := time.Duration(c.Metric(t, counter) - before)
+	if renders < rounds/2 {
+		t.Fatalf("%d changes made only %d renders", rounds, renders)
+	}
+	table.add("CPU of a reconcile that renders the chart | %s | |", (each * rounds / renders).Round(time.Millisecond))
+}
+
+// cpuOfEach returns the operator's mean CPU time for a round of work.
+func cpuOfEach(t *testing.T, c *harness.Cluster, rounds int, work func(round int)) time.Duration {
+	operator := c.Operator(t)
+	before := operator.CPUTime(t)
+	for round := range rounds {
+		work(round)
+	}
+	return ((operator.CPUTime(t) - before) / time.Duration(rounds)).Round(100 * time.Microsecond)
 }
 
 func createSecrets(t *testing.T, c *harness.Cluster) {

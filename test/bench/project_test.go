@@ -27,7 +27,7 @@ func newProject(t *testing.T, namespace string) project {
 
 // releaseNext publishes the newest chart as a later minor, from an empty folder, as for a new tag.
 func (p project) releaseNext(t *testing.T, minor int) sample {
-	newest := stockChart(t, "1.60.0")
+	newest := upstreamChart(t, "1.60.0")
 	charts := []fixture.Chart{newest}
 	for n := 61; n <= minor; n++ {
 		charts = append(charts, newest.As(fmt.Sprintf("1.%d.0", n)))
@@ -38,8 +38,8 @@ func (p project) releaseNext(t *testing.T, minor int) sample {
 	return p.release(t, tag+";", "--versions", tag)
 }
 
-func stockChart(t *testing.T, version string) fixture.Chart {
-	return fixture.Unpack(t, "agones", version, []byte(fixture.ReadFile(t, harness.StockChart(version))))
+func upstreamChart(t *testing.T, version string) fixture.Chart {
+	return fixture.Unpack(t, "agones", version, []byte(fixture.ReadFile(t, harness.UpstreamChart(version))))
 }
 
 // release must end by saying that it published what want says.
@@ -84,7 +84,7 @@ func tenfold(t *testing.T, versions []string) string {
 	for _, text := range versions {
 		original, err := version.Parse(text)
 		fixture.Must(t, err)
-		chart := stockChart(t, text)
+		chart := upstreamChart(t, text)
 
 		for i := range uint64(10) {
 			copied := original

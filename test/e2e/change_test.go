@@ -18,10 +18,9 @@ var secrets = corev1.SchemeGroupVersion.WithResource("secrets")
 // addClientCA is a patch that adds a key with the shape of PEM.
 const addClientCA = `stringData: {studio.crt: "-----BEGIN CERTIFICATE-----\r\nc3R1ZGlv\n-----END CERTIFICATE-----\n"}`
 
-func TestChange(t *testing.T) { onEachRuntime(t, testChange) }
-
-func testChange(t *testing.T, r runtime) {
-	c, _ := withOperator(t, r, newest)
+func TestChange(t *testing.T) {
+	t.Parallel()
+	c, _ := withOperator(t, newest)
 	c.CreateResource(t, harness.Agones.NewResource(t, "{}"))
 	c.AwaitDeployed(t)
 	now := observe(t, c)

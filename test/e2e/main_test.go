@@ -20,35 +20,10 @@ const (
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-// runtime is the program in an operator's image.
-type runtime string
-
-const ours, stock runtime = "ours", "stock"
-
-// onEachRuntime runs a test of what the adapted chart must give under either.
-func onEachRuntime(t *testing.T, test func(*testing.T, runtime)) {
-	t.Parallel()
-	for _, r := range []runtime{ours, stock} {
-		t.Run(string(r), func(t *testing.T) {
-			t.Parallel()
-			test(t, r)
-		})
-	}
-}
-
-func (r runtime) bundle(t *testing.T, version string) *harness.Bundle {
-	t.Helper()
-	order := harness.RealCharts(version)
-	if r == stock {
-		order.Config = harness.StockRuntime(t)
-	}
-	return harness.Fulfil(t, order).Bundle(t, version)
-}
-
 // withOperator returns a new cluster that runs one version's operator.
-func withOperator(t *testing.T, r runtime, version string) (*harness.Cluster, *harness.Bundle) {
+func withOperator(t *testing.T, version string) (*harness.Cluster, *harness.Bundle) {
 	t.Helper()
-	bundle := r.bundle(t, version)
+	bundle := harness.Publish(t, version).Bundle(t, version)
 	c := harness.NewCluster(t)
 	c.InstallBundle(t, bundle)
 	return c, bundle

@@ -11,10 +11,9 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-func TestMistakes(t *testing.T) { onEachRuntime(t, testMistakes) }
-
-func testMistakes(t *testing.T, r runtime) {
-	c, _ := withOperator(t, r, newest)
+func TestMistakes(t *testing.T) {
+	t.Parallel()
+	c, _ := withOperator(t, newest)
 	running := startGames(t, c)
 
 	step(t, "the install waits for a game server namespace", func(t *testing.T) {
@@ -97,13 +96,10 @@ func testMistakes(t *testing.T, r runtime) {
 
 	step(t, "a value that only the API server refuses", func(t *testing.T) {
 		c.PatchSpec(t, `{agones: {ping: {nodeSelector: {"not a label": x}}}}`)
-		c.AwaitFailure(t, harness.Name, map[runtime]string{ours: "not a label", stock: "upgrade failed"}[r])
+		c.AwaitFailure(t, harness.Name, "not a label")
 
 		c.PatchSpec(t, "{agones: null}")
 		c.AwaitDeployed(t)
-		if r == stock {
-			installed.Revision = observe(t, c).Revision // it has applied the edit, and rolled it back
-		}
 		expectNoHarm(t)
 		if !strings.Contains(c.OperatorLog(), "not a label") {
 			t.Error("the operator's log does not give the cause")

@@ -42,7 +42,7 @@ func TestProfiles(t *testing.T) {
 	cfg, err := config.Load(t.TempDir(), "agones")
 	harness.Check(t, err)
 
-	c, _ := withOperator(t, ours, newest)
+	c, _ := withOperator(t, newest)
 	c.CreateNamespace(t, "games")
 	var monitors apiextensionsv1.CustomResourceDefinition
 	harness.Check(t, yaml.Unmarshal([]byte(serviceMonitorCRD), &monitors))
@@ -108,12 +108,12 @@ func expectSigns(t *testing.T, c *harness.Cluster, profile config.Profile) {
 func everyGate(t *testing.T) string {
 	t.Helper()
 	var gates map[string]bool
-	harness.Check(t, yaml.Unmarshal(stockFile(t, "defaultfeaturegates.yaml"), &gates))
+	harness.Check(t, yaml.Unmarshal(upstreamFile(t, "defaultfeaturegates.yaml"), &gates))
 	return strings.Join(slices.Sorted(maps.Keys(gates)), "=true&") + "=true"
 }
 
-// stockFile reads a file of the newest upstream chart.
-func stockFile(t *testing.T, name string) []byte {
+// upstreamFile reads a file of the newest upstream chart.
+func upstreamFile(t *testing.T, name string) []byte {
 	t.Helper()
-	return []byte(harness.Output(t, exec.Command("tar", "-xzOf", harness.StockChart(newest), "agones/"+name)))
+	return []byte(harness.Output(t, exec.Command("tar", "-xzOf", harness.UpstreamChart(newest), "agones/"+name)))
 }

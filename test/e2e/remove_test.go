@@ -37,7 +37,7 @@ func expectNothingLeft(t *testing.T, c *harness.Cluster) {
 	harness.Eventually(t, "the release's objects to go", func() error {
 		for _, resource := range resourcesOfRelease {
 			parsed, _ := schema.ParseResourceArg(resource)
-			// The runtime labels what it makes, but ReplicaSets have only the chart's labels.
+			// The operator labels what it makes, but ReplicaSets have only the chart's labels.
 			selector := metav1.ListOptions{LabelSelector: "helm.sdk.operatorframework.io/chart"}
 			if parsed.Resource == "replicasets" {
 				selector = ofRelease
@@ -55,11 +55,10 @@ func expectNothingLeft(t *testing.T, c *harness.Cluster) {
 	})
 }
 
-func TestRemove(t *testing.T) { onEachRuntime(t, testRemove) }
-
-func testRemove(t *testing.T, r runtime) {
+func TestRemove(t *testing.T) {
+	t.Parallel()
 	const armed = "{agones: {crds: {cleanupOnDelete: true}}}"
-	c, bundle := withOperator(t, r, newest)
+	c, bundle := withOperator(t, newest)
 	running := startGames(t, c)
 	expectSpared := func(t *testing.T) {
 		t.Helper()
@@ -76,15 +75,13 @@ func testRemove(t *testing.T, r runtime) {
 		expectSpared(t)
 	})
 
-	step(t, "creating the resource again clears what a foreground deletion leaves", func(t *testing.T) {
+	step(t, "a foreground deletion leaves nothing, and the resource can be created again", func(t *testing.T) {
 		c.CreateResource(t, bundle.Example(t, "Agones"))
 		c.AwaitDeployed(t)
 
-		// The garbage collector races the stock runtime for Helm's record of the release, so anything may be left.
+		// The garbage collector races the operator for Helm's record of the release.
 		c.Kubectl(t, "delete", "agones", harness.Name, "-n", namespace, "--cascade=foreground", "--timeout=4m")
-		if r == ours {
-			expectNothingLeft(t, c)
-		}
+		expectNothingLeft(t, c)
 
 		c.CreateResource(t, bundle.Example(t, "Agones"))
 		c.AwaitDeployed(t)
@@ -104,7 +101,7 @@ func testRemove(t *testing.T, r runtime) {
 	})
 
 	step(t, "a failed install never runs the hook", func(t *testing.T) {
-		// Only the API server refuses this. By then the stock runtime has much of the release in place.
+		// Only the API server refuses this.
 		c.CreateResource(t, harness.Agones.NewResource(t, `{agones: {crds: {cleanupOnDelete: true}, ping: {nodeSelector: {"not a label": x}}}}`))
 		c.AwaitFailure(t, harness.Name, "not a label")
 		expectSpared(t)
@@ -117,7 +114,7 @@ func testRemove(t *testing.T, r runtime) {
 	step(t, "the hook destroys game servers when asked to", func(t *testing.T) { expectDestruction(t, c, bundle) })
 
 	step(t, "a withdrawn hook image is replaced", func(t *testing.T) {
-		bundle := r.bundle(t, middle)
+		bundle := harness.Publish(t, middle).Bundle(t, middle)
 		c.InstallBundle(t, bundle)
 		startGames(t, c)
 		c.CreateResource(t, harness.Agones.NewResource(t, armed))

@@ -34,7 +34,7 @@ func testSchema(t *testing.T, c *harness.Cluster) {
 	}
 
 	for name, spec := range map[string]string{
-		"every value of the chart": string(stockFile(t, "values.yaml")),
+		"every value of the chart": string(upstreamFile(t, "values.yaml")),
 		"keys that a user chooses": "{agones: {serviceaccount: {sdk: {annotations: {default: {a: b}}}}, controller: {resources: {limits: {cpu: 1, memory: 1Gi}}}}}",
 		"objects left empty":       "{agones: {controller: {}, allocator: {service: {}}, crds: {}}, gameservers: {}, operator: {}}",
 	} {

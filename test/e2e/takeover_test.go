@@ -45,7 +45,7 @@ func helmInstalled(t *testing.T) (*harness.Cluster, games) {
 	t.Helper()
 	c := harness.NewCluster(t)
 	// Server-side apply refuses the CRDs of upstream's 1.60.0.
-	harness.Check(t, c.Try("helm", "install", harness.Name, harness.StockChart(newest), "-n", namespace, "--create-namespace",
+	harness.Check(t, c.Try("helm", "install", harness.Name, harness.UpstreamChart(newest), "-n", namespace, "--create-namespace",
 		"--server-side=false", "--set", "agones.ping.replicas=5"))
 	c.Patch(t, secrets, namespace, "allocator-client-ca", addClientCA)
 
@@ -81,7 +81,7 @@ func TestTakeover(t *testing.T) {
 	t.Run("after a plain helm upgrade", func(t *testing.T) {
 		t.Parallel()
 		c, running := helmInstalled(t)
-		harness.Check(t, c.Try("helm", "upgrade", harness.Name, harness.StockChart(newest), "-n", namespace,
+		harness.Check(t, c.Try("helm", "upgrade", harness.Name, harness.UpstreamChart(newest), "-n", namespace,
 			"--reuse-values", "--set", "agones.crds.cleanupOnDelete=false"))
 		c.InstallBundle(t, release.Bundle(t, newest))
 		g.takeOver(t, c, running, certificates(t, c))

@@ -86,7 +86,7 @@ func restsAt(c *harness.Cluster, version string) error {
 	return nil
 }
 
-// TestUpgradeThroughAFaultySchema is B6: upstream's 1.47.0 refuses a value that its neighbours accept.
+// TestUpgradeThroughAFaultySchema passes upstream's 1.47.0, which refuses a value that its neighbours accept.
 func TestUpgradeThroughAFaultySchema(t *testing.T) {
 	t.Parallel()
 	const spread = "[{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: ScheduleAnyway}]"

@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -24,6 +25,8 @@ type Bundle struct {
 	CRDs []*apiextensionsv1.CustomResourceDefinition
 	// ClusterRoles are those shipped beside the CSV.
 	ClusterRoles []rbacv1.ClusterRole
+	// Others are the objects of any other kind.
+	Others []*unstructured.Unstructured
 }
 
 // Bundle pulls one version's bundle.
@@ -43,6 +46,8 @@ func (r Release) Bundle(t testing.TB, version string) *Bundle {
 			b.CRDs = append(b.CRDs, readManifest[apiextensionsv1.CustomResourceDefinition](t, path))
 		case "ClusterRole":
 			b.ClusterRoles = append(b.ClusterRoles, *readManifest[rbacv1.ClusterRole](t, path))
+		default:
+			b.Others = append(b.Others, readManifest[unstructured.Unstructured](t, path))
 		}
 	}
 	return b
@@ -75,13 +80,20 @@ func (b *Bundle) Example(t testing.TB, kind string) *unstructured.Unstructured {
 }
 
 // InstallBundle does without OLM what OLM would do, in a fraction of the time, and replaces any earlier version.
-// The operator gets exactly the CSV's rights, where OLM would widen the namespaced ones to the whole cluster.
+// The operator gets exactly the CSV's permissions, where OLM would widen the namespaced ones to the whole cluster.
 func (c *Cluster) InstallBundle(t testing.TB, b *Bundle) {
 	t.Helper()
 	c.CreateNamespace(t, c.Product.Namespace)
 	c.PutCRDs(t, b.CRDs...)
 	for _, role := range b.ClusterRoles {
 		c.Put(t, "", role)
+	}
+	for _, other := range b.Others {
+		manifest, err := other.MarshalJSON()
+		Check(t, err)
+		apply := c.Command("kubectl", "apply", "--namespace", c.Product.Namespace, "--server-side", "--filename", "-")
+		apply.Stdin = bytes.NewReader(manifest)
+		Output(t, apply)
 	}
 
 	strategy := b.CSV.Spec.InstallStrategy.StrategySpec

@@ -16,7 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// catalogProxy stands in for cluster DNS and kube-proxy, by which OLM reaches a catalog's Service.
+// catalogProxy fakes cluster DNS and kube-proxy, by which OLM reaches a catalog's Service.
 // gRPC honours HTTPS_PROXY, for every address but loopback.
 type catalogProxy struct {
 	t       testing.TB

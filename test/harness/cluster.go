@@ -21,11 +21,11 @@ import (
 	"k8s.io/client-go/util/keyutil"
 )
 
-// Cluster is a real control plane with default limits, and a stand-in for the kubelet.
+// Cluster is a real control plane with default limits, and a fake kubelet.
 type Cluster struct {
 	// Product is what the methods about "the operator" and "the usual resource" mean.
 	Product Product
-	// Kubeconfig is the path of the administrator's kubeconfig. The clients have the same rights.
+	// Kubeconfig is the path of the administrator's kubeconfig. The clients have the same permissions.
 	Kubeconfig string
 	Kube       kubernetes.Interface
 	Dynamic    dynamic.Interface
@@ -51,9 +51,12 @@ func NewClusterFor(t testing.TB, product Product) *Cluster {
 	c := &Cluster{Product: product, lifetime: t.Context(), dir: dir, logs: dir, Kubeconfig: filepath.Join(dir, "kubeconfig")}
 	if keep := os.Getenv(logsVar); keep != "" {
 		c.logs = filepath.Join(keep, t.Name())
+		// Tests read some of the logs, so an earlier run's must go.
+		stale, _ := filepath.Glob(filepath.Join(c.logs, "*.log"))
+		for _, log := range stale {
+			Check(t, os.Remove(log))
+		}
 		Check(t, os.MkdirAll(c.logs, 0o755))
-		// Tests read this one, so an earlier run's must go.
-		_ = os.Remove(filepath.Join(c.logs, operatorLog))
 	}
 
 	token := c.writeCredentials(t)
@@ -62,15 +65,26 @@ func NewClusterFor(t testing.TB, product Product) *Cluster {
 	c.connect(t, token)
 	c.startControllers(t)
 	c.startKubelet(t)
+	c.showLogOnFailure(t)
+	return c
+}
 
+// For returns the same cluster with another product as "the operator", so that several tests can share it.
+func (c *Cluster) For(t testing.TB, product Product) *Cluster {
+	shared := *c
+	shared.Product = product
+	shared.showLogOnFailure(t)
+	return &shared
+}
+
+func (c *Cluster) showLogOnFailure(t testing.TB) {
 	t.Cleanup(func() {
-		if t.Failed() {
+		if t.Failed() && c.OperatorLog() != "" {
 			lines := strings.Split(c.OperatorLog(), "\n")
 			last := lines[max(0, len(lines)-8):]
 			t.Logf("the operator's log ends:\n%.6000s", strings.Join(last, "\n"))
 		}
 	})
-	return c
 }
 
 // writeCredentials makes the key that signs ServiceAccount tokens, and returns the administrator's token.
@@ -101,11 +115,13 @@ func (c *Cluster) startEtcd(t testing.TB) string {
 func (c *Cluster) startAPIServer(t testing.TB, etcd string) {
 	t.Helper()
 	c.port = freePort()
+	Check(t, writeFile(filepath.Join(c.dir, "audit.yaml"), []byte(auditPolicy), 0o600))
 	c.apiServer = c.launch(t, c.Command("kube-apiserver", "--etcd-servers="+etcd, "--secure-port="+c.port, "--cert-dir=certs",
 		"--bind-address=0.0.0.0", "--advertise-address="+bridgeAddress, "--endpoint-reconciler-type=none",
 		"--service-cluster-ip-range=127.77.0.0/16", "--enable-aggregator-routing",
 		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--allow-privileged",
 		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+		"--audit-policy-file=audit.yaml", "--audit-log-path="+auditLog,
 		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
 		"--service-account-issuer=https://kubernetes.default.svc"))
 	t.Cleanup(func() { Stop(c.apiServer) })
@@ -138,8 +154,8 @@ func (c *Cluster) startControllers(t testing.TB) {
 	c.controllers = c.launch(t, c.Command("kube-controller-manager", "--kubeconfig="+c.Kubeconfig, "--leader-elect=false", "--secure-port=0",
 		"--service-account-private-key-file=accounts.key", "--kube-api-qps=200", "--kube-api-burst=200",
 		"--root-ca-file=certs/apiserver.crt",
-		"--controllers=deployment,replicaset,job,serviceaccount,serviceaccount-token,root-ca-cert-publisher,"+
-			"endpoint,endpointslice,garbagecollector,namespace,clusterrole-aggregation"))
+		"--controllers=deployment,replicaset,statefulset,job,ttl-after-finished,pvc-protection,serviceaccount,serviceaccount-token,"+
+			"root-ca-cert-publisher,endpoint,endpointslice,garbagecollector,namespace,clusterrole-aggregation"))
 	t.Cleanup(func() { Stop(c.controllers) })
 }
 

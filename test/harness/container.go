@@ -137,11 +137,12 @@ func (c *container) started(process *os.Process) {
 }
 
 func (c *container) logFile() string {
-	cluster := c.pod.kubelet.cluster
-	if cluster.isOperator(c.pod.Pod) {
-		return filepath.Join(cluster.logs, operatorLog)
+	name := "pod-" + c.pod.Name
+	// An operator's pods share one log, which tests read across restarts.
+	if app := c.pod.Labels[nameLabel]; strings.HasSuffix(app, "-operator") {
+		name = app
 	}
-	return filepath.Join(cluster.logs, "pod-"+c.pod.Name+".log")
+	return filepath.Join(c.pod.kubelet.cluster.logs, name+".log")
 }
 
 // commandLine combines the pod's settings with the image's, as a container runtime does.

@@ -18,7 +18,7 @@ func environment(pod *corev1.Pod, spec corev1.Container) (map[string]string, err
 			value, known = fieldOf(pod, variable.ValueFrom.FieldRef)
 		}
 		if !known {
-			return nil, fmt.Errorf("the kubelet's stand-in cannot resolve %s from %v", variable.Name, variable.ValueFrom)
+			return nil, fmt.Errorf("the fake kubelet cannot resolve %s from %v", variable.Name, variable.ValueFrom)
 		}
 		env[variable.Name] = value
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -32,6 +33,9 @@ func (c *container) describe() *Process {
 	defer c.mu.Unlock()
 	return &Process{Pod: c.pod.Pod, container: c, process: c.process, restarts: c.state.RestartCount}
 }
+
+// Path says where the tests can read a file of the container.
+func (p *Process) Path(name string) string { return filepath.Join(p.container.root.dir, name) }
 
 // Freeze stops the process where it is, so that a test can do several things before it sees any.
 func (p *Process) Freeze(t testing.TB) {

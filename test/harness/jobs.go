@@ -37,7 +37,7 @@ func (k *kubelet) unpackBundle(pod *corev1.Pod) error {
 }
 
 // deleteGameServers does the work of the chart's delete hook, whose image cannot be pulled here.
-// It has only the pod's own rights, and deletes only in the namespaces that the pod's command names.
+// It has only the pod's own permissions, and deletes only in the namespaces that the pod's command names.
 func (k *kubelet) deleteGameServers(ctx context.Context, pod *corev1.Pod) error {
 	k.mu.Lock()
 	k.cleanups = append(k.cleanups, *pod)
@@ -76,7 +76,7 @@ func (k *kubelet) findConfigMaps(ctx context.Context, pod *corev1.Pod) error {
 	return nil
 }
 
-// clientOf returns a client with the rights of the pod's ServiceAccount.
+// clientOf returns a client with the permissions of the pod's ServiceAccount.
 func (k *kubelet) clientOf(ctx context.Context, pod *corev1.Pod) (dynamic.Interface, error) {
 	token, err := k.cluster.Token(ctx, pod.Namespace, pod.Spec.ServiceAccountName)
 	if err != nil {
@@ -88,7 +88,7 @@ func (k *kubelet) clientOf(ctx context.Context, pod *corev1.Pod) (dynamic.Interf
 	return dynamic.NewForConfig(config)
 }
 
-// deleteEach needs the same rights as "kubectl delete --all".
+// deleteEach needs the same permissions as "kubectl delete --all".
 func deleteEach(ctx context.Context, client dynamic.ResourceInterface) error {
 	list, err := client.List(ctx, metav1.ListOptions{})
 	if err != nil {
@@ -109,7 +109,7 @@ func (c *Cluster) DeleteHookRuns() []corev1.Pod {
 	return slices.Clone(c.kubelet.cleanups)
 }
 
-// JobRuns counts the pods that a studied chart's Jobs of that name have ever had.
+// JobRuns counts the pods that a scaffolded chart's Jobs of that name have ever had.
 func (c *Cluster) JobRuns(job string) (runs int) {
 	c.kubelet.mu.Lock()
 	defer c.kubelet.mu.Unlock()

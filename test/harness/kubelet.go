@@ -26,7 +26,7 @@ const nodeName = "node"
 
 var nodesMade atomic.Int32
 
-// kubelet stands in for the kubelet and the scheduler of a cluster with one node.
+// kubelet fakes the kubelet and the scheduler of a cluster with one node.
 //
 // It really runs a pod whose image is in the tests' registry. Of the others, it does the work of two kinds of Job, and
 // reports the rest as ready. Those never get a node, so the API server deletes them without waiting.
@@ -139,7 +139,7 @@ func (k *kubelet) run(life life, pod *corev1.Pod) error {
 		return k.finish(ctx, pod, k.unpackBundle(pod))
 	case local:
 		return k.runPod(life, pod)
-	case pod.Spec.RestartPolicy != corev1.RestartPolicyAlways && k.cluster.Product.IsStudied:
+	case pod.Spec.RestartPolicy != corev1.RestartPolicyAlways && k.cluster.Product.JobsSucceed:
 		k.mu.Lock()
 		k.jobs = append(k.jobs, *pod)
 		k.mu.Unlock()

@@ -1,7 +1,7 @@
 //go:build real
 
 // Package harness runs agones-olm and what it builds against real parts: a registry, a control plane and OLM.
-// Only the kubelet is stood in for. docs/testing.md says what that leaves out.
+// Only the kubelet is a fake. docs/testing.md says what that leaves out.
 package harness
 
 import (
@@ -97,7 +97,7 @@ func rerunIsolated(preparations []Preparation) error {
 	return tests.Wait()
 }
 
-// buildTool builds agones-olm, and has it compile and cache the operator's runtime.
+// buildTool returns the path of the agones-olm under test, ready to release without a network.
 func buildTool(dir string) (string, error) {
 	binary := os.Getenv(binaryVar)
 	if binary == "" {
@@ -107,11 +107,16 @@ func buildTool(dir string) (string, error) {
 		}
 	}
 
+	return binary, compileOperator(binary, dir)
+}
+
+// compileOperator has a tool compile and cache the operator's program, for which it may need the module proxy.
+func compileOperator(binary, dir string) error {
 	project, err := os.MkdirTemp(dir, "warm-")
 	if err != nil {
-		return "", err
+		return err
 	}
 	_, err = output(exec.Command(binary, "-C", project, "release",
 		"--repo", Shared("agones-charts"), "--versions", "1.11.0", "--platform", "linux/"+runtime.GOARCH))
-	return binary, err
+	return err
 }

@@ -16,16 +16,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-const operatorLog = "operator.log"
+const nameLabel = "app.kubernetes.io/name"
 
 // OperatorLog returns what all the operator's pods have printed so far.
 func (c *Cluster) OperatorLog() string {
-	log, _ := os.ReadFile(filepath.Join(c.logs, operatorLog))
+	log, _ := os.ReadFile(filepath.Join(c.logs, c.Product.Package+".log"))
 	return string(log)
 }
 
 func (c *Cluster) isOperator(pod *corev1.Pod) bool {
-	return pod.Labels["app.kubernetes.io/name"] == c.Product.Package
+	return pod.Labels[nameLabel] == c.Product.Package
 }
 
 // Operator waits until exactly one operator runs and is ready.
@@ -63,7 +63,7 @@ func (c *Cluster) RestartOperator(t testing.TB) {
 	c.awaitOperator(t, func(pod *corev1.Pod) bool { return pod.UID != old.UID })
 }
 
-// KillOperator ends the operator's process with SIGKILL. The kubelet's stand-in starts it again a second later.
+// KillOperator ends the operator's process with SIGKILL. The fake kubelet starts it again a second later.
 func (c *Cluster) KillOperator(t testing.TB, operator *Process) {
 	t.Helper()
 	_ = operator.process.Kill() // it may have lost its lease and ended

@@ -19,8 +19,8 @@ type Product struct {
 	Package, Namespace string
 	Resources          schema.GroupVersionResource
 	Kind               string
-	// IsStudied says that "init --chart" wrote the config. Nothing is known of its Jobs, so they just succeed.
-	IsStudied bool
+	// JobsSucceed has the fake kubelet report each Job as done, where it would otherwise take it for Agones's delete hook.
+	JobsSucceed bool
 }
 
 // The names of Agones, which most tests install.

@@ -70,21 +70,6 @@ func programLayer(program, path string) (v1.Layer, error) {
 
 var programs memo[string]
 
-// StockRuntime returns the lines of a config that select operator-sdk's helm-operator as the runtime.
-func StockRuntime(t testing.TB) string {
-	t.Helper()
-	reference := Registry(t) + "/stock/helm-operator:v1"
-	_, err := programs.get(reference, func() (string, error) {
-		program, err := exec.LookPath("helm-operator")
-		if err != nil {
-			return "", err
-		}
-		return "", PushProgram(program, "usr/local/bin/helm-operator", nil, reference)
-	})
-	Check(t, err)
-	return "operator: {baseImage: '" + reference + "'}\n"
-}
-
 // Build compiles a package of the checkout as a static program. What it needs must be in the module cache.
 func Build(t testing.TB, pkg string) string {
 	t.Helper()

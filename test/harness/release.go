@@ -52,8 +52,8 @@ type Release struct {
 	Registry string
 }
 
-// Order is one run of "agones-olm release".
-type Order struct {
+// Request is one run of "agones-olm release".
+type Request struct {
 	Product Product
 	// Charts is a Helm repository, and Versions a range of it.
 	Charts, Versions string
@@ -63,32 +63,32 @@ type Order struct {
 	Tool string
 }
 
-// RealCharts orders a range of Agones's versions.
-func RealCharts(versions string) Order {
-	return Order{Product: Agones, Charts: Shared("agones-charts"), Versions: versions}
+// RealCharts asks for a range of Agones's versions.
+func RealCharts(versions string) Request {
+	return Request{Product: Agones, Charts: Shared("agones-charts"), Versions: versions}
 }
 
 // Publish releases a range of the real charts. Tests that name the same range share one release, and must not change it.
 func Publish(t testing.TB, versions string) Release {
 	t.Helper()
-	return Fulfil(t, RealCharts(versions))
+	return PublishInTurn(t, RealCharts(versions))
 }
 
 var releases memo[Release]
 
-// Fulfil runs orders in turn, in one project and to one namespace. Tests that give the same share one release.
-func Fulfil(t testing.TB, orders ...Order) Release {
+// PublishInTurn runs requests in turn, in one project and to one namespace. Tests that give the same share one release.
+func PublishInTurn(t testing.TB, requests ...Request) Release {
 	t.Helper()
 	host := Registry(t)
-	release, err := releases.get(fmt.Sprint(orders), func() (Release, error) {
+	release, err := releases.get(fmt.Sprint(requests), func() (Release, error) {
 		dir, err := scratch("release")
 		if err != nil {
 			return Release{}, err
 		}
 
-		r := Release{Product: orders[0].Product, Dir: dir, Registry: host + "/" + filepath.Base(dir)}
-		for _, order := range orders {
-			if err := r.add(order); err != nil {
+		r := Release{Product: requests[0].Product, Dir: dir, Registry: host + "/" + filepath.Base(dir)}
+		for _, request := range requests {
+			if err := r.add(request); err != nil {
 				return Release{}, err
 			}
 		}
@@ -98,15 +98,15 @@ func Fulfil(t testing.TB, orders ...Order) Release {
 	return release
 }
 
-func (r Release) add(order Order) error {
-	name := order.Product.Name
-	config := "formatVersion: 1\nextends: " + name + "\n" + order.Config
+func (r Release) add(request Request) error {
+	name := request.Product.Name
+	config := "formatVersion: 1\nextends: " + name + "\n" + request.Config
 	if err := writeFile(filepath.Join(r.Dir, "config", name+".yaml"), []byte(config), 0o644); err != nil {
 		return err
 	}
 
-	_, err := output(exec.Command(cmp.Or(order.Tool, Binary()), "-C", r.Dir, "--config", name, "release",
-		"--repo", order.Charts, "--versions", order.Versions, "--registry", r.Registry, "--platform", "linux/"+runtime.GOARCH))
+	_, err := output(exec.Command(cmp.Or(request.Tool, Binary()), "-C", r.Dir, "--config", name, "release",
+		"--repo", request.Charts, "--versions", request.Versions, "--registry", r.Registry, "--platform", "linux/"+runtime.GOARCH))
 	return err
 }
 

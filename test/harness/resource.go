@@ -69,7 +69,7 @@ func (c *Cluster) AwaitDeployed(t testing.TB, words ...string) {
 		}
 
 		deployed := meta.FindStatusCondition(resource.Status.Conditions, "Deployed")
-		if resource.failure() != nil || !says(deployed, words) {
+		if resource.Failure() != nil || !says(deployed, words) {
 			return resource.unexpected()
 		}
 		return nil
@@ -120,7 +120,7 @@ func (c *Cluster) AwaitFailure(t testing.TB, name string, words ...string) {
 			return err
 		}
 
-		failure := resource.failure()
+		failure := resource.Failure()
 		if !says(failure, words) {
 			return resource.unexpected()
 		}
@@ -137,7 +137,8 @@ func (r *Resource) unexpected() error {
 	return fmt.Errorf("the conditions are %s", strings.Join(conditions, ", "))
 }
 
-func (r *Resource) failure() *metav1.Condition {
+// Failure returns the condition that reports one, or nil.
+func (r *Resource) Failure() *metav1.Condition {
 	if irreconcilable := meta.FindStatusCondition(r.Status.Conditions, "Irreconcilable"); irreconcilable != nil {
 		return irreconcilable
 	}

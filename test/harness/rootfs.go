@@ -18,12 +18,6 @@ import (
 
 // prepareRoot adds what a container runtime provides, and waits for the sources of the volumes to exist.
 func (c *container) prepareRoot(ctx context.Context, root string, image v1.Config) error {
-	if c.pod.kubelet.cluster.isOperator(c.pod.Pod) {
-		if err := breakChart(root); err != nil {
-			return err
-		}
-	}
-
 	// A Go program finds its own file through this link.
 	self := filepath.Join(root, "proc/self/exe")
 	err := errors.Join(

@@ -26,8 +26,8 @@ func Checkout() string { return data.Checkout() }
 // Shared is a path in the folder of upstream's charts and examples.
 func Shared(path ...string) string { return data.Path(path...) }
 
-// StockChart is the path of upstream's archive of a version.
-func StockChart(version string) string { return Shared("agones-charts", "agones-"+version+".tgz") }
+// UpstreamChart is the path of upstream's archive of a version.
+func UpstreamChart(version string) string { return Shared("agones-charts", "agones-"+version+".tgz") }
 
 // Binary is the path of the agones-olm under test.
 func Binary() string { return os.Getenv(binaryVar) }

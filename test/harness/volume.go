@@ -26,7 +26,7 @@ func (p *runningPod) filesOf(ctx context.Context, volume corev1.Volume) (map[str
 	case volume.ConfigMap != nil:
 		return p.configMapFiles(ctx, volume.ConfigMap.Name, volume.ConfigMap.Items)
 	case volume.Projected == nil:
-		return nil, fmt.Errorf("the kubelet's stand-in has no volume like %s", volume.Name)
+		return nil, fmt.Errorf("the fake kubelet has no volume like %s", volume.Name)
 	}
 
 	all := map[string]string{}
@@ -50,7 +50,7 @@ func (p *runningPod) projectedFiles(ctx context.Context, source corev1.VolumePro
 		token, err := p.kubelet.cluster.Token(ctx, p.Namespace, p.Spec.ServiceAccountName)
 		return map[string]string{source.ServiceAccountToken.Path: token}, err
 	case source.DownwardAPI == nil:
-		return nil, fmt.Errorf("the kubelet's stand-in cannot project %v", source)
+		return nil, fmt.Errorf("the fake kubelet cannot project %v", source)
 	}
 
 	files := map[string]string{}

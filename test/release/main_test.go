@@ -104,5 +104,5 @@ func expectOnlyLatestMoved(t *testing.T, before, now map[string]string) {
 
 func realChart(t *testing.T, version string) fixture.Chart {
 	t.Helper()
-	return fixture.Unpack(t, "agones", version, []byte(fixture.ReadFile(t, harness.StockChart(version))))
+	return fixture.Unpack(t, "agones", version, []byte(fixture.ReadFile(t, harness.UpstreamChart(version))))
 }

@@ -74,7 +74,7 @@ func TestOtherToolsVerifyOurSignatures(t *testing.T) {
 	})
 
 	t.Run("the SBOM and provenance", func(t *testing.T) {
-		chartDigest, _, _ := strings.Cut(run(t, "sha256sum", harness.StockChart("1.60.0")), " ")
+		chartDigest, _, _ := strings.Cut(run(t, "sha256sum", harness.UpstreamChart("1.60.0")), " ")
 		for _, program := range cosigns {
 			if sbom := attested(t, program, public, "cyclonedx", operator); !strings.Contains(sbom, "pkg:golang/helm.sh/helm/v4@") {
 				t.Errorf("%s: the SBOM lacks Helm: %.500s", program, sbom)

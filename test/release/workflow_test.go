@@ -37,7 +37,7 @@ func newOrigin(t *testing.T) string {
 func ship(t *testing.T, dir string, versions ...string) {
 	archives := map[string][]byte{}
 	for _, version := range versions {
-		archives[version] = []byte(fixture.ReadFile(t, harness.StockChart(version)))
+		archives[version] = []byte(fixture.ReadFile(t, harness.UpstreamChart(version)))
 	}
 	fixture.WriteRepository(t, dir, "agones", archives)
 }

@@ -83,7 +83,7 @@ func TestChartWithEveryFeature(t *testing.T) {
 		})
 	})
 
-	step(t, "refuses a spec that needs a right it lacks", func(t *testing.T) {
+	step(t, "refuses a spec that needs a permission it lacks", func(t *testing.T) {
 		c.PatchSpec(t, "{greeting: never, extraObjects: [{apiVersion: v1, kind: LimitRange, metadata: {name: extra}}]}")
 		c.AwaitFailure(t, "arcade", "rights that the operator lacks", "create, delete, get, update on limitranges")
 		hooksHaveRun(t, c, map[string]int{"seed": 1})
@@ -116,6 +116,8 @@ func TestChartWithEveryFeature(t *testing.T) {
 	step(t, "is removed cleanly", func(t *testing.T) {
 		removesCleanly(t, c)
 		hooksHaveRun(t, c, map[string]int{"seed": 1, "migrate": 1, "cleanup": 1})
-		harness.Check(t, harness.Gone(c.Kube.CoreV1().Secrets(c.Product.Namespace).Get(t.Context(), "arcade-once", metav1.GetOptions{})))
+		if secretsOf(t, c, "arcade-once")["arcade-once/id"] != first["arcade-once/id"] {
+			t.Error("the install hook's Secret has changed, and Helm would leave it alone")
+		}
 	})
 }

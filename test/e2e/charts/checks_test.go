@@ -64,7 +64,6 @@ func (p published) matchesHelm(t *testing.T, c *harness.Cluster) {
 	ours := objectsIn(t, get("manifest")+"\n"+get("hooks"))
 
 	// What the operator adds.
-	delete(ours, "ConfigMap "+name+"-operator-state")
 	delete(ours, "Secret "+name+"-certificates")
 	// Whatever differs between two of Helm's own renders is generated.
 	template = c.Command("helm", template.Args[1:]...)
@@ -143,7 +142,7 @@ func servedAPIs(t *testing.T, c *harness.Cluster) []string {
 	return apis
 }
 
-// removesCleanly lets stay only the CRDs, and what the chart marks to be kept.
+// removesCleanly lets stay only the CRDs, what the chart marks to be kept, and an install hook's Secret.
 func removesCleanly(t *testing.T, c *harness.Cluster) {
 	resource, err := c.Resource()
 	harness.Check(t, err)
@@ -161,7 +160,9 @@ func removesCleanly(t *testing.T, c *harness.Cluster) {
 			continue
 		}
 		harness.Check(t, err)
-		if live.GetDeletionTimestamp() == nil && live.GetAnnotations()["helm.sh/resource-policy"] != "keep" {
+		annotations := live.GetAnnotations()
+		isHookData := made.Kind == "Secret" && strings.Contains(annotations["helm.sh/hook"], "install")
+		if live.GetDeletionTimestamp() == nil && annotations["helm.sh/resource-policy"] != "keep" && !isHookData {
 			t.Errorf("%+v is still there", made)
 		}
 	}

@@ -7,15 +7,11 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	scorecard "github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/agones-operator/agones-olm/pkg/chartrepo"
-	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
@@ -31,28 +27,16 @@ type published struct {
 
 func publish(t *testing.T, chart, repository string) published {
 	t.Helper()
-	dir := t.TempDir()
-	registry := harness.Registry(t) + "/" + strings.ToLower(t.Name())
-
-	report := harness.Output(t, exec.Command(harness.Binary(), "-C", dir, "init", "--chart", chart, "--repo", repository))
-	t.Log(report)
-	harness.Output(t, exec.Command(harness.Binary(), "-C", dir, "--config", chart, "release", "--registry", registry, "--platform", "linux/"+runtime.GOARCH))
-
-	cfg, err := config.Load(dir, chart)
+	release, printed, err := harness.Scaffold(t, harness.Binary(), chart, repository)
 	harness.Check(t, err)
-	store, err := chartrepo.OpenStore(dir, cfg.Chart)
-	harness.Check(t, err)
-	version := store.Locked[0].Version.String()
+	t.Log(printed)
 
-	product := harness.Product{
-		Name: chart, Package: cfg.Package, Namespace: cfg.API.Namespace, Kind: cfg.API.Kind, IsStudied: true,
-		Resources: schema.GroupVersionResource{Group: cfg.API.Group, Version: cfg.API.Version, Resource: cfg.API.Plural},
+	archives, err := filepath.Glob(filepath.Join(release.Dir, "charts", chart, chart+"-*.tgz"))
+	if len(archives) != 1 {
+		t.Fatalf("the vendored charts are %v, want one: %v", archives, err)
 	}
-	return published{
-		Release: harness.Release{Product: product, Dir: dir, Registry: registry},
-		version: version,
-		archive: filepath.Join(dir, "charts", chart, chart+"-"+version+".tgz"),
-	}
+	version := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(archives[0]), chart+"-"), ".tgz")
+	return published{Release: release, version: version, archive: archives[0]}
 }
 
 func (p published) passesOperatorSDK(t *testing.T) {
@@ -68,7 +52,7 @@ func (p published) passesOperatorSDK(t *testing.T) {
 	}
 }
 
-// install returns a new cluster in which the CSV's example is deployed, under exactly the CSV's rights.
+// install returns a new cluster in which the CSV's example is deployed, under exactly the CSV's permissions.
 func (p published) install(t *testing.T) *harness.Cluster {
 	t.Helper()
 	bundle := p.Bundle(t, p.version)

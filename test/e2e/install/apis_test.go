@@ -130,7 +130,7 @@ func TestPublishedAPIs(t *testing.T) {
 	})
 
 	step(t, "the debugger", func(t *testing.T) {
-		// The kubelet's stand-in runs no image from elsewhere, so no release can follow.
+		// The fake kubelet runs no image from elsewhere, so no release can follow.
 		const image = "registry.example.com/debug/agones:v1.60.0"
 		harness.Eventually(t, "the operator's pod", func() error {
 			printed := run(t, c, 1, "install", "--via", "manifests", "--registry", registry,
@@ -150,7 +150,7 @@ func TestPublishedAPIs(t *testing.T) {
 		page := fixture.ReadFile(t, harness.Checkout()+"/docs/install.md")
 		script := regexp.MustCompile("(?s)```sh\n(kubectl create serviceaccount .*?)```").FindStringSubmatch(page)[1]
 		harness.Check(t, c.Try("bash", "-ec", script))
-		harness.Eventually(t, "its rights", func() error {
+		harness.Eventually(t, "its permissions", func() error {
 			return c.Try("kubectl", "apply", "--server-side", "--force-conflicts", "-f", file, "--as", "system:serviceaccount:"+namespace+":installer")
 		})
 		c.Kubectl(t, "delete", "clusterrole,clusterrolebinding", "agones-installer")

@@ -73,7 +73,7 @@ func TestOLM(t *testing.T) {
 		expectEqual(t, "what copies the catalog out", made.Spec.InitContainers, nil)
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "catalog"}, Spec: made.Spec}
 		if pod.Spec.ServiceAccountName == harness.Package {
-			t.Error("it has the operator's rights")
+			t.Error("it has the operator's permissions")
 		}
 		pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount = "", ""
 		harness.Eventually(t, "admission", func() error {

@@ -118,11 +118,11 @@ func testOwnCertificate(t *testing.T, s *site) {
 	s.kubectl(t, "rollout", "restart", "deployment/lobby-server")
 }
 
-// TestTakeover is B8: Helm has thrown the CA's key away, so the first reissue must bring a new CA.
+// TestTakeover starts from Helm, which has thrown the CA's key away, so the first reissue must bring a new CA.
 func TestTakeover(t *testing.T) {
 	t.Parallel()
 	s := sampleSubject(t)
-	release := harness.Fulfil(t, s.order())
+	release := harness.PublishInTurn(t, s.request())
 	here := &site{Cluster: s.newCluster(t), subject: s, version: s.older}
 
 	here.StartOLM(t)

@@ -14,7 +14,7 @@ import (
 func TestFaults(t *testing.T) {
 	t.Parallel()
 	s := sampleSubject(t)
-	here := newSite(t, s, harness.Fulfil(t, s.order()))
+	here := newSite(t, s, harness.PublishInTurn(t, s.request()))
 	// Whatever comes back in these tests comes back through a watch.
 	here.kubectl(t, "annotate", "sample", s.Name, "helm.sdk.operatorframework.io/reconcile-period=1h")
 
@@ -23,17 +23,17 @@ func TestFaults(t *testing.T) {
 		test func(*testing.T, *site)
 	}{
 		{"an idle reconcile neither renders nor writes", testIdle},
-		{"B2 any state of Helm's history", testHistory},
+		{"any state of Helm's history", testHistory},
 		{"a lost release Secret", testLostHistory},
 		{"drift", testDrift},
 		{"an object that is somebody else's", testForeignObject},
-		{"B5 an autoscaler", testAutoscaler},
+		{"an autoscaler", testAutoscaler},
 		{"an injected CA bundle", testInjection},
-		{"B7 pods that never start", testPodsThatNeverStart},
+		{"pods that never start", testPodsThatNeverStart},
 		{"certificates about to expire", testRenewal},
 		{"a certificate of the user's", testOwnCertificate},
-		{"B3 a deletion without the release Secret", testDeletionWithoutHistory},
-		{"B4 a delete hook that never ends", testHangingHook},
+		{"a deletion without the release Secret", testDeletionWithoutHistory},
+		{"a delete hook that never ends", testHangingHook},
 	} {
 		step(t, fault.name, func(t *testing.T) {
 			here.settle(t)

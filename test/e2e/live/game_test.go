@@ -17,7 +17,7 @@ func TestLiveGame(t *testing.T) {
 		if !s.podsRun() {
 			t.Skipf("set %s to run its pods", imagesVar)
 		}
-		here := newSite(t, s, harness.Fulfil(t, s.order()))
+		here := newSite(t, s, harness.PublishInTurn(t, s.request()))
 		here.settle(t)
 		clients := here.clients(t, s.play(t, here.Cluster))
 
@@ -25,7 +25,7 @@ func TestLiveGame(t *testing.T) {
 			name string
 			test func(*testing.T, *site)
 		}{
-			{"an upgrade", testUpgrade}, {"a rotation", testRotation}, {"B1 a bad edit", testBadEdit}, {"a kill", testKill},
+			{"an upgrade", testUpgrade}, {"a rotation", testRotation}, {"a bad edit", testBadEdit}, {"a kill", testKill},
 		} {
 			step(t, event.name, func(t *testing.T) {
 				withoutFailure(t, clients, func() { event.test(t, here) })

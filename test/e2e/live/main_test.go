@@ -9,7 +9,9 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-func TestMain(m *testing.M) { harness.Main(m, harness.BuildReleasedTool, gatherAgonesImages) }
+func TestMain(m *testing.M) {
+	harness.Main(m, harness.StockRuntimeRelease.Build, harness.TemplateEngineRelease.Build, gatherAgonesImages)
+}
 
 // step runs a subtest that later ones build on, so that one failure is reported once.
 func step(t *testing.T, name string, test func(t *testing.T)) {

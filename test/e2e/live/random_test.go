@@ -43,7 +43,7 @@ func TestRandomSteps(t *testing.T) {
 		if !s.podsRun() && !*long {
 			rounds = 2
 		}
-		w := &walk{site: newSite(t, s, harness.Fulfil(t, s.order())), random: rand.New(rand.NewPCG(*seed, 0))}
+		w := &walk{site: newSite(t, s, harness.PublishInTurn(t, s.request())), random: rand.New(rand.NewPCG(*seed, 0))}
 		w.replicas, w.annotations = 2, map[string]any{}
 		w.settle(t)
 		game := ""

@@ -5,6 +5,8 @@ package live
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -18,7 +20,7 @@ import (
 
 const (
 	gameNamespace = "default"
-	// chartLabel is on all that either runtime makes.
+	// chartLabel is on all that the operator makes.
 	chartLabel = "helm.sdk.operatorframework.io/chart"
 )
 
@@ -55,9 +57,17 @@ func (s *site) snapshot(t *testing.T) snapshot {
 
 func (before snapshot) expectSame(t *testing.T, s *site) {
 	t.Helper()
-	if diff := cmp.Diff(before, s.snapshot(t)); diff != "" {
+	after := s.snapshot(t)
+	// The operator may note more in its own Secret, as long as it loses nothing.
+	maps.DeleteFunc(after, func(key, _ string) bool { return s.isInKeptSecret(key) && before[key] == "" })
+
+	if diff := cmp.Diff(before, after); diff != "" {
 		t.Errorf("pods rolled, or certificates changed (-before +after):\n%s", diff)
 	}
+}
+
+func (s *site) isInKeptSecret(key string) bool {
+	return strings.HasPrefix(key, "secret "+s.Product.Name+"-certificates ")
 }
 
 // games is a user's object of one of the chart's CRDs, as it was created.

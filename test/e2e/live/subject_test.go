@@ -52,8 +52,8 @@ type valuePaths struct {
 
 func (s subject) podsRun() bool { return len(s.mirrors) > 0 }
 
-func (s subject) order() harness.Order {
-	return harness.Order{Product: s.Product, Charts: s.charts, Versions: ">=" + s.older + " <=" + s.newer}
+func (s subject) request() harness.Request {
+	return harness.Request{Product: s.Product, Charts: s.charts, Versions: ">=" + s.older + " <=" + s.newer}
 }
 
 func (s subject) newCluster(t *testing.T) *harness.Cluster {

@@ -11,7 +11,7 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-func TestMain(m *testing.M) { harness.Main(m, harness.BuildReleasedTool) }
+func TestMain(m *testing.M) { harness.Main(m, harness.StockRuntimeRelease.Build) }
 
 // run runs agones-olm in an empty folder. It must exit with the status, and print each of the phrases.
 func run(t *testing.T, c *harness.Cluster, status int, command string, phrases ...string) {

@@ -11,7 +11,7 @@ import (
 func TestOLM028RunsTheCatalogsOwnServer(t *testing.T) {
 	first := harness.RealCharts("1.59.0 || 1.60.0")
 	first.Config = "catalog: {rebuilds: [1.60.0-1]}"
-	release := harness.Fulfil(t, first)
+	release := harness.PublishInTurn(t, first)
 	c := harness.NewCluster(t)
 	c.StartOLMFrom(t, harness.Platform(t, "olm-0.28.0"))
 

@@ -56,9 +56,7 @@ func TestOLMv1TakesEveryHopFrom145(t *testing.T) {
 }
 
 func TestOLMv1MovesToARebuildAndStays(t *testing.T) {
-	old := harness.RealCharts("1.60.0")
-	old.Tool = harness.ReleasedTool()
-	release := harness.Fulfil(t, old)
+	release := harness.PublishInTurn(t, harness.StockRuntimeRelease.Runs(t, harness.RealCharts("1.60.0")))
 	c := harness.NewCluster(t)
 	c.StartOLMv1(t)
 	run(t, c, 0, "install --approval Automatic --registry "+release.Registry, "Rolled out agones 1.60.0")
@@ -81,7 +79,7 @@ func TestOLMv1WaivesOneHop(t *testing.T) {
 	const lobbyCRD = "templates/crds/lobby.yaml"
 	last := fixture.Sample(t, "1.2.0")
 	stricter := last.As("1.3.0").Edited(t, lobbyCRD, "players: {type: integer,", "players: {type: integer, minimum: 2,")
-	release := harness.Fulfil(t, harness.Order{Product: harness.Sample, Charts: fixture.Repository(t, last, stricter), Versions: ">=1.2"})
+	release := harness.PublishInTurn(t, harness.Request{Product: harness.Sample, Charts: fixture.Repository(t, last, stricter), Versions: ">=1.2"})
 	c := harness.NewClusterFor(t, harness.Sample)
 	c.StartOLMv1(t)
 	const install, extension = "--config sample install ", "clusterextension/sample-operator"

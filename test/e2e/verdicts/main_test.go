@@ -47,7 +47,7 @@ func TestVerdicts(t *testing.T) {
 		}
 	}
 	for _, c := range drawChanges(t, parts, *seed, *changes) {
-		// The stand-in for the kubelet would be given as many pods.
+		// The fake kubelet would be given as many pods.
 		if strings.HasSuffix(c.Path, "/replicas") && c.Value == 70000.0 {
 			continue
 		}

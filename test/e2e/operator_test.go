@@ -12,7 +12,7 @@ import (
 // TestRunningOperator holds the checks that need only some installed Agones, and so can share a cluster.
 func TestRunningOperator(t *testing.T) {
 	t.Parallel()
-	c, bundle := withOperator(t, ours, newest)
+	c, bundle := withOperator(t, newest)
 	c.CreateResource(t, bundle.Example(t, "Agones"))
 	c.AwaitDeployed(t)
 

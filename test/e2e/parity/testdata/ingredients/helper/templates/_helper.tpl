@@ -1,0 +1,2 @@
+{{- define "password" }}{{ randAlphaNum . }}{{ end }}
+{{- define "token" }}{{ randAlphaNum 18 }}{{ end }}

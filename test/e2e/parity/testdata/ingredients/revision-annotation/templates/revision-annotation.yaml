@@ -1,0 +1,1 @@
+{{ include "workload" (list "by-revision" .Release.Revision) }}

@@ -1,0 +1,1 @@
+{{ include "workload" (list "rollme" (randAlphaNum 5)) }}
