@@ -66,6 +66,7 @@ properties:
 - type: olm.csv.metadata
   value:
     annotations:
+      agones-olm/operator-generation: "2"
       alm-examples: |-
         [
           {
@@ -244,6 +245,7 @@ properties:
 - type: olm.csv.metadata
   value:
     annotations:
+      agones-olm/operator-generation: "2"
       alm-examples: |-
         [
           {
@@ -425,6 +427,7 @@ properties:
 - type: olm.csv.metadata
   value:
     annotations:
+      agones-olm/operator-generation: "2"
       alm-examples: |-
         [
           {
@@ -606,6 +609,7 @@ properties:
 - type: olm.csv.metadata
   value:
     annotations:
+      agones-olm/operator-generation: "2"
       alm-examples: |-
         [
           {

@@ -134,7 +134,13 @@ func csvAnnotations(in Input, related []v1alpha1.RelatedImage) (map[string]strin
 	}
 
 	maps.Copy(notes, cfg.CSV.Annotations)
+	notes[operator.GenerationKey] = strconv.Itoa(operator.Generation)
 	return notes, nil
+}
+
+// Generation returns the generation of the controller that a CSV runs.
+func Generation(csv *v1alpha1.ClusterServiceVersion) int {
+	return operator.GenerationIn(csv.Annotations)
 }
 
 func relatedImages(in Input) []v1alpha1.RelatedImage {

@@ -1,4 +1,7 @@
-// Package catalog writes and reads file-based catalogs.
+// Package catalog writes and reads file-based catalogs, and works out the next one from the published one.
+//
+// A State is a published catalog with its Record. Next adds builds to it, and Withdraw and Restore take some out or
+// put them back. Each returns a Plan. Nothing here reads or writes a registry.
 package catalog
 
 import (
@@ -27,14 +30,19 @@ type Catalog struct {
 	entries Entries
 }
 
-// New lays the entries out in channels. It refuses a graph in which any cluster would be stranded.
+// New lays the entries out in channels. It refuses a graph in which any cluster would be stranded,
+// or upgraded to an older operator.
 func New(cfg *config.Config, entries Entries) (*Catalog, error) {
 	return Compose(ListingOf(cfg, History{}), entries)
 }
 
 // Compose is New for a catalog that has a history, or no config.
 func Compose(l Listing, entries Entries) (*Catalog, error) {
-	c := &Catalog{Graph: graph.Layout(l.blob.Name, entries.Versions()).Skipping(l.Withdrawn), entries: entries}
+	if err := l.refuseDowngrades(entries.Versions()); err != nil {
+		return nil, err
+	}
+
+	c := &Catalog{Graph: l.Layout(l.blob.Name, entries.Versions()), entries: entries}
 	l.blob.DefaultChannel = c.Graph.DefaultChannel
 	c.content.Packages = []declcfg.Package{l.blob}
 	for _, channel := range c.Graph.Channels {

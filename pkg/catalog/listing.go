@@ -25,6 +25,9 @@ type History struct {
 	Reasons map[version.Version]string
 	// Withdrawn builds have no entry, but clusters may still run them.
 	Withdrawn []version.Version
+	// Operators and OldRuntimes are the Record's.
+	Operators   map[version.Version]int
+	OldRuntimes []version.Version
 }
 
 // ListingOf returns what the config asks for.

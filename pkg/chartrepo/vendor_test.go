@@ -20,7 +20,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/chartrepo"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
-	"github.com/agones-operator/agones-olm/pkg/retry"
+	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/version"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
@@ -34,7 +34,7 @@ func vendor(t *testing.T, project, location string, network http.RoundTripper) s
 	if err != nil {
 		return err.Error()
 	}
-	repo, err := chartrepo.Open(location, project, retry.Transport{Next: network, Wait: func(context.Context, time.Duration) error { return nil }})
+	repo, err := chartrepo.Open(location, project, registry.RetryTransport{Next: network, Wait: func(context.Context, time.Duration) error { return nil }})
 	if err != nil {
 		return err.Error()
 	}

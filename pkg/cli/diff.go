@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/diff"
-	"github.com/agones-operator/agones-olm/pkg/release/stage"
 	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -47,7 +46,7 @@ func (a *app) runDiff(ctx context.Context, fromText, toText, output string) erro
 	if err != nil {
 		return err
 	}
-	report, err := stage.Await(ctx, func() (diff.Report, error) { return project.Diff(from, to) })
+	report, err := project.Diff(ctx, from, to)
 	if err != nil {
 		return err
 	}

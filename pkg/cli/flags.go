@@ -8,17 +8,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/oci"
-	"github.com/agones-operator/agones-olm/pkg/pipeline"
-	"github.com/agones-operator/agones-olm/pkg/release/pack"
+	"github.com/agones-operator/agones-olm/pkg/release"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // stageFlags are the flags of the release stages, as typed. "release" takes them all.
 type stageFlags struct {
-	pipeline.Options
+	release.Options
 	versions, output, signKey string
 	platforms                 []string
 }
@@ -92,7 +92,7 @@ func (f *stageFlags) parseBuild() error {
 	f.Platforms = platforms
 	f.DefaultPlatforms = []oci.Platform{oci.Platform("linux/" + runtime.GOARCH)}
 
-	if slices.Contains([]string{"", pack.BuiltinBase, pack.NoBase}, f.CatalogBase) {
+	if slices.Contains([]string{"", catalog.BuiltinBase, catalog.NoBase}, f.CatalogBase) {
 		return nil
 	}
 	f.CatalogBase, err = config.ParseImage(f.CatalogBase)
@@ -124,7 +124,7 @@ func (f *stageFlags) parsePush(cmd *cobra.Command) error {
 }
 
 // open loads the project and the key, and takes from the config what no flag has set.
-func (f *stageFlags) open(a *app, cmd *cobra.Command) (*pipeline.Project, error) {
+func (f *stageFlags) open(a *app, cmd *cobra.Command) (*release.Project, error) {
 	project, err := a.project(f.Registry)
 	if err != nil {
 		return nil, err

@@ -10,14 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/graph/draw"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 type graphFlags struct{ output, pkg, channel, from string }
 
-var drawings = map[string]func(graph.Package) string{"text": draw.Text, "mermaid": draw.Mermaid, "svg": draw.SVG}
+var drawings = map[string]func(graph.Package) string{"text": graph.Text, "mermaid": graph.Mermaid, "svg": graph.SVG}
 
 func graphCommand(a *app) *cobra.Command {
 	var flags graphFlags
@@ -79,7 +78,7 @@ func (a *app) catalogToDraw(args []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(a.dir, project.CatalogDir())
+	dir := filepath.Join(a.dir, project.Paths().Catalog())
 	if !onDisk(dir) {
 		return "", fmt.Errorf(`there is no %s: name a catalog, or run "%s" first`, dir, a.commandLine("generate"))
 	}
@@ -137,5 +136,5 @@ func (f graphFlags) showHops(p graph.Package) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return draw.Hops(channel, from), nil
+	return graph.Hops(channel, from), nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/bounded"
 	"github.com/agones-operator/agones-olm/pkg/install"
-	"github.com/agones-operator/agones-olm/pkg/release/sign"
+	"github.com/agones-operator/agones-olm/pkg/sign"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -114,7 +114,7 @@ func (a *app) verifyFirst(r *install.Request, keyName string) error {
 		if err != nil {
 			return nil, err
 		}
-		return offered, stagesOf(project).VerifyOffer(ctx, offered, key)
+		return offered, project.VerifyOffer(ctx, offered, key)
 	}
 	return nil
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/mirror"
+	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/release"
-	"github.com/agones-operator/agones-olm/pkg/release/mirror"
-	"github.com/agones-operator/agones-olm/pkg/release/store"
 	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -42,7 +42,7 @@ What the destination has is not copied again. For a registry, it also writes the
 				return a.abort(f.output, err)
 			}
 
-			done, err := stagesOf(project).Mirror(cmd.Context(), f.Request, f.filesDir)
+			done, err := project.Mirror(cmd.Context(), f.Request, f.filesDir)
 			return a.printReport(f.output, done, func(t *summaryText) { t.describeMirroring(done) }, err)
 		},
 	}
@@ -68,11 +68,11 @@ func (f *mirrorFlags) parse(source, destination string) (err error) {
 	if err != nil {
 		return usagef("--versions: %w", err)
 	}
-	f.Source, err = store.ParsePlace(source)
+	f.Source, err = registry.ParsePlace(source)
 	if err != nil {
 		return usagef("the source: %w", err)
 	}
-	f.Destination, err = store.ParsePlace(destination)
+	f.Destination, err = registry.ParsePlace(destination)
 	if err != nil {
 		return usagef("the destination: %w", err)
 	}

@@ -6,10 +6,10 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/install"
-	"github.com/agones-operator/agones-olm/pkg/pipeline"
+	"github.com/agones-operator/agones-olm/pkg/release"
 )
 
-func (a *app) nextCommand(command string, flags *stageFlags, cfg *config.Config, s *pipeline.Summary) string {
+func (a *app) nextCommand(command string, flags *stageFlags, cfg *config.Config, s *release.Summary) string {
 	switch {
 	case s.Charts == 0:
 		return ""

@@ -7,13 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agones-operator/agones-olm/pkg/pipeline"
 	"github.com/agones-operator/agones-olm/pkg/release"
 	"github.com/agones-operator/agones-olm/pkg/text"
 )
-
-// stagesOf gives the commands that package pipeline does not export.
-func stagesOf(project *pipeline.Project) *release.Project { return (*release.Project)(project) }
 
 func addReportFlag(cmd *cobra.Command, into *string) {
 	cmd.Flags().StringVarP(into, "output", "o", "text", "`format`: text, or json")

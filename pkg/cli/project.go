@@ -14,14 +14,13 @@ import (
 	"time"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/pipeline"
 	"github.com/agones-operator/agones-olm/pkg/registry"
-	"github.com/agones-operator/agones-olm/pkg/retry"
+	"github.com/agones-operator/agones-olm/pkg/release"
 )
 
-// project loads the config, and hands the pipeline what it needs of the outside world.
+// project loads the config, and hands a release what it needs of the outside world.
 // The login in the environment is sent only to the host of loginFor, which may be empty.
-func (a *app) project(loginFor string) (*pipeline.Project, error) {
+func (a *app) project(loginFor string) (*release.Project, error) {
 	cfg, err := config.Load(a.dir, a.configName)
 	if err != nil {
 		return nil, err
@@ -30,7 +29,7 @@ func (a *app) project(loginFor string) (*pipeline.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &pipeline.Project{
+	return &release.Project{
 		Dir:         a.dir,
 		Config:      cfg,
 		ToolVersion: toolVersion(),
@@ -55,7 +54,7 @@ func cacheDir() string {
 }
 
 // transport honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY, and gives up on a transfer that makes no progress.
-func transport() http.RoundTripper { return retry.New(baseTransport()) }
+func transport() http.RoundTripper { return registry.Retrying(baseTransport()) }
 
 func baseTransport() *http.Transport {
 	base := http.DefaultTransport.(*http.Transport).Clone()
@@ -80,7 +79,7 @@ func registryClient(loginFor string) (*registry.Client, error) {
 			return nil, err
 		}
 	}
-	return registry.New(credentials, retry.New(registry.WithCertificates(baseTransport(), certificateDirs()))), nil
+	return registry.New(credentials, registry.Retrying(registry.WithCertificates(baseTransport(), certificateDirs()))), nil
 }
 
 // checkLoginVariables finds the slips that would otherwise show only as a registry's refusal.

@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agones-operator/agones-olm/pkg/pipeline"
+	"github.com/agones-operator/agones-olm/pkg/release"
 )
 
 func rebuildCommand(a *app) *cobra.Command {
 	var reason string
-	rebuild := func(project *pipeline.Project, ctx context.Context, options pipeline.Options) *pipeline.Summary {
-		return stagesOf(project).Rebuild(ctx, reason, options)
+	rebuild := func(project *release.Project, ctx context.Context, options release.Options) *release.Summary {
+		return project.Rebuild(ctx, reason, options)
 	}
 	ownFlags := func(f *stageFlags, cmd *cobra.Command) {
 		addRangeFlag(cmd, &f.versions, "published versions to rebuild, as a `RANGE` such as 1.60.0 or '>=1.50'")
@@ -27,7 +27,8 @@ func rebuildCommand(a *app) *cobra.Command {
 		Short: "Publish the next build of each version in a range, and deprecate the one before",
 		Long: `Build published versions again with today's tool, config, Go and base image, and publish each as its next rebuild, such as 1.60.0-1.
 The build before it is deprecated with the reason, and clusters on it move on. A version that has been rebuilt
-for this reason is passed over, so the command can be run again. The project folder is not changed.`,
+for this reason is passed over, so the command can be run again. The project folder is not changed.
+Later versions with an older operator or runtime are rebuilt too, so that no upgrade leads back to one.`,
 		Example: `  agones-olm rebuild --registry quay.io/YOUR-ORGANISATION --versions '>=1.58' --reason 'Fixes CVE-2026-1234 in the operator.'`,
 	}, rebuild, ownFlags, (*stageFlags).forValidate, (*stageFlags).forBuild, (*stageFlags).forPush)
 

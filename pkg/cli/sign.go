@@ -18,7 +18,7 @@ func signCommand(a *app) *cobra.Command {
 		Use:   "sign DIGEST... --registry HOST/NAMESPACE --sign-key FILE",
 		Short: "Sign images that were published without this key",
 		Long: `Give published images a signature, an SBOM and provenance. A catalog's digest stands for all that it lists too.
-A signature vouches for an image, so take the digest from the report of the run that published it.`,
+A signature says that an image is yours, so take the digest from the report of the run that published it.`,
 		Example: `  agones-olm sign "$(jq -r .catalog.digest release.json)" --registry quay.io/YOUR-ORGANISATION --sign-key cosign.key`,
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -38,7 +38,7 @@ A signature vouches for an image, so take the digest from the report of the run 
 				return a.abort(flags.output, err)
 			}
 
-			done, err := stagesOf(project).Sign(cmd.Context(), digests, flags.Options)
+			done, err := project.Sign(cmd.Context(), digests, flags.Target)
 			return a.printReport(flags.output, done, func(t *summaryText) { t.describeSigning(done) }, err)
 		},
 	}

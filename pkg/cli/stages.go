@@ -6,11 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agones-operator/agones-olm/pkg/pipeline"
 	"github.com/agones-operator/agones-olm/pkg/release"
 )
 
-type stageFunc func(*pipeline.Project, context.Context, pipeline.Options) *pipeline.Summary
+type stageFunc func(*release.Project, context.Context, release.Options) *release.Summary
 
 // stageCommand completes cmd: it takes the given groups of flags, runs the stage and prints its summary.
 func (a *app) stageCommand(cmd *cobra.Command, run stageFunc, groups ...func(*stageFlags, *cobra.Command)) *cobra.Command {
@@ -27,7 +26,7 @@ func (a *app) stageCommand(cmd *cobra.Command, run stageFunc, groups ...func(*st
 		project, err := flags.open(a, cmd)
 		if err != nil && flags.output == "json" {
 			// A script that asked for a report gets one, whatever went wrong.
-			return errors.Join(err, writeSummaryJSON(a.stdout, release.Aborted("config", flags.Options, err)))
+			return errors.Join(err, writeSummaryJSON(a.stdout, release.Aborted("config", flags.DryRun, err)))
 		}
 		if err != nil {
 			return err
@@ -39,6 +38,9 @@ func (a *app) stageCommand(cmd *cobra.Command, run stageFunc, groups ...func(*st
 }
 
 func vendorCommand(a *app) *cobra.Command {
+	vendor := func(project *release.Project, ctx context.Context, options release.Options) *release.Summary {
+		return project.Vendor(ctx, options.ChartOptions)
+	}
 	return a.stageCommand(&cobra.Command{
 		Use:   "vendor",
 		Short: "Fetch and verify the chart versions that are missing",
@@ -46,25 +48,31 @@ func vendorCommand(a *app) *cobra.Command {
 A version that is refused does not stop the others, but makes the exit status 1.`,
 		Example: `  agones-olm vendor
   agones-olm vendor --repo ./mirror --versions '>=1.58'`,
-	}, (*pipeline.Project).Vendor, (*stageFlags).forVendor)
+	}, vendor, (*stageFlags).forVendor)
 }
 
 func generateCommand(a *app) *cobra.Command {
+	generate := func(project *release.Project, ctx context.Context, options release.Options) *release.Summary {
+		return project.Generate(ctx, options.Check)
+	}
 	return a.stageCommand(&cobra.Command{
 		Use:   "generate",
 		Short: "Write bundles/ and catalog/ from charts/ and the config",
 		Long:  "Write bundles/ and catalog/ from charts/ and the config. The same inputs give the same bytes, and no network is used.",
-	}, (*pipeline.Project).Generate, (*stageFlags).forGenerate)
+	}, generate, (*stageFlags).forGenerate)
 }
 
 func buildCommand(a *app) *cobra.Command {
+	build := func(project *release.Project, ctx context.Context, options release.Options) *release.Summary {
+		return project.Build(ctx, options.ImageOptions)
+	}
 	return a.stageCommand(&cobra.Command{
 		Use:   "build",
 		Short: "Write every image to the OCI layout dist/",
 		Long:  "Write every operator image, every bundle image and the catalog image to the OCI layout dist/. No container engine is needed.",
 		Example: `  agones-olm build
   skopeo inspect oci:dist:agones-operator:v1.60.0`,
-	}, (*pipeline.Project).Build, (*stageFlags).forBuild)
+	}, build, (*stageFlags).forBuild)
 }
 
 const loginHelp = `Logins come from REGISTRY_USERNAME and REGISTRY_PASSWORD, or from Docker's and Podman's auth files.`
@@ -78,7 +86,7 @@ What is published is never rebuilt, retagged or dropped, and a run that was inte
 ` + loginHelp,
 		Example: `  agones-olm push --registry quay.io/ORG --dry-run
   agones-olm push --registry 127.0.0.1:5000/agones-operator --platform linux/amd64`,
-	}, (*pipeline.Project).Push, (*stageFlags).forBuild, (*stageFlags).forPush)
+	}, (*release.Project).Push, (*stageFlags).forBuild, (*stageFlags).forPush)
 	cobra.CheckErr(cmd.MarkFlagRequired("registry"))
 	return cmd
 }
@@ -92,6 +100,6 @@ A version that fails any stage is not published, and later minors wait for it.
 ` + loginHelp,
 		Example: `  agones-olm release
   agones-olm release --registry quay.io/ORG --pin-operands --require-public -o json`,
-	}, (*pipeline.Project).Release,
+	}, (*release.Project).Release,
 		(*stageFlags).forVendor, (*stageFlags).forGenerate, (*stageFlags).forValidate, (*stageFlags).forBuild, (*stageFlags).forPush)
 }

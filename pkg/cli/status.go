@@ -37,8 +37,7 @@ and what a rebuild would change. Charts that the project lacks are fetched to co
 				return a.abort(flags.output, err)
 			}
 
-			flags.PinOperands = project.Config.Publish.PinOperands
-			status, err := stagesOf(project).Status(cmd.Context(), key, flags.Options)
+			status, err := project.Status(cmd.Context(), release.StatusRequest{Registry: flags.Registry, Repo: flags.Repo, Key: key})
 			return a.printReport(flags.output, status, func(t *summaryText) { t.describeStatus(status) }, err)
 		},
 	}

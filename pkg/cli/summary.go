@@ -9,12 +9,12 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/pipeline"
+	"github.com/agones-operator/agones-olm/pkg/release"
 	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
 // printSummary writes the chosen format to stdout. With any but text, people still get the text, on stderr.
-func (a *app) printSummary(command string, flags *stageFlags, cfg *config.Config, s *pipeline.Summary) error {
+func (a *app) printSummary(command string, flags *stageFlags, cfg *config.Config, s *release.Summary) error {
 	a.progress.clear()
 
 	var errs []error
@@ -43,7 +43,7 @@ func (a *app) printSummary(command string, flags *stageFlags, cfg *config.Config
 	return a.printFailures(s.Failed)
 }
 
-func (a *app) printFailures(failures []pipeline.Failure) error {
+func (a *app) printFailures(failures []release.Failure) error {
 	if len(failures) == 0 {
 		return nil
 	}
@@ -57,7 +57,7 @@ func (a *app) printFailures(failures []pipeline.Failure) error {
 	return errReported
 }
 
-func writeSummaryJSON(w io.Writer, s *pipeline.Summary) error {
+func writeSummaryJSON(w io.Writer, s *release.Summary) error {
 	type row struct {
 		Rule     string           `json:"rule"`
 		Severity finding.Severity `json:"severity"`
@@ -74,7 +74,7 @@ func writeSummaryJSON(w io.Writer, s *pipeline.Summary) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
-		*pipeline.Summary
+		*release.Summary
 		Findings []row `json:"findings"`
 		Waived   int   `json:"waived"`
 	}{s, findings, s.Report.Waived()})

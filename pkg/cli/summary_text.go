@@ -10,7 +10,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/pipeline"
+	"github.com/agones-operator/agones-olm/pkg/release"
 	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -22,7 +22,7 @@ func (t *summaryText) linef(format string, args ...any) {
 	fmt.Fprintf(&t.Builder, format+"\n", args...)
 }
 
-func (t *summaryText) describe(command string, flags *stageFlags, s *pipeline.Summary) {
+func (t *summaryText) describe(command string, flags *stageFlags, s *release.Summary) {
 	if s.DryRun {
 		t.linef("Dry run: nothing was written. This is the plan.")
 	}
@@ -33,6 +33,7 @@ func (t *summaryText) describe(command string, flags *stageFlags, s *pipeline.Su
 	if s.Catalog != nil {
 		t.describeImages(s)
 	}
+	t.describeRebuilt(s.Rebuilt)
 	t.describeWaiting(s.Waiting)
 	t.describeDifferences(s)
 	t.describeRemarks(s.Notes, s.Warnings)
@@ -47,7 +48,7 @@ func (t *summaryText) describeRemarks(notes, warnings []string) {
 	}
 }
 
-func (t *summaryText) describeFiles(command string, flags *stageFlags, s *pipeline.Summary) {
+func (t *summaryText) describeFiles(command string, flags *stageFlags, s *release.Summary) {
 	vendors := command == "vendor" || command == "release"
 	if vendors && s.Charts > 0 {
 		t.linef("Charts:    %d vendored, %d of them new", s.Charts, len(s.Vendored))
@@ -98,7 +99,7 @@ func countByRule(findings []finding.Finding) string {
 	return strings.Join(parts, ", ")
 }
 
-func (t *summaryText) describeImages(s *pipeline.Summary) {
+func (t *summaryText) describeImages(s *release.Summary) {
 	var added []version.Version
 	for _, p := range s.Published {
 		added = append(added, p.Version)
@@ -131,13 +132,29 @@ func (t *summaryText) describeImages(s *pipeline.Summary) {
 	}
 }
 
-func (t *summaryText) describePlanned(builds []pipeline.Published) {
+func (t *summaryText) describePlanned(builds []release.Published) {
 	for _, build := range builds {
 		if build.Adopted {
 			t.linef("Adopt:     %s", build.BundleImage)
 		} else {
 			t.linef("Add:       %s and %s", build.OperatorImage, build.BundleImage)
 		}
+	}
+}
+
+func (t *summaryText) describeRebuilt(rebuilt []release.Rebuilt) {
+	var followers []version.Version
+	var after *version.Version
+	for _, each := range rebuilt {
+		if each.After == nil {
+			t.linef("Rebuild:   %s, because an interrupted run of an older agones-olm has taken the tag of %s", each.Version, each.Replaces)
+			continue
+		}
+		followers, after = append(followers, each.Version), each.After
+	}
+
+	if len(followers) > 0 {
+		t.linef("Rebuild:   %s, so that no upgrade from %s leads to an older operator", text.Span(followers), after)
 	}
 }
 
@@ -151,7 +168,7 @@ func (t *summaryText) describeWaiting(waiting []graph.Waiting) {
 	}
 }
 
-func (t *summaryText) describeDifferences(s *pipeline.Summary) {
+func (t *summaryText) describeDifferences(s *release.Summary) {
 	if len(s.Drifted) == 0 {
 		return
 	}

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/release"
-	"github.com/agones-operator/agones-olm/pkg/release/store"
 	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
@@ -23,7 +23,7 @@ an SBOM and provenance by that key. The exit status is 1 if anything is missing,
 			if err := checkReportFormat(output); err != nil {
 				return err
 			}
-			place, err := store.ParsePlace(where)
+			place, err := registry.ParsePlace(where)
 			if err != nil {
 				return usagef("--registry: %w", err)
 			}
@@ -36,7 +36,7 @@ an SBOM and provenance by that key. The exit status is 1 if anything is missing,
 				return a.abort(output, err)
 			}
 
-			found, err := stagesOf(project).Verify(cmd.Context(), place, key, operands)
+			found, err := project.Verify(cmd.Context(), place, key, operands)
 			return a.printReport(output, found, func(t *summaryText) { t.describeVerification(found, err == nil) }, err)
 		},
 	}

@@ -3,15 +3,15 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/release"
-	"github.com/agones-operator/agones-olm/pkg/release/withdraw"
 	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 func withdrawCommand(a *app) *cobra.Command {
 	flags := &stageFlags{}
-	var request withdraw.Request
+	var request catalog.WithdrawRequest
 	cmd := &cobra.Command{
 		Use:   "withdraw [VERSION...] --registry HOST/NAMESPACE --reason TEXT",
 		Short: "Take builds out of the catalog, or put them back",
@@ -32,7 +32,7 @@ can still upgrade. The registry remembers, so no release brings them back. A VER
 				return a.abort(flags.output, err)
 			}
 
-			done, err := stagesOf(project).Withdraw(cmd.Context(), request, flags.Options)
+			done, err := project.Withdraw(cmd.Context(), request, flags.RuleOptions, flags.Target)
 			return a.printReport(flags.output, done, func(t *summaryText) { t.describeWithdrawing(done) }, err)
 		},
 	}
@@ -47,7 +47,7 @@ can still upgrade. The registry remembers, so no release brings them back. A VER
 	return cmd
 }
 
-func parseWithdrawal(request *withdraw.Request, args []string, versions version.Range) error {
+func parseWithdrawal(request *catalog.WithdrawRequest, args []string, versions version.Range) error {
 	if versions.IsZero() == (len(args) == 0) {
 		return usagef("name the builds, or give --versions; one of the two")
 	}
@@ -67,11 +67,11 @@ func parseWithdrawal(request *withdraw.Request, args []string, versions version.
 }
 
 func (t *summaryText) describeWithdrawing(w *release.Withdrawing) {
-	for _, way := range w.Withdrawn {
-		if way.Next != nil {
-			t.linef("Withdrawn: %s; clusters on it move to %s", way.Version, way.Next)
+	for _, upgrade := range w.Withdrawn {
+		if upgrade.Next != nil {
+			t.linef("Withdrawn: %s; clusters on it move to %s", upgrade.Version, upgrade.Next)
 		} else {
-			t.linef("Withdrawn: %s; clusters on it stay", way.Version)
+			t.linef("Withdrawn: %s; clusters on it stay", upgrade.Version)
 		}
 	}
 	if len(w.Restored) > 0 {

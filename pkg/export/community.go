@@ -127,7 +127,7 @@ func (s Submission) edge() (graph.Entry, error) {
 			later[len(later)-1], s.Version)
 	}
 
-	_, waiting := graph.Admit([]version.Version{s.Version}, earlier, s.Config.Catalog.AcceptGaps)
+	_, waiting := graph.Releasable([]version.Version{s.Version}, earlier, s.Config.Catalog.AcceptGaps)
 	if len(waiting) > 0 {
 		return graph.Entry{}, fmt.Errorf("upgrades would skip %s: submit that first", waiting[0].Missing)
 	}

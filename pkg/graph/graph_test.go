@@ -77,7 +77,7 @@ func TestVerifyNamesEachFault(t *testing.T) {
 	}
 }
 
-func TestAdmit(t *testing.T) {
+func TestReleasable(t *testing.T) {
 	for _, c := range []struct{ candidates, published, waiting string }{
 		{"1.11.0 1.12.0 1.14.0 1.15.0", "", "[{1.14.0 1.13} {1.15.0 1.13}]"},
 		{"1.57.0 1.59.0 1.61.0", "1.60.0", "[{1.57.0 1.58}]"},
@@ -89,7 +89,7 @@ func TestAdmit(t *testing.T) {
 		{"1.62.0 2.0.0", "1.60.0", "[{1.62.0 1.61} {2.0.0 1.61}]"},
 		{"1.60.0", "1.29.0-rc", "[{1.60.0 1.30}]"},
 	} {
-		if _, waiting := graph.Admit(versions(t, c.candidates), versions(t, c.published), nil); fmt.Sprint(waiting) != c.waiting {
+		if _, waiting := graph.Releasable(versions(t, c.candidates), versions(t, c.published), nil); fmt.Sprint(waiting) != c.waiting {
 			t.Errorf("%s onto %s: waiting %v, want %s", c.candidates, c.published, waiting, c.waiting)
 		}
 	}
@@ -109,11 +109,11 @@ func TestRandomHistoriesStrandNobody(t *testing.T) {
 				}
 				arrived = append(arrived, v)
 			}
-			admitted, _ := graph.Admit(arrived, published, nil)
-			if slices.ContainsFunc(published, func(v version.Version) bool { return !slices.Contains(admitted, v) }) {
-				t.Fatalf("seed %d: %v loses some of %v", seed, admitted, published)
+			releasable, _ := graph.Releasable(arrived, published, nil)
+			if slices.ContainsFunc(published, func(v version.Version) bool { return !slices.Contains(releasable, v) }) {
+				t.Fatalf("seed %d: %v loses some of %v", seed, releasable, published)
 			}
-			published = admitted
+			published = releasable
 			p := graph.Layout("op", published)
 			if err := p.Verify(); err != nil {
 				t.Fatalf("seed %d: %v: %v", seed, published, err)

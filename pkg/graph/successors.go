@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"github.com/blang/semver/v4"
-
-	"github.com/agones-operator/agones-olm/pkg/semrange"
 )
 
 // successors finds the first candidate with an edge from an entry, in a time that does not grow with the channel.
@@ -37,7 +35,7 @@ func indexSuccessors(candidates []candidate, entries []Entry) successors {
 	// takenTo lets a later range jump over what an earlier one has taken.
 	takenTo := make([]int, len(s.versions))
 	for i, c := range candidates {
-		for _, span := range semrange.Covered(s.versions, c.SkipRange) {
+		for _, span := range Covered(s.versions, c.SkipRange) {
 			for at := span.Start; at < span.End; {
 				next := max(takenTo[at], at+1)
 				s.byVersion[at] = min(s.byVersion[at], i)

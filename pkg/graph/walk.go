@@ -30,6 +30,14 @@ type candidate struct {
 	covers semver.Range
 }
 
+func candidateOf(e Entry) candidate {
+	c := candidate{Entry: e}
+	if e.SkipRange != "" {
+		c.covers, _ = semver.ParseRange(e.SkipRange)
+	}
+	return c
+}
+
 type installed struct {
 	name, version string
 	deprecated    bool
@@ -43,11 +51,7 @@ func (c Channel) Walker(olm OLM) *Walker {
 	}
 	w := &Walker{olm: olm, next: map[installed]int{}}
 	for _, e := range entries {
-		var covers semver.Range
-		if e.SkipRange != "" {
-			covers, _ = semver.ParseRange(e.SkipRange)
-		}
-		w.candidates = append(w.candidates, candidate{Entry: e, covers: covers})
+		w.candidates = append(w.candidates, candidateOf(e))
 	}
 	w.successors = indexSuccessors(w.candidates, c.Entries)
 	return w

@@ -31,7 +31,7 @@ func (u upgrade) Hops(cfg *config.Config, available *Available) ([]version.Versi
 		}
 
 		// A published catalog has been checked for gaps. A project may have vendored any versions at all.
-		_, waiting := graph.Admit([]version.Version{next}, []version.Version{at}, cfg.Catalog.AcceptGaps)
+		_, waiting := graph.Releasable([]version.Version{next}, []version.Version{at}, cfg.Catalog.AcceptGaps)
 		if !available.IsPublished() && len(waiting) > 0 {
 			return nil, fmt.Errorf("%s lacks %s, which lies between %s and %s: vendor it, or give --registry",
 				available.Origin, waiting[0].Missing, at, next)

@@ -63,6 +63,7 @@ func (p Packer) Operator(bases []Base, files fileset.Set, about About) (Artifact
 		if !slices.ContainsFunc(c.Env, func(env string) bool { return strings.HasPrefix(env, "HOME=") }) {
 			c.Env = append(c.Env, "HOME="+operator.Home)
 		}
+		c.Labels[operator.GenerationKey] = strconv.Itoa(operator.Generation)
 		c.WorkingDir = operator.Home
 		c.Cmd = nil
 	})

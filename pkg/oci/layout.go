@@ -1,139 +1,104 @@
 package oci
 
 import (
-	"cmp"
-	"encoding/json"
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"regexp"
-	"strings"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/layout"
-	"github.com/google/go-containerregistry/pkg/v1/partial"
-	"github.com/google/go-containerregistry/pkg/v1/types"
+	"github.com/opencontainers/go-digest"
+	specs "github.com/opencontainers/image-spec/specs-go/v1"
 
-	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/bounded"
+	"github.com/agones-operator/agones-olm/pkg/memo"
 )
 
-// fullNameAnnotation is how containerd names an image in a layout. Tools such as skopeo do not write it.
-const fullNameAnnotation = "io.containerd.image.name"
+// maxIndex has room for a hundred thousand tags.
+const maxIndex = 64 << 20
 
-// Tagged is an artifact with the full reference that it goes by.
-type Tagged struct {
-	Reference string
-	Artifact  Artifact
+// Layout is an OCI layout in a folder. Unlike the library's own reader, it limits what it holds in memory,
+// and checks each blob against its digest.
+type Layout struct {
+	Dir string
+	// Manifests is what index.json listed when the layout was read.
+	Manifests []v1.Descriptor
+
+	// writes has each blob checked and written once.
+	writes memo.Steps[v1.Hash]
 }
 
-// WriteLayout replaces the OCI layout in dir. Each image is named in it by its last path element and tag.
-// It refuses a folder that holds a file or an image from anywhere else.
-func WriteLayout(dir string, images []Tagged) error {
-	if err := refuseForeign(dir); err != nil {
-		return err
+// ReadLayout reads a layout's index. A folder that is empty or missing holds no images.
+func ReadLayout(dir string) (*Layout, error) {
+	l := &Layout{Dir: dir}
+	files, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
-	return fileset.ReplaceDir(dir, func(staged string) error { return fillLayout(staged, images) })
-}
+	if _, err := os.Stat(l.path(specs.ImageLayoutFile)); err != nil && len(files) > 0 {
+		return nil, fmt.Errorf("%s is neither empty nor an OCI layout: it holds %s, and no %s", dir, files[0].Name(), specs.ImageLayoutFile)
+	}
 
-func fillLayout(dir string, images []Tagged) error {
-	store, err := layout.Write(dir, empty.Index)
+	data, err := bounded.ReadFile(l.path(specs.ImageIndexFile), maxIndex)
+	if errors.Is(err, fs.ErrNotExist) {
+		return l, nil
+	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 
-	index := v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex}
-	for _, tagged := range images {
-		if err := writeArtifact(store, tagged.Artifact); err != nil {
-			return fmt.Errorf("writing %s: %w", tagged.Reference, err)
-		}
-		described, err := partial.Descriptor(tagged.Artifact)
-		if err != nil {
-			return err
-		}
-		index.Manifests = append(index.Manifests, v1.Descriptor{
-			MediaType: described.MediaType,
-			Size:      described.Size,
-			Digest:    described.Digest,
-			Annotations: map[string]string{
-				annotationPrefix + "ref.name": path.Base(tagged.Reference),
-				fullNameAnnotation:            tagged.Reference,
-			},
-		})
-	}
-
-	data, err := json.MarshalIndent(index, "", "  ")
+	listed, err := v1.ParseIndexManifest(bytes.NewReader(data))
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("%s is damaged: %w", l.path(specs.ImageIndexFile), err)
 	}
-	return fileset.WriteFile(filepath.Join(dir, "index.json"), data)
+	l.Manifests = listed.Manifests
+	return l, nil
 }
 
-func writeArtifact(store layout.Path, artifact Artifact) error {
-	if index, isIndex := artifact.(v1.ImageIndex); isIndex {
-		return store.WriteIndex(index)
-	}
-	return store.WriteImage(artifact.(v1.Image))
+// Artifact opens the image or index with that digest, listed or not. It gives fs.ErrNotExist where there is none.
+func (l *Layout) Artifact(digest v1.Hash) (Artifact, error) {
+	return load[Artifact](l.openBlob, digest)
 }
 
-var layoutFile = regexp.MustCompile(`^(oci-layout|index\.json|blobs/sha256/[0-9a-f]{64})$`)
-
-func refuseForeign(dir string) error {
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-
-	foreign, err := foreignFiles(dir)
-	if err != nil {
-		return fmt.Errorf("reading %s: %w", dir, err)
-	}
-	foreign = append(foreign, foreignImages(dir)...)
-	if len(foreign) == 0 {
-		return nil
-	}
-
-	const listed = 5
-	if len(foreign) > listed {
-		foreign = append(foreign[:listed], fmt.Sprintf("and %d more", len(foreign)-listed))
-	}
-	return fmt.Errorf("%s holds something other than an OCI layout from this tool, so move it away and run again: %s", dir, strings.Join(foreign, ", "))
+// Stat gives fs.ErrNotExist where the layout lacks a blob. It does not read it.
+func (l *Layout) Stat(digest v1.Hash) error {
+	_, err := os.Stat(l.blobPath(digest))
+	return err
 }
 
-func foreignFiles(dir string) ([]string, error) {
-	_, err := os.Stat(filepath.Join(dir, "oci-layout"))
-	isLayout := err == nil
+func (l *Layout) path(name string) string { return filepath.Join(l.Dir, name) }
 
-	var foreign []string
-	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		if !isLayout || !layoutFile.MatchString(name) {
-			foreign = append(foreign, name)
-		}
-		return nil
-	})
-	return foreign, err
+func (l *Layout) blobPath(hash v1.Hash) string {
+	return filepath.Join(l.Dir, specs.ImageBlobsDir, hash.Algorithm, hash.Hex)
 }
 
-func foreignImages(dir string) []string {
-	index, err := layout.ImageIndexFromPath(dir)
+func (l *Layout) openBlob(hash v1.Hash) (io.ReadCloser, error) {
+	file, err := layout.Path(l.Dir).Blob(hash)
 	if err != nil {
-		return nil // without an index, a layout has no images to lose
+		return nil, err
 	}
-	manifest, err := index.IndexManifest()
-	if err != nil {
-		return nil
-	}
+	return verifying(file, hash), nil
+}
 
-	var foreign []string
-	for _, described := range manifest.Manifests {
-		if described.Annotations[fullNameAnnotation] == "" {
-			foreign = append(foreign, "the image "+cmp.Or(described.Annotations[annotationPrefix+"ref.name"], described.Digest.String()))
-		}
+// verified fails at the end of a blob whose bytes do not have its digest.
+type verified struct {
+	io.ReadCloser
+	hash     v1.Hash
+	verifier digest.Verifier
+}
+
+func verifying(blob io.ReadCloser, hash v1.Hash) verified {
+	return verified{blob, hash, digest.Digest(hash.String()).Verifier()}
+}
+
+func (v verified) Read(p []byte) (int, error) {
+	n, err := io.TeeReader(v.ReadCloser, v.verifier).Read(p)
+	if errors.Is(err, io.EOF) && !v.verifier.Verified() {
+		return n, fmt.Errorf("the blob %s does not have its digest", v.hash)
 	}
-	return foreign
+	return n, err
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/agones-operator/agones-olm/pkg/operator"
 )
 
 // Unpack returns what a Packer made an artifact from, apart from its own files. With other files, they give the same
@@ -88,6 +90,9 @@ func aboutOf(labels map[string]string, created time.Time) About {
 
 // Origin returns the name and digest of a ready-made base. Both are empty for any other.
 func (b Base) Origin() (name, digest string) { return b.name, b.digest }
+
+// Generation returns the generation of the controller, for the base of an operator's image that Unpack has read.
+func (b Base) Generation() int { return operator.GenerationIn(b.config.Config.Labels) }
 
 // Layers returns the base's layers, the lowest first.
 func (b Base) Layers() []v1.Layer { return b.layers }

@@ -1,4 +1,5 @@
-// Package registry reads from and writes to container registries.
+// Package registry reads from and writes to the places that keep images: container registries, and OCI layouts.
+// Its HTTP transport repeats what fails for a passing reason, and ends transfers that make no progress.
 package registry
 
 import (

@@ -18,12 +18,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/validate"
 
 	"github.com/agones-operator/agones-olm/pkg/registry"
-	"github.com/agones-operator/agones-olm/pkg/retry"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
 func retryingClient(wait func(context.Context, time.Duration) error) *registry.Client {
-	return registry.New(registry.Credentials{}, retry.Transport{Next: http.DefaultTransport, Wait: wait})
+	return registry.New(registry.Credentials{}, registry.RetryTransport{Next: http.DefaultTransport, Wait: wait})
 }
 
 func withoutWaiting(context.Context, time.Duration) error { return nil }
@@ -119,8 +118,8 @@ func TestGuardStopsEveryRepeatOfATagsPut(t *testing.T) {
 			server.Play(failTag, (&fixture.Auth{Robot: "robot", Password: "right"}).Fault)
 
 			login := registry.Credentials{Host: server.Host, Username: "robot", Password: "right"}
-			client := registry.New(login, retry.Transport{Next: http.DefaultTransport, Wait: withoutWaiting})
-			ctx := retry.Guarded(t.Context(), func(context.Context) error { return registry.ErrTaken })
+			client := registry.New(login, registry.RetryTransport{Next: http.DefaultTransport, Wait: withoutWaiting})
+			ctx := registry.Guarded(t.Context(), func(context.Context) error { return registry.ErrTaken })
 			err := client.Move(ctx, server.Host+"/org/repo:v1", largeImage(t))
 
 			puts := fixture.Matching(server.Requests(), "^PUT .*/manifests/v1$")

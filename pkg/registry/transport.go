@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/agones-operator/agones-olm/pkg/retry"
 )
 
 // guard keeps credentials off plain HTTP, and notes each one that is sent so that errors can be cleaned of it.
@@ -33,7 +31,7 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 
 	// After it renews an expired token, go-containerregistry sends the request again with a body that is used up.
 	_ = request.Body.Close() // it may be closed already
-	rewound, err := retry.Rewound(request)
+	rewound, err := Rewound(request)
 	if err != nil {
 		return nil, err
 	}

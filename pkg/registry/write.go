@@ -10,7 +10,6 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/oci"
-	"github.com/agones-operator/agones-olm/pkg/retry"
 )
 
 // CheckPush starts an upload and abandons it. On quay.io that also creates the repository.
@@ -67,6 +66,6 @@ func (c *Client) tagIfFree(ctx context.Context, reference, ours string, artifact
 		return err
 	}
 	return c.with("pushing", reference, func(s *session, ref name.Reference) error {
-		return s.pusher.Put(retry.Guarded(ctx, free), ref, artifact)
+		return s.pusher.Put(Guarded(ctx, free), ref, artifact)
 	})
 }

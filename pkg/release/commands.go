@@ -5,124 +5,128 @@ import (
 	"errors"
 	"os"
 
-	"github.com/agones-operator/agones-olm/pkg/release/prepare"
-	"github.com/agones-operator/agones-olm/pkg/release/source"
-	"github.com/agones-operator/agones-olm/pkg/release/stage"
-	"github.com/agones-operator/agones-olm/pkg/release/verify"
-	"github.com/agones-operator/agones-olm/pkg/release/worktree"
+	"github.com/agones-operator/agones-olm/pkg/project"
+	"github.com/agones-operator/agones-olm/pkg/validate"
 )
 
+// Each command here returns a Summary even when it fails, with the error as the last of its failures.
+// A version that one stage refuses does not stop the others.
+
+// Release is vendor, generate and validate, then push or, with no registry, build.
+func (p *Project) Release(ctx context.Context, options Options) *Summary {
+	r, err := p.locked(ctx, !options.DryRun, func(charts project.Charts) (result, error) {
+		if !options.DryRun {
+			return p.release(ctx, charts, options)
+		}
+		return inTempDir(func(dir string) (result, error) {
+			copied, err := charts.CopyTo(dir)
+			if err != nil {
+				return result{}, err
+			}
+			r, err := p.release(ctx, copied, options)
+			r.charts = len(copied.Store.Locked)
+			return r, err
+		})
+	})
+	return r.summary("release", options.DryRun, err)
+}
+
+func (p *Project) release(ctx context.Context, charts project.Charts, options Options) (result, error) {
+	wanted, err := p.newRequest(p.workspace(charts, options.treeMode()), options)
+	if err != nil {
+		return result{}, err
+	}
+
+	vendored, err := p.vendor(ctx, charts, options.ChartOptions, options.Registry)
+	if err != nil || len(charts.Store.Locked) == 0 {
+		return result{vendored: vendored}, err
+	}
+
+	send := p.toRegistry
+	if options.Registry == "" {
+		send = p.toLayout
+	}
+	wanted.versions = charts.Versions()
+	r, err := send(ctx, wanted)
+	r.vendored = vendored
+	return r, err
+}
+
 // Vendor fetches and verifies the chart versions that the project lacks.
-func (p *Project) Vendor(ctx context.Context, options Options) *Summary {
-	return p.run(ctx, "vendor", options, p.Paths().LockToWrite, func(charts source.Charts, summary *Summary) error {
-		return p.vendor(ctx, charts, options, summary)
+func (p *Project) Vendor(ctx context.Context, options ChartOptions) *Summary {
+	r, err := p.locked(ctx, true, func(charts project.Charts) (result, error) {
+		vendored, err := p.vendor(ctx, charts, options, "")
+		return result{vendored: vendored}, err
 	})
+	return r.summary("vendor", false, err)
 }
 
-// Generate writes the bundles and the catalog.
-func (p *Project) Generate(ctx context.Context, options Options) *Summary {
-	mode := options.treeMode()
-	lock := p.lockFor(mode == worktree.Write)
-
-	return p.run(ctx, "generate", options, lock, func(charts source.Charts, summary *Summary) error {
-		return p.generate(ctx, p.workspace(charts, mode), summary)
+// Generate writes the bundles and the catalog. With check, it fails where they differ, and writes nothing.
+func (p *Project) Generate(ctx context.Context, check bool) *Summary {
+	r, err := p.locked(ctx, !check, func(charts project.Charts) (result, error) {
+		return p.generate(ctx, p.workspace(charts, Options{Check: check}.treeMode()))
 	})
+	return r.summary("generate", false, err)
 }
 
-// Build writes every image to the OCI layout.
-func (p *Project) Build(ctx context.Context, options Options) *Summary {
-	return p.run(ctx, "build", options, p.lockFor(!options.DryRun), func(charts source.Charts, summary *Summary) error {
-		return p.toLayout(ctx, orderAll(p.workspace(charts, worktree.Respect), verify.Open{}, options), summary)
+// Build writes every image to the OCI layout dist/. It validates nothing.
+func (p *Project) Build(ctx context.Context, options ImageOptions) *Summary {
+	r, err := p.locked(ctx, true, func(charts project.Charts) (result, error) {
+		return p.toLayout(ctx, request{Workspace: p.workspace(charts, project.Respect), versions: charts.Versions(), images: options})
 	})
+	return r.summary("build", false, err)
 }
 
 // Push validates and builds what the registry lacks, and publishes it.
 func (p *Project) Push(ctx context.Context, options Options) *Summary {
-	return p.run(ctx, "push", options, p.Paths().LockToRead, func(charts source.Charts, summary *Summary) error {
-		rules, err := p.rules(options)
+	r, err := p.locked(ctx, false, func(charts project.Charts) (result, error) {
+		wanted, err := p.newRequest(p.workspace(charts, project.Respect), options)
 		if err != nil {
-			return err
+			return result{}, err
 		}
-		return p.toRegistry(ctx, orderAll(p.workspace(charts, worktree.Respect), rules, options), summary)
+		wanted.versions = charts.Versions()
+		return p.toRegistry(ctx, wanted)
 	})
+	return r.summary("push", options.DryRun, err)
 }
 
-// Release is vendor, generate and validate, then push or, with no registry, build.
-func (p *Project) Release(ctx context.Context, options Options) *Summary {
-	return p.run(ctx, "release", options, p.lockFor(!options.DryRun), func(charts source.Charts, summary *Summary) error {
-		if !options.DryRun {
-			return p.release(ctx, charts, options, summary)
-		}
-		return withTempDir("agones-olm-dry-run-", func(dir string) error {
-			copied, err := p.copyCharts(dir)
-			if err != nil {
-				return err
-			}
-			return p.release(ctx, copied, options, summary)
-		})
-	})
-}
-
-func (p *Project) release(ctx context.Context, charts source.Charts, options Options, summary *Summary) error {
-	rules, err := p.rules(options)
-	if err != nil {
-		return err
+// locked gives work the project's charts, while no other run writes to its folder.
+func (p *Project) locked(ctx context.Context, writes bool, work func(project.Charts) (result, error)) (result, error) {
+	lock := p.Paths().LockToRead
+	if writes {
+		lock = p.Paths().LockToWrite
 	}
-	if err := p.vendor(ctx, charts, options, summary); err != nil {
-		return err
-	}
-	if summary.Charts == 0 {
-		return nil
-	}
-
-	wanted := orderAll(p.workspace(charts, options.treeMode()), rules, options)
-	if options.Registry == "" {
-		return p.toLayout(ctx, wanted, summary)
-	}
-	return p.toRegistry(ctx, wanted, summary)
-}
-
-type lockFunc func(context.Context, stage.Progress) (unlock func(), err error)
-
-func (p *Project) lockFor(writing bool) lockFunc {
-	if writing {
-		return p.Paths().LockToWrite
-	}
-	return p.Paths().LockToRead
-}
-
-// run does what all commands share: it locks the folder, opens the charts, and makes work's error the last failure.
-func (p *Project) run(ctx context.Context, command string, options Options, lock lockFunc, work func(source.Charts, *Summary) error) *Summary {
 	unlock, err := lock(ctx, p.Progress)
 	if err != nil {
-		return Aborted(command, options, err)
+		return result{}, err
 	}
 	defer unlock()
 
-	charts, err := source.Open(p.Dir, p.Config)
+	charts, err := project.OpenCharts(p.Dir, p.Config)
 	if err != nil {
-		return Aborted(command, options, err)
+		return result{}, err
 	}
-
-	summary := newSummary(options)
-	summary.Charts = len(charts.Store.Locked)
-	summary.failStage(command, work(charts, summary))
-	return summary
+	r, err := work(charts)
+	r.charts = max(r.charts, len(charts.Store.Locked)) // a dry run has vendored to a copy
+	return r, err
 }
 
-func (p *Project) workspace(charts source.Charts, mode worktree.Mode) prepare.Workspace {
-	return prepare.Workspace{Charts: charts, Tree: worktree.Tree{Paths: p.Paths(), Mode: mode}}
+func (p *Project) workspace(charts project.Charts, mode project.Mode) project.Workspace {
+	return project.Workspace{Charts: charts, Tree: project.Tree{Paths: p.Paths(), Mode: mode}}
 }
 
-func (p *Project) rules(options Options) (verify.Rules, error) {
+func (p *Project) validator(options RuleOptions) (validate.Validator, error) {
 	checker, err := p.Checker(options.Select, nil)
-	return verify.Rules{Checker: checker, Paths: p.Paths(), Strict: options.Strict}, err
+	return validate.Validator{Checker: checker, Paths: p.Paths(), Strict: options.Strict}, err
 }
 
-func withTempDir(prefix string, use func(dir string) error) error {
-	dir, err := os.MkdirTemp("", prefix)
+// inTempDir gives work a folder that is gone afterwards.
+func inTempDir[T any](work func(dir string) (T, error)) (T, error) {
+	dir, err := os.MkdirTemp("", "agones-olm-")
 	if err != nil {
-		return err
+		var none T
+		return none, err
 	}
-	return errors.Join(use(dir), os.RemoveAll(dir))
+	value, err := work(dir)
+	return value, errors.Join(err, os.RemoveAll(dir))
 }

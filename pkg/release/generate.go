@@ -4,104 +4,100 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/chart"
-	"github.com/agones-operator/agones-olm/pkg/release/prepare"
-	"github.com/agones-operator/agones-olm/pkg/release/published"
-	"github.com/agones-operator/agones-olm/pkg/release/stage"
-	"github.com/agones-operator/agones-olm/pkg/release/worktree"
+	"github.com/agones-operator/agones-olm/pkg/project"
+	"github.com/agones-operator/agones-olm/pkg/stage"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// folders holds the folder of each version that is not too old to bundle.
-type folders map[version.Version]worktree.Bundle
+// generated is what a run has made of the project's folder.
+type generated struct {
+	folders project.Folders
+	// obsolete versions are too old to bundle, and have no folder.
+	obsolete []version.Version
+	tree     project.Finished
+}
 
-func (f folders) versions() []version.Version { return version.Sorted(slices.Collect(maps.Keys(f))) }
-
-func (p *Project) generate(ctx context.Context, space prepare.Workspace, summary *Summary) error {
+func (p *Project) generate(ctx context.Context, space project.Workspace) (result, error) {
+	r := result{notes: unused(space.Charts, catalog.State{})}
 	versions := space.Charts.Versions()
-	summary.noteUnused(space.Charts, published.Catalog{})
 	if len(versions) == 0 {
-		return p.nothingVendored()
+		return r, p.nothingVendored()
 	}
 
-	results, err := stage.Run(ctx, stage.Computing("generate", p.Progress), versions, func(ctx context.Context, v version.Version) (worktree.Bundle, error) {
+	results, err := stage.Run(ctx, stage.Computing("generate", p.Progress), versions, func(ctx context.Context, v version.Version) (project.Folder, error) {
 		_, folder, err := space.Generate(ctx, v)
 		return folder, err
 	})
 	if err != nil {
-		return err
+		return r, err
 	}
-
-	generated := folders{}
-	for _, result := range results {
-		if errors.Is(result.Err, chart.ErrObsolete) {
-			summary.NotBundled = append(summary.NotBundled, result.Version)
-			continue
-		}
-		generated[result.Version] = result.Value
-		if result.Err != nil {
-			summary.fail("generate", result.Version, result.Err)
+	for _, each := range results {
+		if each.Err != nil && !errors.Is(each.Err, chart.ErrObsolete) {
+			r.failures = append(r.failures, failure("generate", each.Version, each.Err))
 		}
 	}
-	summary.addFolders(generated)
 
-	content, err := finishTree(space.Tree, generated, summary)
+	r.generated, err = finishTree(space.Tree, results)
 	if err != nil {
-		return err
+		return r, err
 	}
-	summary.Waiting = append(summary.Waiting, content.Waiting...)
-	for _, name := range content.Unmatched {
-		summary.note("The config deprecates %s, which is not in this catalog.", name)
+	r.waiting = r.tree.Catalog.Waiting
+	for _, name := range r.tree.Catalog.Unmatched {
+		r.notes = append(r.notes, fmt.Sprintf("The config deprecates %s, which is not in this catalog.", name))
 	}
-	return checkDrift(space.Tree, summary)
+	return r, r.checkDrift(space.Tree)
 }
 
 func (p *Project) nothingVendored() error {
 	return fmt.Errorf("no chart is vendored in %s: run \"agones-olm vendor\" first", p.Paths().Shown(p.Paths().Charts()))
 }
 
-// finishTree removes the bundles that no chart gives any more, and writes the project's catalog.
-func finishTree(tree worktree.Tree, generated folders, summary *Summary) (worktree.Catalog, error) {
-	if tree.Mode == worktree.Respect {
-		return worktree.Catalog{}, nil
-	}
-
-	stale, err := tree.Stale(generated.versions())
-	if err != nil {
-		return worktree.Catalog{}, stage.Fatal(err)
-	}
-	for _, v := range stale {
-		switch err := tree.Remove(v); {
-		case stage.IsFatal(err):
-			return worktree.Catalog{}, err
-		case err != nil:
-			summary.fail("generate", v, err)
-		default:
-			summary.Changed = append(summary.Changed, tree.Bundle(v))
+// finishTree follows the versions' own folders with the rest of the tree. When it fails, it still returns what it got to.
+func finishTree(tree project.Tree, results []stage.Result[project.Folder]) (generated, error) {
+	g := generated{folders: project.Folders{}}
+	for _, each := range results {
+		if errors.Is(each.Err, chart.ErrObsolete) {
+			g.obsolete = append(g.obsolete, each.Version)
+		} else {
+			g.folders[each.Version] = each.Value
 		}
 	}
 
-	entries := catalog.Entries{}
-	for v, folder := range generated {
-		if folder.Entry != nil {
-			entries[v] = *folder.Entry
-		}
+	var err error
+	g.tree, err = tree.Finish(g.folders)
+	return g, err
+}
+
+// changed lists the paths that differed.
+func (g generated) changed() []string {
+	var paths []string
+	for _, v := range g.folders.Versions() {
+		paths = append(paths, g.folders[v].Changed...)
 	}
-	content, err := tree.SyncCatalog(entries)
-	if content.Changed {
-		summary.Changed = append(summary.Changed, tree.CatalogFile())
-	}
-	return content, err
+	return append(paths, g.tree.Changed...)
 }
 
 // checkDrift fails a run with --check, once all that differs is listed.
-func checkDrift(tree worktree.Tree, summary *Summary) error {
-	if tree.Mode == worktree.Check && len(summary.Changed) > 0 {
-		return worktree.ErrDrift
+func (g generated) checkDrift(tree project.Tree) error {
+	if tree.Mode == project.Check && len(g.changed()) > 0 {
+		return project.ErrDrift
 	}
 	return nil
+}
+
+// unused names what the project has or asks for, and a run passes over.
+func unused(charts project.Charts, before catalog.State) []string {
+	var notes []string
+	for _, file := range charts.Store.Unlocked() {
+		notes = append(notes, fmt.Sprintf("%s is not in the lock file, and is not used. Charts come in through \"agones-olm vendor\".", file))
+	}
+	for _, rebuild := range charts.Config.Catalog.Rebuilds {
+		if !charts.Has(rebuild) && !before.Knows(rebuild) {
+			notes = append(notes, fmt.Sprintf("The rebuild %s waits for its chart: run \"agones-olm vendor --versions %s\".", rebuild, rebuild.Upstream()))
+		}
+	}
+	return notes
 }

@@ -5,14 +5,14 @@ import (
 	"fmt"
 
 	"github.com/agones-operator/agones-olm/pkg/diff"
-	"github.com/agones-operator/agones-olm/pkg/release/source"
-	"github.com/agones-operator/agones-olm/pkg/release/stage"
+	"github.com/agones-operator/agones-olm/pkg/project"
+	"github.com/agones-operator/agones-olm/pkg/stage"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // Versions returns the builds that the project's vendored charts and config give, oldest first.
 func (p *Project) Versions() ([]version.Version, error) {
-	charts, err := source.Open(p.Dir, p.Config)
+	charts, err := project.OpenCharts(p.Dir, p.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -20,8 +20,8 @@ func (p *Project) Versions() ([]version.Version, error) {
 }
 
 // Source generates one build in memory.
-func (p *Project) Source(ctx context.Context, v version.Version) (*source.Source, error) {
-	charts, err := source.Open(p.Dir, p.Config)
+func (p *Project) Source(ctx context.Context, v version.Version) (*project.Source, error) {
+	charts, err := project.OpenCharts(p.Dir, p.Config)
 	if err != nil {
 		return nil, err
 	}

@@ -11,11 +11,10 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
+	"github.com/agones-operator/agones-olm/pkg/mirror"
 	"github.com/agones-operator/agones-olm/pkg/oci"
-	"github.com/agones-operator/agones-olm/pkg/release/mirror"
-	"github.com/agones-operator/agones-olm/pkg/release/publish"
-	"github.com/agones-operator/agones-olm/pkg/release/repos"
-	"github.com/agones-operator/agones-olm/pkg/release/store"
+	"github.com/agones-operator/agones-olm/pkg/publish"
+	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -44,18 +43,19 @@ func (p *Project) Mirror(ctx context.Context, request mirror.Request, filesDir s
 		return report, err
 	}
 
-	return report, withLayers(func(layers oci.Packer) error {
-		job.Layers = layers
+	_, err = inTempDir(func(dir string) (*Mirroring, error) {
+		job.Layers = oci.Packer{Dir: dir}
 		if request.Destination.Folder != "" {
-			return p.mirrorToFolder(ctx, job, report)
+			return report, p.mirrorToFolder(ctx, job, report)
 		}
-		return p.mirrorToRegistry(ctx, job, filesDir, report)
+		return report, p.mirrorToRegistry(ctx, job, filesDir, report)
 	})
+	return report, err
 }
 
 func (p *Project) mirrorToFolder(ctx context.Context, job mirror.Job, report *Mirroring) error {
-	run := func(layout *store.Layout) (err error) {
-		job.To.Reader = p.readerIn(store.LayoutHost, layout)
+	run := func(layout *registry.Layout) (err error) {
+		job.To.Reader = p.readerIn(registry.LayoutHost, layout)
 		job.To.Catalog, err = job.To.Reader.Catalog(ctx)
 		if err != nil {
 			return err
@@ -65,9 +65,9 @@ func (p *Project) mirrorToFolder(ctx context.Context, job mirror.Job, report *Mi
 	}
 
 	if !job.DryRun {
-		return store.EditLayout(job.Destination.Folder, run)
+		return registry.EditLayout(job.Destination.Folder, run)
 	}
-	layout, err := store.OpenLayout(job.Destination.Folder)
+	layout, err := registry.OpenLayout(job.Destination.Folder)
 	if err != nil {
 		return err
 	}
@@ -75,13 +75,13 @@ func (p *Project) mirrorToFolder(ctx context.Context, job mirror.Job, report *Mi
 }
 
 func (p *Project) mirrorToRegistry(ctx context.Context, job mirror.Job, filesDir string, report *Mirroring) error {
-	names := repos.In(job.Destination.Namespace, p.Config)
+	names := registry.RepositoriesIn(job.Destination.Namespace, p.Config)
 	mayPush := sync.OnceValue(func() error { return publish.CheckRights(ctx, p.Registry, names) })
-	before, err := p.snapshot(ctx, names, Options{DryRun: job.DryRun}, mayPush)
+	before, err := p.read(ctx, names, job.DryRun, mayPush)
 	if err != nil {
 		return err
 	}
-	job.To = mirror.End{Reader: before.Reader, Catalog: before.Catalog}
+	job.To = mirror.Side{Reader: before.Reader, Catalog: before.Catalog}
 
 	result, err := report.run(ctx, job)
 	if err != nil {

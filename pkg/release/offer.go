@@ -11,10 +11,9 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/install"
+	"github.com/agones-operator/agones-olm/pkg/mirror"
+	"github.com/agones-operator/agones-olm/pkg/publish"
 	"github.com/agones-operator/agones-olm/pkg/registry"
-	"github.com/agones-operator/agones-olm/pkg/release/mirror"
-	"github.com/agones-operator/agones-olm/pkg/release/published"
-	"github.com/agones-operator/agones-olm/pkg/release/repos"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -48,7 +47,7 @@ func (p *Project) Offer(ctx context.Context, host string, wanted *version.Versio
 func (p *Project) ownOffer(versions []version.Version) *install.Available {
 	return &install.Available{
 		Origin:       "the project",
-		CatalogImage: repos.In(p.Config.Registry, p.Config).Latest(),
+		CatalogImage: registry.RepositoriesIn(p.Config.Registry, p.Config).Latest(),
 		Graph:        graph.Layout(p.Config.Package, versions),
 		Deprecated:   catalog.ListingOf(p.Config, catalog.History{}).Deprecated(versions),
 		Bundle: func(ctx context.Context, v version.Version) (*bundle.Bundle, error) {
@@ -86,10 +85,9 @@ func (p *Project) publishedOffer(ctx context.Context, host string) (*install.Ava
 		CatalogImage:  reader.Repos.Latest(),
 		CatalogDigest: served.Digest,
 		CatalogServes: served.RunsOPM,
-		// The edges of a published catalog are a function of its versions.
-		Graph:      graph.Layout(p.Config.Package, served.Entries.Versions()).Skipping(listing.Withdrawn),
-		Deprecated: listing.Deprecated(served.Entries.Versions()),
-		Withdrawn:  withdrawn,
+		Graph:         listing.Layout(p.Config.Package, served.Entries.Versions()),
+		Deprecated:    listing.Deprecated(served.Entries.Versions()),
+		Withdrawn:     withdrawn,
 		Bundle: func(ctx context.Context, v version.Version) (*bundle.Bundle, error) {
 			return offeredBundle(ctx, reader, served.Entries[v])
 		},
@@ -97,7 +95,7 @@ func (p *Project) publishedOffer(ctx context.Context, host string) (*install.Ava
 }
 
 // offeredBundle takes a mirror's own copies, so that the source is not needed. A catalog that was copied alone has none.
-func offeredBundle(ctx context.Context, reader published.Reader, entry catalog.Entry) (*bundle.Bundle, error) {
+func offeredBundle(ctx context.Context, reader publish.Reader, entry catalog.Entry) (*bundle.Bundle, error) {
 	pulled, err := reader.Bundle(ctx, entry)
 	operator := entry.RelatedImage(reader.Package)
 	nearest := imageref.Pin(reader.Repos.Operator, imageref.Digest(operator))

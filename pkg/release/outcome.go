@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/agones-operator/agones-olm/pkg/publish"
 	"github.com/agones-operator/agones-olm/pkg/registry"
-	"github.com/agones-operator/agones-olm/pkg/release/published"
-	"github.com/agones-operator/agones-olm/pkg/release/repos"
-	"github.com/agones-operator/agones-olm/pkg/release/store"
 )
 
 // Outcome is what the reports of the commands that work on a published catalog share. Their JSON is the output of "-o json".
@@ -36,17 +34,17 @@ func (o *Outcome) note(format string, args ...any) {
 	o.Notes = append(o.Notes, fmt.Sprintf(format, args...))
 }
 
-func (p *Project) readerIn(namespace string, from store.Store) published.Reader {
-	return published.Reader{Client: from, Repos: repos.In(namespace, p.Config), Package: p.Config.Package}
+func (p *Project) readerIn(namespace string, from registry.Store) publish.Reader {
+	return publish.Reader{Client: from, Repos: registry.RepositoriesIn(namespace, p.Config), Package: p.Config.Package}
 }
 
 // existing reads the catalog of a place that must have one.
-func (p *Project) existing(ctx context.Context, place store.Place) (published.Reader, published.Catalog, error) {
+func (p *Project) existing(ctx context.Context, place registry.Place) (publish.Reader, publish.Catalog, error) {
 	reader := p.readerIn(place.Namespace, p.Registry)
 	if place.Folder != "" {
-		layout, err := store.OpenLayout(place.Folder)
+		layout, err := registry.OpenLayout(place.Folder)
 		if err != nil {
-			return reader, published.Catalog{}, err
+			return reader, publish.Catalog{}, err
 		}
 		reader.Client = layout
 	}
@@ -61,7 +59,7 @@ func (p *Project) existing(ctx context.Context, place store.Place) (published.Re
 	return reader, found, err
 }
 
-func describeCatalog(reader published.Reader, found published.Catalog) CatalogImage {
+func describeCatalog(reader publish.Reader, found publish.Catalog) CatalogImage {
 	own := reader.Own(found)
 	return CatalogImage{Image: reader.Repos.Latest(), Permanent: own.Tag, Digest: found.Digest, Head: own.Version, SignedBy: found.Record.SignedBy}
 }

@@ -1,16 +1,16 @@
-// Package release runs the commands that make and publish images. It calls the stages in order, and sums up what they return.
+// Package release has one method for each command that makes or publishes images. It calls the stages in order,
+// and makes one report of what they return.
 //
-// A version flows one way, and each stage is a package below this one:
+// A version flows one way:
 //
-//	source     fetches a chart, adapts it, and makes its bundle
-//	worktree   writes the bundle to the project folder
-//	verify     checks the bundle, and the edges that lead to it
-//	pack       makes the two images, unless adopt takes over those of another run
-//	plan       joins them to the catalog that published has read from the registry
-//	publish    pushes the images, and the catalog last
+//	project.Charts.Vendor       fetches its chart
+//	project.Workspace.Generate  makes its bundle, and writes that to the project's folder
+//	publish.Builder.Build       validates the bundle, and packs the two images
+//	validate.EdgeChecker.Select checks the upgrades that lead to it and from it
+//	catalog.Next                joins it to the catalog that publish.Read has found
+//	publish.Pusher.Push         signs and sends the images, and the catalog last
 //
-// Package prepare takes a single version through the first four. Package attest signs what is published, with package sign.
-// Afterwards, packages integrity, withdraw and mirror work on the catalog, in any store.
+// Start at Release in commands.go; plan.go and push.go have the rest of that order.
 package release
 
 import (
@@ -19,13 +19,9 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
-	"github.com/agones-operator/agones-olm/pkg/oci"
+	"github.com/agones-operator/agones-olm/pkg/project"
 	"github.com/agones-operator/agones-olm/pkg/registry"
-	"github.com/agones-operator/agones-olm/pkg/release/pack"
-	"github.com/agones-operator/agones-olm/pkg/release/sign"
-	"github.com/agones-operator/agones-olm/pkg/release/stage"
-	"github.com/agones-operator/agones-olm/pkg/release/worktree"
-	"github.com/agones-operator/agones-olm/pkg/version"
+	"github.com/agones-operator/agones-olm/pkg/stage"
 )
 
 // Project is a project folder with its config, and all that it may use of the outside world.
@@ -44,7 +40,7 @@ type Project struct {
 }
 
 // Paths names the project's files.
-func (p *Project) Paths() worktree.Paths { return worktree.Paths{Dir: p.Dir, Config: p.Config} }
+func (p *Project) Paths() project.Paths { return project.Paths{Dir: p.Dir, Config: p.Config} }
 
 // Checker returns the chosen rules, less those that the config waives.
 func (p *Project) Checker(selection []string, against []load.Target) (*lint.Checker, error) {
@@ -53,46 +49,4 @@ func (p *Project) Checker(selection []string, against []load.Target) (*lint.Chec
 		options.Waivers = append(options.Waivers, lint.Waiver(waiver))
 	}
 	return lint.New(options)
-}
-
-// Options holds the flags of every stage.
-type Options struct {
-	// Repo and Versions override the config's.
-	Repo     string
-	Versions version.Range
-	// Check reports drift instead of writing.
-	Check bool
-	// Select names the suites and rules to run.
-	Select []string
-	// Strict makes a warning stop a version as an error does.
-	Strict bool
-	// Platforms may be empty: then DefaultPlatforms serve, as far as a base image has them.
-	Platforms, DefaultPlatforms []oci.Platform
-	// CatalogBase is an image, pack.BuiltinBase, pack.NoBase, or empty to keep the published catalog's.
-	CatalogBase string
-
-	Registry      string
-	DryRun        bool
-	PinOperands   bool
-	RequirePublic bool
-	// SignKey is nil in a run that does not sign.
-	SignKey *sign.Key
-}
-
-func (o Options) treeMode() worktree.Mode {
-	switch {
-	case o.Check:
-		return worktree.Check
-	case o.DryRun:
-		return worktree.Plan
-	default:
-		return worktree.Write
-	}
-}
-
-func (o Options) platforms() pack.Platforms {
-	if len(o.Platforms) > 0 {
-		return pack.Platforms{List: o.Platforms, Named: true}
-	}
-	return pack.Platforms{List: o.DefaultPlatforms}
 }

@@ -5,50 +5,73 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/agones-operator/agones-olm/pkg/release/published"
-	"github.com/agones-operator/agones-olm/pkg/release/source"
-	"github.com/agones-operator/agones-olm/pkg/release/store"
-	"github.com/agones-operator/agones-olm/pkg/release/worktree"
+	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/project"
+	"github.com/agones-operator/agones-olm/pkg/publish"
+	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// Rebuild publishes the next build of each published version in the range. It writes nothing to the project folder:
-// the registry remembers the rebuilds.
+// Rebuild publishes the next build of each published version in the range, and of the later ones that have an older
+// operator or runtime. It writes nothing to the project folder: the registry remembers the rebuilds.
 func (p *Project) Rebuild(ctx context.Context, reason string, options Options) *Summary {
-	return p.run(ctx, "rebuild", options, p.Paths().LockToRead, func(_ source.Charts, summary *Summary) error {
-		_, before, err := p.existing(ctx, store.Place{Namespace: options.Registry})
-		if err != nil {
-			return err
-		}
-		rebuilds, err := nextRebuilds(before, options.Versions, reason, summary)
-		if err != nil {
-			return err
-		}
-
-		rules, err := p.rules(options)
-		if err != nil {
-			return err
-		}
-		project := p.withRebuilds(rebuilds)
-		return project.withCharts(ctx, rebuilds, options, summary, func(charts source.Charts) error {
-			wanted := order{Workspace: project.workspace(charts, worktree.Respect), gate: rules, options: options.like(before, rebuilds)}
-			wanted.reasons = map[version.Version]string{}
-			for _, v := range rebuilds {
-				if charts.Has(v) {
-					wanted.versions = append(wanted.versions, v)
-					wanted.reasons[v] = reason
-				}
-			}
-			return project.toRegistry(ctx, wanted, summary)
-		})
+	r, err := p.locked(ctx, false, func(charts project.Charts) (result, error) {
+		return p.rebuild(ctx, charts, reason, options)
 	})
+	return r.summary("rebuild", options.DryRun, err)
+}
+
+func (p *Project) rebuild(ctx context.Context, charts project.Charts, reason string, options Options) (result, error) {
+	reader, before, err := p.existing(ctx, registry.Place{Namespace: options.Registry})
+	if err != nil {
+		return result{}, err
+	}
+	rebuilds, notes, err := nextRebuilds(before.State, options.Versions, reason)
+	if err != nil {
+		return result{notes: notes}, err
+	}
+
+	wanted, err := p.newRequest(p.workspace(charts, project.Respect), options)
+	if err != nil {
+		return result{}, err
+	}
+	wanted.versions, wanted.reason = rebuilds, reason
+	wanted.images = wanted.images.forRebuilds(before.State, rebuilds)
+	if len(rebuilds) > 0 {
+		wanted.oldRuntimes, err = p.oldRuntimesAfter(ctx, rebuilds[0], reader, before)
+		if err != nil {
+			return result{}, err
+		}
+	}
+
+	r, err := p.toRegistry(ctx, wanted)
+	r.notes = append(notes, r.notes...)
+	return r, err
+}
+
+// oldRuntimesAfter returns the published builds after first whose runtime is older than the one that a build gets today.
+func (p *Project) oldRuntimesAfter(ctx context.Context, first version.Version, reader publish.Reader, before publish.Catalog) ([]version.Version, error) {
+	later := slices.DeleteFunc(before.Entries.Versions(), func(v version.Version) bool { return v.Compare(first) < 0 })
+	today := p.todaysRuntime(ctx)
+
+	var old []version.Version
+	for _, v := range later {
+		image, _ := reader.ImagesOf(v, before.Entries[v])
+		isOld, err := today.isNewerThan(ctx, reader.Client, image.Reference, before.Record.Builds[v])
+		if err != nil {
+			return nil, fmt.Errorf("comparing the runtime of %s with today's: %w", v, err)
+		}
+		if isOld {
+			old = append(old, v)
+		}
+	}
+	return old, nil
 }
 
 // nextRebuilds passes over a version whose newest build has this reason, so that the same command can be run again.
-func nextRebuilds(before published.Catalog, wanted version.Range, reason string, summary *Summary) ([]version.Version, error) {
+func nextRebuilds(before catalog.State, wanted version.Range, reason string) (rebuilds []version.Version, notes []string, err error) {
 	newest, live := map[version.Version]version.Version{}, map[version.Version]bool{}
 	for _, v := range before.Known() {
 		newest[v.Upstream()] = v
@@ -56,7 +79,7 @@ func nextRebuilds(before published.Catalog, wanted version.Range, reason string,
 	}
 	named, _ := wanted.Exact()
 
-	var rebuilds, done, withdrawn []version.Version
+	var done, withdrawn []version.Version
 	for _, upstream := range version.Sorted(slices.Collect(maps.Keys(newest))) {
 		switch last := newest[upstream]; {
 		case !wanted.Contains(upstream):
@@ -65,73 +88,18 @@ func nextRebuilds(before published.Catalog, wanted version.Range, reason string,
 		case before.Has(last) && before.Record.Reasons[last] == reason:
 			done = append(done, last)
 		default:
-			rebuilds = append(rebuilds, source.NextRebuild(last))
+			rebuilds = append(rebuilds, last.NextRebuild())
 		}
 	}
 
 	if len(done) > 0 {
-		summary.note("Rebuilt for this reason already: %s. Another rebuild needs another reason.", text.Span(done))
+		notes = append(notes, fmt.Sprintf("Rebuilt for this reason already: %s. Another rebuild needs another reason.", text.Span(done)))
 	}
 	if len(withdrawn) > 0 {
-		summary.note("Withdrawn, and so not rebuilt: %s. Name one alone to rebuild it.", text.Span(withdrawn))
+		notes = append(notes, fmt.Sprintf("Withdrawn, and so not rebuilt: %s. Name one alone to rebuild it.", text.Span(withdrawn)))
 	}
 	if len(rebuilds)+len(done) == 0 {
-		return nil, fmt.Errorf("the catalog has no version in %q; it has %s", wanted, text.Span(before.Entries.Versions()))
+		return nil, notes, fmt.Errorf("the catalog has no version in %q; it has %s", wanted, text.Span(before.Entries.Versions()))
 	}
-	return rebuilds, nil
-}
-
-// withRebuilds returns the project as if its config listed these rebuilds, and no others.
-func (p *Project) withRebuilds(rebuilds []version.Version) *Project {
-	cfg := *p.Config
-	cfg.Catalog.Rebuilds = slices.Clone(rebuilds)
-
-	project := *p
-	project.Config = &cfg
-	return &project
-}
-
-// like keeps a rebuild from having less than what it replaces: clusters depend on its platforms, and mirrors on its pins.
-func (o Options) like(before published.Catalog, rebuilds []version.Version) Options {
-	if len(before.Record.Platforms) > 0 {
-		o.DefaultPlatforms = before.Record.Platforms
-	}
-	for _, v := range rebuilds {
-		v.Release--
-		o.PinOperands = o.PinOperands || before.Record.Builds[v].Pinned
-	}
-	return o
-}
-
-// withCharts calls use with a copy of the project's charts, to which it has fetched those that the builds lack.
-func (p *Project) withCharts(ctx context.Context, builds []version.Version, options Options, summary *Summary, use func(source.Charts) error) error {
-	return withTempDir("agones-olm-charts-", func(dir string) error {
-		charts, err := p.copyCharts(dir)
-		if err != nil {
-			return err
-		}
-
-		var lacking []string
-		for _, v := range builds {
-			if !charts.Has(v) {
-				lacking = append(lacking, v.Upstream().String())
-			}
-		}
-		if len(lacking) == 0 {
-			return use(charts)
-		}
-
-		options.Versions, err = version.ParseRange(strings.Join(lacking, " || "))
-		if err != nil {
-			return err
-		}
-		failures := len(summary.Failed)
-		summary.failStage("vendor", p.vendor(ctx, charts, options, summary))
-		for _, v := range builds {
-			if !charts.Has(v) && len(summary.Failed) == failures {
-				summary.fail("vendor", v, fmt.Errorf("the chart repository no longer has %s", v.Upstream()))
-			}
-		}
-		return use(charts)
-	})
+	return rebuilds, notes, nil
 }

@@ -2,130 +2,117 @@ package release
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint"
-	"github.com/agones-operator/agones-olm/pkg/release/published"
-	"github.com/agones-operator/agones-olm/pkg/release/record"
-	"github.com/agones-operator/agones-olm/pkg/release/source"
+	"github.com/agones-operator/agones-olm/pkg/project"
 	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// report puts a plan that has been carried out into the summary. The digest is empty in a dry run that would push.
-func (p *Project) report(assembled assembly, to destination, digest string, summary *Summary) {
-	before := to.before.Catalog
+// result is what the stages of one command have returned. One that was not reached leaves its zero value.
+type result struct {
+	charts   int
+	vendored project.Vendoring
+	generated
+	// writtenEarlier are the paths that an attempt changed before it lost a race.
+	writtenEarlier []string
 
-	summary.Catalog = &CatalogImage{Image: to.names.Latest(), Digest: digest, Head: assembled.Head(), Updated: !assembled.Current}
-	summary.Catalog.SignedBy = assembled.Record.SignedBy
-	if digest != "" {
-		summary.Catalog.Permanent = to.names.Permanent(assembled.Newest(), digest)
-	}
+	waiting     []graph.Waiting
+	differences []Difference
+	images      images
+	findings    lint.Report
 
-	// Without "latest", no cluster could see what the recovered catalog holds. So this run publishes that too.
-	wasVisible := func(v version.Version) bool { return before.Latest != "" && before.Has(v) }
-	adopted := map[version.Version]bool{}
-	for _, build := range assembled.Added {
-		adopted[build.Version] = build.Adopted
-		summary.warnOfGuessedKubernetes(p.Config, build.Version)
-		if build.Record == record.Other() && !p.superseded(build.Version, before) {
-			summary.addDifferences(build.Version, []string{record.AdoptedImages})
-		}
-	}
-
-	for _, v := range assembled.Entries.Versions() {
-		entry := assembled.Entries[v]
-		operatorImage := entry.RelatedImage(p.Config.Package)
-
-		if wasVisible(v) {
-			summary.Kept++
-		} else {
-			summary.Published = append(summary.Published, Published{
-				Version:       v,
-				OperatorImage: operatorImage,
-				BundleImage:   entry.Image(),
-				Adopted:       adopted[v] || before.Has(v),
-			})
-		}
-
-		folder := assembled.folders[v]
-		isNews := folder.Created || !wasVisible(v)
-		if isNews && folder.Entry != nil {
-			summary.Announce = append(summary.Announce, Announcement{
-				Version:       v,
-				Previous:      assembled.folders.previous(v),
-				OperatorImage: operatorImage,
-			})
-		}
-	}
+	failures        []Failure
+	warnings, notes []string
 }
 
-// previous returns the stable version before v, if that has a bundle.
-func (f folders) previous(v version.Version) *version.Version {
-	var previous *version.Version
-	for earlier := range f {
-		precedes := earlier.Pre == "" && earlier.Compare(v) < 0
-		nearer := previous == nil || earlier.Compare(*previous) > 0
-		if precedes && nearer {
-			previous = &earlier
-		}
-	}
-	if previous == nil || f[*previous].Entry == nil {
-		return nil
-	}
-	return previous
+// images is the part of a result that only a plan which was carried out has.
+type images struct {
+	published []Published
+	kept      int
+	rebuilt   []Rebuilt
+	announce  []Announcement
+	catalog   *CatalogImage
+	layout    string
 }
 
-func (s *Summary) addFolders(generated folders) {
-	for _, v := range generated.versions() {
-		s.Changed = append(s.Changed, generated[v].Changed...)
-		if generated[v].Entry != nil {
+// summary makes the report. The error, if there is one, becomes its last failure.
+func (r result) summary(command string, dryRun bool, err error) *Summary {
+	fetched, refused, remarks := describeVendoring(r.vendored)
+	s := &Summary{
+		DryRun:      dryRun,
+		Charts:      r.charts,
+		Vendored:    list(fetched),
+		Pending:     list(r.vendored.Pending),
+		NotBundled:  list(version.Sorted(r.obsolete)),
+		Changed:     list(r.writtenEarlier, r.changed()),
+		Published:   list(r.images.published),
+		Kept:        r.images.kept,
+		Rebuilt:     list(r.images.rebuilt),
+		Announce:    list(r.images.announce),
+		Waiting:     list(r.waiting),
+		Drifted:     []Drift{},
+		Differences: list(r.differences),
+		Catalog:     r.images.catalog,
+		Layout:      r.images.layout,
+		Failed:      list(refused, r.failures),
+		Warnings:    list(r.warnings),
+		Notes:       list(remarks, r.notes),
+		Report:      r.findings,
+	}
+
+	for _, folder := range r.folders {
+		if folder.Entry != nil {
 			s.Bundles++
 		}
 	}
-}
-
-func (s *Summary) addReports(reports ...lint.Report) {
-	s.Report = lint.Merge(append(reports, s.Report)...)
-}
-
-func (s *Summary) addDifferences(v version.Version, parts []string) {
-	if len(parts) == 0 {
-		return
+	for _, difference := range r.differences {
+		s.Drifted = append(s.Drifted, Drift{Version: difference.Version, Rebuild: difference.Version.NextRebuild()})
 	}
-	s.Drifted = append(s.Drifted, Drift{Version: v, Rebuild: source.NextRebuild(v)})
-	s.Differences = append(s.Differences, Difference{Version: v, Parts: parts})
+	for _, v := range r.tree.Catalog.Outdated {
+		s.Notes = append(s.Notes, fmt.Sprintf("%s keeps its bundle from before, whose operator is older, so the project's catalog leaves it out.", v))
+	}
+	for _, stale := range r.tree.Unremoved {
+		s.Failed = append(s.Failed, failure("generate", stale.Version, stale.Err))
+	}
+	if err != nil {
+		s.Failed = append(s.Failed, Failure{Stage: command, Error: err.Error()})
+	}
+	return s
 }
 
-// noteUnused names what the project has or asks for, and this run passes over.
-func (s *Summary) noteUnused(charts source.Charts, before published.Catalog) {
-	for _, file := range charts.Store.Unlocked() {
-		s.note("%s is not in the lock file, and is not used. Charts come in through \"agones-olm vendor\".", file)
+// list joins slices to one that is never nil, so that scripts never meet a null where they expect a list.
+func list[T any](parts ...[]T) []T { return append([]T{}, slices.Concat(parts...)...) }
+
+func describeVendoring(vendored project.Vendoring) (fetched []version.Version, refused []Failure, notes []string) {
+	for _, reason := range vendored.Ignored {
+		notes = append(notes, "Passed over an entry of "+reason)
 	}
-	for _, rebuild := range charts.Config.Catalog.Rebuilds {
-		if !charts.Has(rebuild) && !before.Knows(rebuild) {
-			s.note("The rebuild %s waits for its chart: run \"agones-olm vendor --versions %s\".", rebuild, rebuild.Upstream())
+
+	for _, outcome := range vendored.Outcomes {
+		switch {
+		case outcome.Err != nil:
+			refused = append(refused, failure("vendor", outcome.Version, outcome.Err))
+		case outcome.Fetched:
+			fetched = append(fetched, outcome.Version)
+		}
+		if outcome.FirstSeenDigest != "" {
+			notes = append(notes, fmt.Sprintf("The repository gives no digest for %s, so the one first seen is locked: %s", outcome.Version, outcome.FirstSeenDigest))
 		}
 	}
+	return fetched, refused, notes
 }
 
-// warnOfGuessedKubernetes leaves alone a table of one row, which is meant for every version.
-func (s *Summary) warnOfGuessedKubernetes(cfg *config.Config, v version.Version) {
-	if len(cfg.Kubernetes) < 2 {
-		return
-	}
-	if last := cfg.Kubernetes[len(cfg.Kubernetes)-1]; v.Line().Compare(last.From) > 0 {
-		s.Warnings = append(s.Warnings, fmt.Sprintf(
-			"%s takes its minKubeVersion, %s, from the row for %s. Check what upstream supports, and add a row under kubernetes in the config.",
-			v, last.Min, last.From))
-	}
-}
-
-func (s *Summary) warnOfPlaceholders(cfg *config.Config) {
+func placeholderWarnings(cfg *config.Config) []string {
+	var warnings []string
 	for _, maintainer := range cfg.CSV.Maintainers {
 		if text.PlaceholderEmail(maintainer.Email) {
-			s.Warnings = append(s.Warnings, fmt.Sprintf(
+			warnings = append(warnings, fmt.Sprintf(
 				"The maintainer %s is a placeholder, and a published bundle keeps it for good. Set csv.maintainers in the config.", maintainer.Email))
 		}
 	}
+	return warnings
 }

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/oci"
-	"github.com/agones-operator/agones-olm/pkg/release/attest"
-	"github.com/agones-operator/agones-olm/pkg/release/published"
-	"github.com/agones-operator/agones-olm/pkg/release/sign"
-	"github.com/agones-operator/agones-olm/pkg/release/stage"
-	"github.com/agones-operator/agones-olm/pkg/release/store"
+	"github.com/agones-operator/agones-olm/pkg/publish"
+	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/sign"
+	"github.com/agones-operator/agones-olm/pkg/stage"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -72,10 +72,19 @@ type Runtime struct {
 
 const builtinRuntime = "builtin"
 
-// Status describes every build that a registry has published. The key may be nil.
-func (p *Project) Status(ctx context.Context, key *sign.PublicKey, options Options) (*Status, error) {
+// StatusRequest is what "status" takes.
+type StatusRequest struct {
+	Registry string
+	// Repo overrides the config's chart repository.
+	Repo string
+	// Key may be nil.
+	Key *sign.PublicKey
+}
+
+// Status describes every build that a registry has published.
+func (p *Project) Status(ctx context.Context, request StatusRequest) (*Status, error) {
 	report := &Status{Outcome: NewOutcome(false), Builds: []BuildStatus{}}
-	reader, found, err := p.existing(ctx, store.Place{Namespace: options.Registry})
+	reader, found, err := p.existing(ctx, registry.Place{Namespace: request.Registry})
 	if err != nil {
 		return report, err
 	}
@@ -83,7 +92,7 @@ func (p *Project) Status(ctx context.Context, key *sign.PublicKey, options Optio
 	if err != nil {
 		return report, err
 	}
-	look := inspector{reader: reader, catalog: found, key: key, deprecated: listing.Deprecated(found.Entries.Versions())}
+	look := inspector{reader: reader, catalog: found, key: request.Key, deprecated: listing.Deprecated(found.Entries.Versions())}
 
 	builds, err := stage.Run(ctx, stage.Stage{Name: "read", Progress: p.Progress, Workers: 4}, found.Known(), look.build)
 	if err != nil {
@@ -106,15 +115,22 @@ func (p *Project) Status(ctx context.Context, key *sign.PublicKey, options Optio
 	if err != nil {
 		return report, err
 	}
-	return report, p.compareWithToday(ctx, reader, found, options, report)
+
+	today, err := p.compareWithToday(ctx, reader, found, report.Builds, request)
+	for i, build := range report.Builds {
+		report.Builds[i].Differs = list(today.builds[build.Version])
+	}
+	report.Catalog.Differs = list(today.catalog)
+	report.Warnings = append(report.Warnings, today.warnings...)
+	return report, err
 }
 
 type inspector struct {
-	reader     published.Reader
-	catalog    published.Catalog
+	reader     publish.Reader
+	catalog    publish.Catalog
 	key        *sign.PublicKey
 	deprecated map[version.Version]string
-	programs   attest.Programs
+	programs   sign.Programs
 }
 
 // build returns what it got to when it fails.
@@ -148,18 +164,18 @@ func (i *inspector) build(ctx context.Context, v version.Version) (BuildStatus, 
 	return status, err
 }
 
-func (i *inspector) images(v version.Version) (operator, bundle published.Listed) {
+func (i *inspector) images(v version.Version) (operator, bundle catalog.Image) {
 	if entry, found := i.catalog.Entries[v]; found {
-		return i.reader.Listed(v, entry)
+		return i.reader.ImagesOf(v, entry)
 	}
 
 	names, gone := i.reader.Repos, i.catalog.Record.Withdrawn[v]
-	operator = published.Listed{Reference: imageref.Pin(names.Operator, gone.Operator), Identities: []string{names.OperatorTag(v)}}
-	bundle = published.Listed{Reference: imageref.Pin(names.Bundle, gone.Bundle), Identities: []string{names.BundleTag(v)}}
+	operator = catalog.Image{Reference: imageref.Pin(names.Operator, gone.Operator), Identities: []string{names.OperatorTag(v)}}
+	bundle = catalog.Image{Reference: imageref.Pin(names.Bundle, gone.Bundle), Identities: []string{names.BundleTag(v)}}
 	return operator, bundle
 }
 
-func (i *inspector) signed(ctx context.Context, images ...published.Listed) (Signed, error) {
+func (i *inspector) signed(ctx context.Context, images ...catalog.Image) (Signed, error) {
 	for _, listed := range images {
 		if signed, err := i.hasSignature(ctx, listed); err != nil || !signed {
 			return SignedNo, err
@@ -171,7 +187,7 @@ func (i *inspector) signed(ctx context.Context, images ...published.Listed) (Sig
 	return SignedYes, nil
 }
 
-func (i *inspector) hasSignature(ctx context.Context, listed published.Listed) (bool, error) {
+func (i *inspector) hasSignature(ctx context.Context, listed catalog.Image) (bool, error) {
 	if i.key == nil {
 		return sign.Present(ctx, i.reader.Client, listed.Reference)
 	}

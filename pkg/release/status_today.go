@@ -2,17 +2,15 @@ package release
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/oci"
-	"github.com/agones-operator/agones-olm/pkg/operator"
-	"github.com/agones-operator/agones-olm/pkg/release/prepare"
-	"github.com/agones-operator/agones-olm/pkg/release/published"
-	"github.com/agones-operator/agones-olm/pkg/release/record"
-	"github.com/agones-operator/agones-olm/pkg/release/source"
-	"github.com/agones-operator/agones-olm/pkg/release/stage"
-	"github.com/agones-operator/agones-olm/pkg/release/store"
-	"github.com/agones-operator/agones-olm/pkg/release/worktree"
+	"github.com/agones-operator/agones-olm/pkg/project"
+	"github.com/agones-operator/agones-olm/pkg/publish"
+	"github.com/agones-operator/agones-olm/pkg/stage"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -24,117 +22,96 @@ const (
 	notCompared = "unknown"
 )
 
-// compareWithToday says what a rebuild of each version would change. What it cannot find out is only a warning.
-func (p *Project) compareWithToday(ctx context.Context, reader published.Reader, found published.Catalog, options Options, report *Status) error {
+// comparison says what a rebuild would change. What could not be found out is only a warning.
+type comparison struct {
+	builds   map[version.Version][]string
+	catalog  []string
+	warnings []string
+}
+
+// compareWithToday looks at the newest build of each version.
+func (p *Project) compareWithToday(ctx context.Context, reader publish.Reader, found publish.Catalog, builds []BuildStatus, request StatusRequest) (comparison, error) {
 	all := found.Entries.Versions()
-	newest := slices.DeleteFunc(slices.Clone(all), func(v version.Version) bool { return source.Superseded(v, all) })
-	generated, err := p.differences(ctx, found, newest, options, &report.Outcome)
+	newest := slices.DeleteFunc(slices.Clone(all), func(v version.Version) bool { return v.SupersededBy(all) })
+	c, err := inTempDir(func(scratch string) (comparison, error) {
+		return p.regenerate(ctx, found.State, newest, request, scratch)
+	})
 	if err != nil {
-		return err
+		return c, err
 	}
 
-	today := baseWatch{client: p.Registry, report: &report.Outcome, digests: map[string][]string{}}
-	goVersion, _ := operator.GoVersion(ctx) // without Go, nothing is known of the Go that a rebuild would use
-	for i := range report.Builds {
-		build := &report.Builds[i]
+	today := p.todaysRuntime(ctx)
+	unknown := map[string]bool{}
+	moved := func(bases []oci.Base) bool {
+		moved, err := today.baseMoved(ctx, bases)
+		if err != nil {
+			unknown[fmt.Sprintf("It is not known whether the base image has moved: %v", err)] = true
+		}
+		return moved
+	}
+
+	for _, build := range builds {
 		if !slices.Contains(newest, build.Version) {
 			continue
 		}
-
-		build.Differs = append(build.Differs, generated[build.Version]...)
-		if today.moved(ctx, build.bases) {
-			build.Differs = append(build.Differs, movedBase)
+		if moved(build.bases) {
+			c.builds[build.Version] = append(c.builds[build.Version], movedBase)
 		}
-		comparable := build.Runtime.Name == builtinRuntime && goVersion != "" && build.Runtime.Go != ""
-		if comparable && build.Runtime.Go != goVersion {
-			build.Differs = append(build.Differs, otherGo)
+		if today.compilesLike(build.Runtime) && build.Runtime.Go != today.goVersion {
+			c.builds[build.Version] = append(c.builds[build.Version], otherGo)
 		}
 	}
 
-	return reader.Client.Read(ctx, reader.Own(found).Reference, func(artifact oci.Artifact) error {
+	err = reader.Client.Read(ctx, reader.Own(found).Reference, func(artifact oci.Artifact) error {
 		bases, _, err := oci.Unpack(artifact)
-		if today.moved(ctx, bases) {
-			report.Catalog.Differs = append(report.Catalog.Differs, movedBase)
+		if moved(bases) {
+			c.catalog = []string{movedBase}
 		}
 		return err
 	})
+	c.warnings = append(c.warnings, slices.Sorted(maps.Keys(unknown))...)
+	return c, err
 }
 
-// differences generates the builds in memory, and compares their fingerprints with the record's.
-func (p *Project) differences(ctx context.Context, found published.Catalog, builds []version.Version, options Options, report *Outcome) (map[version.Version][]string, error) {
+// regenerate makes the builds in memory, and compares their fingerprints with the record's.
+func (p *Project) regenerate(ctx context.Context, published catalog.State, builds []version.Version, request StatusRequest, scratch string) (comparison, error) {
 	unlock, err := p.Paths().LockToRead(ctx, p.Progress)
 	if err != nil {
-		return nil, err
+		return comparison{}, err
 	}
 	defer unlock()
 
-	differences := map[version.Version][]string{}
-	vendoring := newSummary(options)
-	err = p.withCharts(ctx, builds, options, vendoring, func(charts source.Charts) error {
-		revisitor := prepare.Revisitor{
-			Workspace:    p.workspace(charts, worktree.Respect),
-			Fingerprints: record.Fingerprinter{Charts: charts, Tool: p.ToolBuild(), Pinned: options.PinOperands},
-			Published:    found.Record.Builds,
-		}
-		results, err := stage.Run(ctx, stage.Computing("generate", p.Progress), builds, revisitor.Revisit)
-
-		for _, result := range results {
-			v, known := result.Version, found.Record.Builds[result.Version]
-			differences[v] = known.Differences(result.Value.Today)
-			if result.Err != nil || known.Output == "" {
-				differences[v] = []string{notCompared}
-			}
-			if result.Err != nil && charts.Has(v) {
-				report.warn("%s cannot be generated today: %v", v, result.Err)
-			}
-		}
-		return err
-	})
-
-	for _, failure := range vendoring.Failed {
-		report.warn("A chart could not be fetched to compare with: %s", failure.Error)
-	}
-	return differences, err
-}
-
-// baseWatch looks up each base image once.
-type baseWatch struct {
-	client  store.Store
-	report  *Outcome
-	digests map[string][]string
-}
-
-// moved reports whether a base's name leads to other bytes today.
-func (w baseWatch) moved(ctx context.Context, bases []oci.Base) bool {
-	return slices.ContainsFunc(bases, func(base oci.Base) bool {
-		name, digest := base.Origin()
-		if name == "" {
-			return false
-		}
-		today := w.digestsOf(ctx, name)
-		return len(today) > 0 && !slices.Contains(today, digest)
-	})
-}
-
-func (w baseWatch) digestsOf(ctx context.Context, name string) []string {
-	if digests, known := w.digests[name]; known {
-		return digests
-	}
-
-	w.digests[name] = nil
-	err := w.client.Read(ctx, name, func(artifact oci.Artifact) error {
-		manifests, err := store.Manifests(artifact)
-		for _, manifest := range manifests {
-			digest, err := manifest.Digest()
-			if err != nil {
-				return err
-			}
-			w.digests[name] = append(w.digests[name], digest.String())
-		}
-		return err
-	})
+	own, err := project.OpenCharts(p.Dir, p.Config)
 	if err != nil {
-		w.report.warn("It is not known whether the base image has moved: %v", err)
+		return comparison{}, err
 	}
-	return w.digests[name]
+	charts, lacking, err := p.borrowCharts(ctx, chartLoan{have: own, builds: builds, repo: request.Repo, host: request.Registry, scratch: scratch})
+	if err != nil {
+		return comparison{}, err
+	}
+
+	revisitor := project.Revisitor{
+		Workspace:    p.workspace(charts, project.Respect),
+		Fingerprints: p.fingerprinter(charts, p.Config.Publish.PinOperands),
+		Published:    published.Record.Builds,
+	}
+	results, err := stage.Run(ctx, stage.Computing("generate", p.Progress), builds, revisitor.Revisit)
+
+	c := comparison{builds: map[version.Version][]string{}}
+	for _, each := range results {
+		v, known := each.Version, published.Record.Builds[each.Version]
+		c.builds[v] = known.Differences(each.Value.Today)
+		if each.Err != nil || known.Output == "" {
+			c.builds[v] = []string{notCompared}
+		}
+
+		switch {
+		case lacking[v] != nil:
+			c.warnings = append(c.warnings, fmt.Sprintf("A chart could not be fetched to compare with: %v", lacking[v]))
+		case each.Err != nil:
+			c.warnings = append(c.warnings, fmt.Sprintf("%s cannot be generated today: %v", v, each.Err))
+		}
+	}
+	c.warnings = slices.Compact(c.warnings)
+	return c, err
 }

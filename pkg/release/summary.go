@@ -1,8 +1,6 @@
 package release
 
 import (
-	"fmt"
-
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/version"
@@ -25,6 +23,8 @@ type Summary struct {
 	// Published are the builds that this run added to the catalog, and Kept counts those that were in it.
 	Published []Published `json:"published"`
 	Kept      int         `json:"kept"`
+	// Rebuilt are those of Published that nobody asked for, and that keep upgrades from leading to an older operator.
+	Rebuilt []Rebuilt `json:"rebuilt"`
 	// Announce are the builds in the catalog that are new to the registry or to the project folder.
 	Announce []Announcement  `json:"announce"`
 	Waiting  []graph.Waiting `json:"waiting"`
@@ -50,6 +50,15 @@ type Published struct {
 	BundleImage   string          `json:"bundleImage"`
 	// Adopted says that another run had pushed the bundle.
 	Adopted bool `json:"adopted"`
+}
+
+// Rebuilt is a rebuild that the run has added by itself.
+type Rebuilt struct {
+	Version  version.Version `json:"version"`
+	Replaces version.Version `json:"replaces"`
+	// After is the new build from which clusters would have reached the older operator.
+	// It is nil where an interrupted run of an older tool had taken the tag of Replaces.
+	After *version.Version `json:"after"`
 }
 
 // Announcement is a build to tell people about.
@@ -94,42 +103,10 @@ type Failure struct {
 }
 
 // Aborted is the summary of a run that could not begin.
-func Aborted(stageName string, options Options, err error) *Summary {
-	summary := newSummary(options)
-	summary.failStage(stageName, err)
-	return summary
+func Aborted(stageName string, dryRun bool, err error) *Summary {
+	return result{}.summary(stageName, dryRun, err)
 }
 
-// newSummary has empty lists, so that scripts never meet a null where they expect a list.
-func newSummary(options Options) *Summary {
-	return &Summary{
-		DryRun:      options.DryRun,
-		Vendored:    []version.Version{},
-		Pending:     []version.Version{},
-		NotBundled:  []version.Version{},
-		Changed:     []string{},
-		Published:   []Published{},
-		Announce:    []Announcement{},
-		Waiting:     []graph.Waiting{},
-		Drifted:     []Drift{},
-		Differences: []Difference{},
-		Failed:      []Failure{},
-		Warnings:    []string{},
-		Notes:       []string{},
-	}
-}
-
-// failStage notes that a stage failed as a whole, unless err is nil.
-func (s *Summary) failStage(stageName string, err error) {
-	if err != nil {
-		s.Failed = append(s.Failed, Failure{Stage: stageName, Error: err.Error()})
-	}
-}
-
-func (s *Summary) fail(stageName string, v version.Version, err error) {
-	s.Failed = append(s.Failed, Failure{Stage: stageName, Version: &v, Error: err.Error()})
-}
-
-func (s *Summary) note(format string, args ...any) {
-	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
+func failure(stageName string, v version.Version, err error) Failure {
+	return Failure{Stage: stageName, Version: &v, Error: err.Error()}
 }

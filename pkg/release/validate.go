@@ -10,19 +10,19 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/lint/rules"
-	"github.com/agones-operator/agones-olm/pkg/release/source"
-	"github.com/agones-operator/agones-olm/pkg/release/stage"
-	"github.com/agones-operator/agones-olm/pkg/release/verify"
-	"github.com/agones-operator/agones-olm/pkg/release/worktree"
+	"github.com/agones-operator/agones-olm/pkg/project"
+	"github.com/agones-operator/agones-olm/pkg/stage"
+	"github.com/agones-operator/agones-olm/pkg/validate"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // validated is one version on disk, checked by itself.
 type validated struct {
-	report lint.Report
-	end    *bundle.Summary
+	report  lint.Report
+	summary *bundle.Summary
 }
 
 // Validate checks the project's bundles and catalog as they are on disk, and each bundle against what its chart renders.
@@ -34,7 +34,7 @@ func (p *Project) Validate(ctx context.Context, checker *lint.Checker) (lint.Rep
 	}
 	defer unlock()
 
-	charts, err := source.Open(p.Dir, p.Config)
+	charts, err := project.OpenCharts(p.Dir, p.Config)
 	if err != nil {
 		return lint.Report{}, err
 	}
@@ -52,7 +52,7 @@ func (p *Project) Validate(ctx context.Context, checker *lint.Checker) (lint.Rep
 	return lint.Merge(bundles, catalogReport), nil
 }
 
-func (p *Project) validateVersions(ctx context.Context, charts source.Charts, checker *lint.Checker) (lint.Report, error) {
+func (p *Project) validateVersions(ctx context.Context, charts project.Charts, checker *lint.Checker) (lint.Report, error) {
 	results, err := stage.Run(ctx, stage.Computing("validate", p.Progress), charts.Versions(), func(ctx context.Context, v version.Version) (validated, error) {
 		return p.validateVersion(ctx, charts, checker, v)
 	})
@@ -62,7 +62,7 @@ func (p *Project) validateVersions(ctx context.Context, charts source.Charts, ch
 
 	var reports []lint.Report
 	var versions []version.Version
-	ends := map[version.Version]*bundle.Summary{}
+	summaries := map[version.Version]*bundle.Summary{}
 	for _, result := range results {
 		if errors.Is(result.Err, chart.ErrObsolete) {
 			continue
@@ -70,16 +70,16 @@ func (p *Project) validateVersions(ctx context.Context, charts source.Charts, ch
 		reports = append(reports, result.Value.report)
 		versions = append(versions, result.Version)
 		if result.Err == nil {
-			ends[result.Version] = result.Value.end
+			summaries[result.Version] = result.Value.summary
 		}
 	}
 
-	verdicts, err := verify.CheckEdges(ctx, verify.Rules{Checker: checker}, verify.EdgesOf(p.Config.Package, versions), ends)
-	return lint.Merge(append(reports, verify.Findings(verdicts))...), err
+	checked, err := validate.Validator{Checker: checker}.Edges(ctx, graph.Layout(p.Config.Package, versions).Edges(), summaries)
+	return lint.Merge(append(reports, validate.Findings(checked))...), err
 }
 
 // validateVersion gives an error, beside the report that explains it, where the version cannot be the end of an edge.
-func (p *Project) validateVersion(ctx context.Context, charts source.Charts, checker *lint.Checker, v version.Version) (validated, error) {
+func (p *Project) validateVersion(ctx context.Context, charts project.Charts, checker *lint.Checker, v version.Version) (validated, error) {
 	onDisk := p.releaseOnDisk(ctx, charts, v)
 	if errors.Is(onDisk.Err, chart.ErrObsolete) || stage.IsFatal(onDisk.Err) {
 		return validated{}, onDisk.Err
@@ -94,19 +94,19 @@ func (p *Project) validateVersion(ctx context.Context, charts source.Charts, che
 	if onDisk.Err != nil {
 		return validated{report: report}, onDisk.Err
 	}
-	return validated{report: report, end: verify.EndOf(onDisk)}, nil
+	return validated{report: report, summary: onDisk.Bundle.Summary(onDisk.Dir, onDisk.Archive, onDisk.Analysis)}, nil
 }
 
 // releaseOnDisk pairs today's render of the chart with the bundle on disk.
-func (p *Project) releaseOnDisk(ctx context.Context, charts source.Charts, v version.Version) *rules.Release {
+func (p *Project) releaseOnDisk(ctx context.Context, charts project.Charts, v version.Version) *rules.Release {
 	paths := p.Paths()
 	s, err := charts.Generate(ctx, v)
 	if err != nil {
 		return &rules.Release{Dir: paths.Shown(paths.Bundle(v)), Archive: paths.Shown(paths.Archive(v)), Config: p.Config, Err: err}
 	}
 
-	onDisk := verify.ReleaseOf(paths, s)
-	files, err := worktree.Tree{Paths: paths}.Read(v)
+	onDisk := validate.ReleaseOf(paths, s)
+	files, err := project.Tree{Paths: paths}.Read(v)
 	switch {
 	case err != nil:
 		onDisk.Err = err
@@ -119,7 +119,7 @@ func (p *Project) releaseOnDisk(ctx context.Context, charts source.Charts, v ver
 }
 
 // validateOtherFolders checks the bundles that no vendored chart accounts for.
-func (p *Project) validateOtherFolders(charts source.Charts, checker *lint.Checker) lint.Report {
+func (p *Project) validateOtherFolders(charts project.Charts, checker *lint.Checker) lint.Report {
 	paths := p.Paths()
 	ours := map[string]bool{}
 	for _, v := range charts.Versions() {

@@ -1,22 +1,24 @@
 package release
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/chartrepo"
 	"github.com/agones-operator/agones-olm/pkg/crd"
-	"github.com/agones-operator/agones-olm/pkg/fileset"
-	"github.com/agones-operator/agones-olm/pkg/release/published"
-	"github.com/agones-operator/agones-olm/pkg/release/repos"
-	"github.com/agones-operator/agones-olm/pkg/release/source"
-	"github.com/agones-operator/agones-olm/pkg/release/worktree"
+	"github.com/agones-operator/agones-olm/pkg/project"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-func (p *Project) vendor(ctx context.Context, charts source.Charts, options Options, summary *Summary) error {
-	repo, err := source.Origin{Repo: options.Repo, ProjectDir: p.Dir, Transport: p.Transport}.Repository(p.Config)
+// vendor takes the registry, which may be empty, only as a short cut to the CRDs of earlier versions.
+func (p *Project) vendor(ctx context.Context, charts project.Charts, options ChartOptions, host string) (project.Vendoring, error) {
+	repo, err := project.Origin{Repo: options.Repo, ProjectDir: p.Dir, Transport: p.Transport}.Repository(p.Config)
 	if err != nil {
-		return err
+		return project.Vendoring{}, err
 	}
 	versions := options.Versions
 	if versions.IsZero() {
@@ -24,41 +26,29 @@ func (p *Project) vendor(ctx context.Context, charts source.Charts, options Opti
 	}
 
 	p.Progress.Say("Reading the chart repository " + repo.String())
-	result, err := charts.Vendor(ctx, repo, versions)
-
-	summary.Charts = len(charts.Store.Locked)
-	summary.Pending = append(summary.Pending, result.Pending...)
-	for _, reason := range result.Ignored {
-		summary.note("Passed over an entry of %s", reason)
-	}
-	for _, outcome := range result.Outcomes {
-		switch {
-		case outcome.Err != nil && ctx.Err() == nil:
-			summary.fail("vendor", outcome.Version, outcome.Err)
-		case outcome.Fetched:
-			summary.Vendored = append(summary.Vendored, outcome.Version)
-		}
-		if outcome.FirstSeenDigest != "" {
-			summary.note("The repository gives no digest for %s, so the one first seen is locked: %s", outcome.Version, outcome.FirstSeenDigest)
-		}
+	vendored, err := charts.Vendor(ctx, repo, versions)
+	if ctx.Err() != nil {
+		// An interrupted download is no fault of its version.
+		vendored.Outcomes = slices.DeleteFunc(vendored.Outcomes, func(o chartrepo.Outcome) bool { return o.Err != nil })
 	}
 	if err != nil || p.Config.CRDs.HoldFrom == nil {
-		return err
+		return vendored, err
 	}
 
-	return withTempDir("agones-olm-lineage-", func(scratch string) error {
-		lineage := source.Lineage{Charts: charts, Repo: repo, Listed: result.Listed, Scratch: scratch, Published: p.publishedCRDs(options.Registry)}
-		return lineage.Record(ctx)
+	return inTempDir(func(scratch string) (project.Vendoring, error) {
+		lineage := project.Lineage{Charts: charts, Repo: repo, Listed: vendored.Listed, Scratch: scratch, Published: p.publishedCRDs(host)}
+		return vendored, lineage.Record(ctx)
 	})
 }
 
-// publishedCRDs is only a short cut, so it takes any failure for a version that is not published.
+// publishedCRDs takes any failure for a version that is not published.
 func (p *Project) publishedCRDs(host string) func(context.Context, version.Version) ([]crd.CRD, bool) {
 	return func(ctx context.Context, v version.Version) ([]crd.CRD, bool) {
 		if host == "" {
 			return nil, false
 		}
-		reader := published.Reader{Client: p.Registry, Repos: repos.In(host, p.Config), Package: p.Config.Package}
+
+		reader := p.readerIn(host, p.Registry)
 		pulled, err := reader.Pull(ctx, reader.Repos.BundleTag(v))
 		if err != nil {
 			return nil, false
@@ -71,17 +61,47 @@ func (p *Project) publishedCRDs(host string) func(context.Context, version.Versi
 	}
 }
 
-// copyCharts gives a dry run a place to vendor to.
-func (p *Project) copyCharts(dir string) (source.Charts, error) {
-	original := p.Paths()
-	files, err := fileset.ReadDir(original.OnDisk(original.Charts()))
-	if err != nil {
-		return source.Charts{}, err
+// chartLoan asks for the charts of some builds, which the project need not have and is not to keep.
+type chartLoan struct {
+	have   project.Charts
+	builds []version.Version
+	// repo overrides the config's, and host is as vendor takes it.
+	repo, host string
+	// scratch is the folder for a copy of the charts, if any is lacking.
+	scratch string
+}
+
+// borrowCharts also says why each chart that is still lacking could not be fetched.
+func (p *Project) borrowCharts(ctx context.Context, loan chartLoan) (charts project.Charts, lacking map[version.Version]error, err error) {
+	var wanted []string
+	for _, v := range loan.builds {
+		if !loan.have.Has(v) {
+			wanted = append(wanted, v.Upstream().String())
+		}
+	}
+	if len(wanted) == 0 {
+		return loan.have, nil, nil
 	}
 
-	scratch := worktree.Paths{Dir: dir, Config: p.Config}
-	if err := files.WriteDir(scratch.OnDisk(scratch.Charts())); err != nil {
-		return source.Charts{}, err
+	versions, err := version.ParseRange(strings.Join(wanted, " || "))
+	if err != nil {
+		return project.Charts{}, nil, err
 	}
-	return source.Open(dir, p.Config)
+	charts, err = loan.have.CopyTo(loan.scratch)
+	if err != nil {
+		return project.Charts{}, nil, err
+	}
+	vendored, failure := p.vendor(ctx, charts, ChartOptions{Repo: loan.repo, Versions: versions}, loan.host)
+
+	refused := map[version.Version]error{}
+	for _, outcome := range vendored.Outcomes {
+		refused[outcome.Version] = outcome.Err
+	}
+	lacking = map[version.Version]error{}
+	for _, v := range loan.builds {
+		if !charts.Has(v) {
+			lacking[v] = cmp.Or(refused[v.Upstream()], failure, fmt.Errorf("the chart repository no longer has %s", v.Upstream()))
+		}
+	}
+	return charts, lacking, ctx.Err()
 }

@@ -4,105 +4,133 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
+	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/oci"
-	"github.com/agones-operator/agones-olm/pkg/release/attest"
-	"github.com/agones-operator/agones-olm/pkg/release/integrity"
-	"github.com/agones-operator/agones-olm/pkg/release/plan"
-	"github.com/agones-operator/agones-olm/pkg/release/publish"
-	"github.com/agones-operator/agones-olm/pkg/release/published"
-	"github.com/agones-operator/agones-olm/pkg/release/source"
-	"github.com/agones-operator/agones-olm/pkg/release/store"
-	"github.com/agones-operator/agones-olm/pkg/release/verify"
-	"github.com/agones-operator/agones-olm/pkg/release/withdraw"
+	"github.com/agones-operator/agones-olm/pkg/project"
+	"github.com/agones-operator/agones-olm/pkg/publish"
+	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/sign"
+	"github.com/agones-operator/agones-olm/pkg/text"
+	"github.com/agones-operator/agones-olm/pkg/validate"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // Withdrawing is what "withdraw" did or, in a dry run, would do.
 type Withdrawing struct {
 	Outcome
-	Withdrawn []withdraw.Way    `json:"withdrawn"`
-	Restored  []version.Version `json:"restored"`
-	Catalog   *CatalogImage     `json:"catalog"`
+	Withdrawn []catalog.NextUpgrade `json:"withdrawn"`
+	Restored  []version.Version     `json:"restored"`
+	Catalog   *CatalogImage         `json:"catalog"`
 }
 
 // Withdraw takes builds out of the catalog, or puts them back. It changes nothing else, and needs no chart.
-func (p *Project) Withdraw(ctx context.Context, request withdraw.Request, options Options) (*Withdrawing, error) {
+func (p *Project) Withdraw(ctx context.Context, request catalog.WithdrawRequest, rules RuleOptions, target Target) (*Withdrawing, error) {
 	for attempt := 1; ; attempt++ {
-		report := &Withdrawing{Outcome: NewOutcome(options.DryRun), Withdrawn: []withdraw.Way{}, Restored: []version.Version{}}
-		err := p.withdrawOnce(ctx, request, options, report)
-		if !errors.Is(err, publish.ErrRaced) || attempt == attempts {
-			return report, err
+		change, image, err := p.withdrawOnce(ctx, request, rules, target)
+		if errors.Is(err, publish.ErrRaced) && attempt < attempts {
+			p.Progress.Say(fmt.Sprintf("Starting again, to keep its work: %v", err))
+			continue
 		}
-		p.Progress.Say(fmt.Sprintf("Starting again, to keep its work: %v", err))
+
+		return &Withdrawing{
+			Outcome:   Outcome{DryRun: target.DryRun, Warnings: list(change.Warnings), Notes: list(change.Notes)},
+			Withdrawn: list(change.Withdrawn),
+			Restored:  list(change.Restored.Versions()),
+			Catalog:   image,
+		}, err
 	}
 }
 
-func (p *Project) withdrawOnce(ctx context.Context, request withdraw.Request, options Options, report *Withdrawing) error {
-	reader, found, err := p.existing(ctx, store.Place{Namespace: options.Registry})
+func (p *Project) withdrawOnce(ctx context.Context, request catalog.WithdrawRequest, rules RuleOptions, target Target) (catalog.Change, *CatalogImage, error) {
+	reader, found, err := p.existing(ctx, registry.Place{Namespace: target.Registry})
 	if err != nil {
-		return err
+		return catalog.Change{}, nil, err
 	}
-	before := published.Snapshot{Catalog: found, Reader: reader}
-	if err := mayBuildOn(ctx, before, options); err != nil {
-		return err
+	before := publish.Snapshot{Catalog: found, Reader: reader}
+	if err := target.mayBuildOn(ctx, before); err != nil {
+		return catalog.Change{}, nil, err
 	}
 
-	change, err := withdraw.Plan(ctx, p.Config, before, request)
+	change, err := p.planChange(ctx, before, request)
 	if err != nil {
-		return err
+		return catalog.Change{}, nil, err
 	}
-	report.Notes = append(report.Notes, change.Notes...)
-	if change.Empty() {
-		report.Catalog = new(describeCatalog(reader, found))
-		return nil
+	if change.Unchanged {
+		return change, new(describeCatalog(reader, found)), nil
 	}
+	change.Record.SignedBy = target.signedBy()
 
-	change.Record.SignedBy = options.signedBy()
-	if err := mayReplace(ctx, before, options, &report.Warnings); err != nil {
-		return err
+	warnings, err := target.mayReplace(ctx, before)
+	if err != nil {
+		return catalog.Change{}, nil, err
 	}
-	if err := p.checkChange(ctx, before, change, options); err != nil {
-		return err
+	change.Warnings = append(warnings, change.Warnings...)
+	if err := p.checkChange(ctx, before, change, rules); err != nil {
+		return catalog.Change{}, nil, err
 	}
 
 	next := &CatalogImage{Image: reader.Repos.Latest(), Head: change.Head(), Updated: true, SignedBy: change.Record.SignedBy}
-	if !options.DryRun {
-		next.Digest, err = p.pushChange(ctx, before, change, options)
-		if err != nil {
-			return err
-		}
-		next.Permanent = reader.Repos.Permanent(change.Newest(), next.Digest)
+	if target.DryRun {
+		return change, next, nil
+	}
+	next.Digest, err = inTempDir(func(dir string) (string, error) {
+		return p.pushChange(ctx, before, change, target, oci.Packer{Dir: dir})
+	})
+	if err != nil {
+		return catalog.Change{}, nil, err
+	}
+	next.Permanent = reader.Repos.Permanent(change.Newest(), next.Digest)
+	return change, next, nil
+}
+
+func (p *Project) planChange(ctx context.Context, before publish.Snapshot, request catalog.WithdrawRequest) (catalog.Change, error) {
+	state := before.Catalog.State
+	named, pending, err := request.Pending(state)
+	unchanged := catalog.Plan{Unchanged: true}
+	switch {
+	case err != nil:
+		return catalog.Change{}, err
+	case len(pending) == 0 && request.Undo:
+		return catalog.Change{Plan: unchanged, Notes: []string{"In the catalog already: " + text.Span(named) + "."}}, nil
+	case len(pending) == 0:
+		return catalog.Change{Plan: unchanged, Notes: []string{"Withdrawn already: " + text.Span(named) + "."}}, nil
+	case !request.Undo:
+		published := before.Reader.Own(before.Catalog).Tag
+		return catalog.Withdraw(p.Config, state, catalog.Removal{Builds: pending, Reason: request.Reason, Strand: request.Strand, Published: published})
 	}
 
-	report.Catalog = next
-	report.Withdrawn = append(report.Withdrawn, change.Withdrawn...)
-	report.Restored = append(report.Restored, change.Restored.Versions()...)
-	report.Warnings = append(report.Warnings, change.Warnings...)
-	return nil
+	restored := catalog.Entries{}
+	for _, v := range pending {
+		restored[v], err = before.Reader.WithdrawnEntry(ctx, state, v)
+		if err != nil {
+			return catalog.Change{}, fmt.Errorf("putting %s back: %w", v, err)
+		}
+	}
+	return catalog.Restore(p.Config, state, restored)
 }
 
 // checkChange holds the new catalog and its new edges to the rules of a release.
-func (p *Project) checkChange(ctx context.Context, before published.Snapshot, change withdraw.Change, options Options) error {
-	checker := integrity.Checker{Store: before.Reader.Client, Place: store.Place{Namespace: options.Registry}}
-	if err := checker.Require(ctx, before.Reader.Builds(change.Restored)); err != nil {
+func (p *Project) checkChange(ctx context.Context, before publish.Snapshot, change catalog.Change, rules RuleOptions) error {
+	reader := before.Reader
+	verifier := publish.Verifier{Store: reader.Client, Place: registry.Place{Namespace: path.Dir(reader.Repos.Catalog)}}
+	if err := verifier.Require(ctx, reader.Builds(change.Restored)); err != nil {
 		return err
 	}
-	rules, err := p.rules(options)
+
+	validator, err := p.validator(rules)
 	if err != nil {
 		return err
 	}
-
-	was := before.Catalog.Entries.Versions()
-	before.Catalog.Entries = change.Entries
-	findings, err := verify.Admitter{Config: p.Config, Gate: rules, Before: before}.Rearranged(ctx, was, change.Entries.Versions())
+	findings, err := p.edgeChecker(validator, reader, change.State).Rearranged(ctx, before.Catalog.State)
 	if err == nil {
-		findings, err = rules.Catalog(before.Reader.Repos.Latest(), change.ToCheck, lint.Report{})
+		findings, err = validator.Catalog(reader.Repos.Latest(), change.ToCheck, lint.Report{})
 	}
 
-	if _, refused := errors.AsType[verify.Refusal](err); refused {
+	if _, invalid := errors.AsType[validate.Error](err); invalid {
 		var listed strings.Builder
 		err = errors.Join(err, findings.Write(&listed, "text"))
 		return fmt.Errorf("%w:\n%s", err, strings.TrimSpace(listed.String()))
@@ -110,29 +138,21 @@ func (p *Project) checkChange(ctx context.Context, before published.Snapshot, ch
 	return err
 }
 
-func (p *Project) pushChange(ctx context.Context, before published.Snapshot, change withdraw.Change, options Options) (digest string, err error) {
-	charts, err := source.Open(p.Dir, p.Config)
+func (p *Project) pushChange(ctx context.Context, before publish.Snapshot, change catalog.Change, target Target, layers oci.Packer) (string, error) {
+	charts, err := project.OpenCharts(p.Dir, p.Config)
 	if err != nil {
 		return "", err
 	}
 	// They may have been withdrawn before anything was signed. The signed catalog's record has their digests.
-	if _, err := signAll(ctx, p.signer(options, attest.Vouched, charts), p.Registry, before.Reader.Builds(change.Restored)); err != nil {
+	if _, err := signAll(ctx, p.signer(target, sign.SignedLater, charts), p.Registry, before.Reader.Builds(change.Restored)); err != nil {
 		return "", err
 	}
 
-	err = withLayers(func(layers oci.Packer) error {
-		digest, err = p.pushRevised(ctx, before, change.Plan, layers, p.target(before.Reader, options, charts))
-		return err
-	})
-	return digest, err
-}
-
-func (p *Project) pushRevised(ctx context.Context, before published.Snapshot, planned plan.Plan, layers oci.Packer, target publish.Registry) (string, error) {
-	earlier, err := store.Open(ctx, p.Registry, before.Reader.Own(before.Catalog).Reference)
+	earlier, err := registry.Open(ctx, p.Registry, before.Reader.Own(before.Catalog).Reference)
 	if err != nil {
 		return "", err
 	}
-	artifact, err := planned.Repack(layers, earlier)
+	artifact, err := publish.RepackCatalog(change.Plan, layers, earlier)
 	if err != nil {
 		return "", err
 	}
@@ -140,5 +160,5 @@ func (p *Project) pushRevised(ctx context.Context, before published.Snapshot, pl
 	if err != nil {
 		return "", err
 	}
-	return digest.String(), target.Push(ctx, planned, artifact, before.Catalog.Latest)
+	return digest.String(), p.pusher(before.Reader, target, charts).Push(ctx, nil, change.Plan, artifact, before.Catalog.Latest)
 }

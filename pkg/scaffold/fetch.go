@@ -13,7 +13,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/chartrepo"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
-	"github.com/agones-operator/agones-olm/pkg/release/source"
+	"github.com/agones-operator/agones-olm/pkg/project"
 	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -52,7 +52,7 @@ func fetch(ctx context.Context, request Request, scratch string) (fetched, error
 		return fetched{}, fmt.Errorf("%w %q in %s; a pre-release must be named with --versions", chartrepo.ErrNoMatch, request.Versions, repo)
 	}
 	f := fetched{version: wanted[len(wanted)-1], versions: request.Versions}
-	f.files, err = source.Download(ctx, repo, config.Chart{Name: request.Chart}, f.version, scratch)
+	f.files, err = project.Download(ctx, repo, config.Chart{Name: request.Chart}, f.version, scratch)
 	if err != nil {
 		return fetched{}, fmt.Errorf("%s %s: %w", request.Chart, f.version, err)
 	}
@@ -71,7 +71,7 @@ func fetch(ctx context.Context, request Request, scratch string) (fetched, error
 }
 
 func list(ctx context.Context, request Request, location string) (*chartrepo.Repository, []version.Version, error) {
-	origin := source.Origin{Repo: location, ProjectDir: request.ProjectDir, Transport: request.Transport}
+	origin := project.Origin{Repo: location, ProjectDir: request.ProjectDir, Transport: request.Transport}
 	repo, err := origin.Repository(&config.Config{})
 	if err != nil {
 		return nil, nil, err

@@ -13,7 +13,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/lint/rules"
-	"github.com/agones-operator/agones-olm/pkg/release/source"
+	"github.com/agones-operator/agones-olm/pkg/project"
 	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
@@ -46,7 +46,7 @@ func (s *study) verify(scratch string) error {
 	return errors.Join(errs...)
 }
 
-func (s *study) generate(scratch string) (*source.Source, error) {
+func (s *study) generate(scratch string) (*project.Source, error) {
 	files, err := configFiles(s.cfg, s.version)
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func (s *study) generate(scratch string) (*source.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	charts, err := source.Open(scratch, cfg)
+	charts, err := project.OpenCharts(scratch, cfg)
 	if err != nil {
 		return nil, err
 	}

@@ -71,6 +71,19 @@ func (v Version) Upstream() Version {
 	return v
 }
 
+// NextRebuild is the build that would take the place of v.
+func (v Version) NextRebuild() Version {
+	v.Release++
+	return v
+}
+
+// SupersededBy reports whether one of the others is a later build of the same chart.
+func (v Version) SupersededBy(others []Version) bool {
+	return slices.ContainsFunc(others, func(other Version) bool {
+		return other.Upstream() == v.Upstream() && other.Release > v.Release
+	})
+}
+
 // Line is the minor that v belongs to.
 func (v Version) Line() Line { return Line{v.Major, v.Minor} }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
-	"github.com/agones-operator/agones-olm/pkg/semrange"
 )
 
 func checkDanglingEdges(c channel) []finding.Finding {
@@ -92,7 +91,7 @@ func checkDownwardEdges(c channel) []finding.Finding {
 // higherInSkipRange returns the lowest such entry. sorted and versions are what byVersion gives.
 func higherInSkipRange(entry graph.Entry, sorted []graph.Entry, versions []semver.Version) (graph.Entry, bool) {
 	firstHigher := sort.Search(len(sorted), func(i int) bool { return sorted[i].Compare(entry) > 0 })
-	for _, span := range semrange.Covered(versions, entry.SkipRange) {
+	for _, span := range graph.Covered(versions, entry.SkipRange) {
 		if span.End > firstHigher {
 			return sorted[max(span.Start, firstHigher)], true
 		}

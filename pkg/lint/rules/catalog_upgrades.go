@@ -8,7 +8,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
-	"github.com/agones-operator/agones-olm/pkg/semrange"
 )
 
 // CatalogWithEdges is a catalog beside the bundles at the ends of its edges.
@@ -76,7 +75,7 @@ func (c channel) edgesAmong(ends map[string]*CheckedBundle) []offeredEdge {
 			continue
 		}
 		sources := append([]string{entry.Replaces}, entry.Skips...)
-		for _, span := range semrange.Covered(versions, entry.SkipRange) {
+		for _, span := range graph.Covered(versions, entry.SkipRange) {
 			for _, skipped := range known[span.Start:span.End] {
 				sources = append(sources, skipped.Name)
 			}

@@ -2,6 +2,7 @@ apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
 metadata:
   annotations:
+    agones-olm/operator-generation: "2"
     alm-examples: |-
       [
         {

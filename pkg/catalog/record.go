@@ -1,0 +1,145 @@
+package catalog
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/agones-operator/agones-olm/pkg/oci"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// RecordFile is the record's place in the catalog image. It lies outside the folder that opm reads,
+// so that entries stay as "opm render" gives them.
+const RecordFile = "agones-olm/record.json"
+
+// A record takes the lowest format that holds it. An older tool refuses a format that it does not know,
+// and so cannot undo what it would not understand.
+const (
+	plainFormat = 1
+	// guardedFormat has a signature or withdrawals.
+	guardedFormat = 2
+	// forwardFormat has operators of a later generation, to which an older tool would add upgrades that lead back.
+	forwardFormat = 3
+)
+
+// Record describes one catalog image.
+type Record struct {
+	FormatVersion int `json:"formatVersion"`
+	// Generation grows by one with each change of the catalog. It is absent from the oldest catalogs.
+	Generation int    `json:"generation,omitempty"`
+	Base       string `json:"base"`
+	// BaseChosen says that somebody asked for scratch, which was once the default.
+	BaseChosen bool                             `json:"baseChosen,omitempty"`
+	Platforms  []oci.Platform                   `json:"platforms"`
+	Builds     map[version.Version]Fingerprints `json:"builds"`
+
+	// SignedBy is the fingerprint of the key that the catalog was published with.
+	SignedBy string `json:"signedBy,omitempty"`
+	// Reasons says why each rebuild was made.
+	Reasons   map[version.Version]string     `json:"reasons,omitempty"`
+	Withdrawn map[version.Version]Withdrawal `json:"withdrawn,omitempty"`
+
+	// Operators has the generation of each build's controller. A build that is not listed is of the first.
+	Operators map[version.Version]int `json:"operatorGenerations,omitempty"`
+	// OldRuntimes are builds that were rebuilt because an earlier version had got a newer runtime.
+	OldRuntimes []version.Version `json:"oldRuntimes,omitempty"`
+}
+
+// ParseRecord reads a record.
+func ParseRecord(data []byte) (Record, error) {
+	var r Record
+	err := json.Unmarshal(data, &r)
+	known := plainFormat <= r.FormatVersion && r.FormatVersion <= forwardFormat
+	if err != nil || !known {
+		return Record{}, errors.Join(fmt.Errorf("its %s is not of format %d to %d: upgrade agones-olm", RecordFile, plainFormat, forwardFormat), err)
+	}
+	return r, nil
+}
+
+// JSON writes the record.
+func (r Record) JSON() ([]byte, error) {
+	switch {
+	case len(r.Operators) > 0:
+		r.FormatVersion = forwardFormat
+	case r.SignedBy != "" || len(r.Withdrawn) > 0:
+		r.FormatVersion = guardedFormat
+	default:
+		r.FormatVersion = plainFormat
+	}
+	return json.MarshalIndent(r, "", "  ")
+}
+
+// Fingerprints tell whether a published build would come out the same today. They are empty where nobody knows.
+type Fingerprints struct {
+	// Inputs covers chart, config and tool. While it holds, nothing need be generated to know the rest.
+	Inputs string `json:"inputs,omitempty"`
+	// Bundle covers the bundle as it is in the project.
+	Bundle string `json:"bundle,omitempty"`
+	// Entry covers its entry in the project's catalog.
+	Entry string `json:"entry,omitempty"`
+	// Output covers everything that is shipped, apart from digests. Parts covers the same, piece by piece.
+	Output string `json:"output,omitempty"`
+	Parts  Parts  `json:"parts,omitzero"`
+	Pinned bool   `json:"pinned,omitempty"`
+}
+
+// Parts serves only to say what differs. It is absent from the oldest catalogs.
+type Parts struct {
+	CSV  string `json:"csv"`
+	CRDs string `json:"crds"`
+	// Metadata covers the rest of the bundle.
+	Metadata string `json:"metadata"`
+	Chart    string `json:"chart"`
+	Watches  string `json:"watches"`
+	Runtime  string `json:"runtime"`
+}
+
+// OtherFingerprints stands for an adopted build that differed from what the adopting run would have made.
+func OtherFingerprints() Fingerprints { return Fingerprints{Output: "other"} }
+
+// AdoptedImages is all that can be said of how such a build differs.
+const AdoptedImages = "adopted images"
+
+// Differences names the parts of a published build that would come out differently today.
+func (b Fingerprints) Differences(today Fingerprints) []string {
+	if b.Output == "" {
+		return nil
+	}
+	if b == OtherFingerprints() {
+		return []string{AdoptedImages}
+	}
+
+	var parts []string
+	if b.Output != today.Output {
+		parts = b.changedParts(today)
+	}
+	if today.Pinned && !b.Pinned {
+		parts = append(parts, "pinned operands")
+	}
+	return parts
+}
+
+func (b Fingerprints) changedParts(today Fingerprints) []string {
+	if b.Parts == (Parts{}) {
+		if b.Bundle != today.Bundle {
+			return []string{"bundle"}
+		}
+		return []string{"operator image"}
+	}
+
+	var changed []string
+	for _, part := range []struct{ name, then, now string }{
+		{"CSV", b.Parts.CSV, today.Parts.CSV},
+		{"CRDs", b.Parts.CRDs, today.Parts.CRDs},
+		{"bundle metadata", b.Parts.Metadata, today.Parts.Metadata},
+		{"chart", b.Parts.Chart, today.Parts.Chart},
+		{"watches.yaml", b.Parts.Watches, today.Parts.Watches},
+		{"runtime", b.Parts.Runtime, today.Parts.Runtime},
+	} {
+		if part.then != part.now {
+			changed = append(changed, part.name)
+		}
+	}
+	return changed
+}

@@ -1,0 +1,86 @@
+package mirror
+
+import (
+	"context"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/imageref"
+	"github.com/agones-operator/agones-olm/pkg/oci"
+	"github.com/agones-operator/agones-olm/pkg/publish"
+	"github.com/agones-operator/agones-olm/pkg/sign"
+	"github.com/agones-operator/agones-olm/pkg/stage"
+)
+
+// send writes everything but "latest". A store passes over what it has.
+func (j Job) send(ctx context.Context, planned transfers) error {
+	signer := j.signer()
+	groups := slices.Concat(slices.Collect(slices.Chunk(planned.operands, 1)), planned.builds)
+
+	var mu sync.Mutex
+	done := 0
+	_, err := stage.Map(ctx, workers, groups, func(ctx context.Context, group []transfer) (struct{}, error) {
+		for _, t := range group {
+			if err := j.sendImage(ctx, t, signer); err != nil {
+				return struct{}{}, err
+			}
+		}
+
+		mu.Lock()
+		defer mu.Unlock()
+		done++
+		j.Progress.Step("mirror", path.Base(group[0].Tag), done, len(groups))
+		return struct{}{}, nil
+	})
+	if err != nil {
+		return err
+	}
+	return j.sendImage(ctx, planned.catalog, signer)
+}
+
+// sendImage sets the tag last, so that a tagged image has its signatures.
+func (j Job) sendImage(ctx context.Context, t transfer, signer *sign.Signer) error {
+	to := j.To.Client
+	if t.Kind == catalog.OperandKind {
+		// Upstream may move such a tag, and the mirror follows.
+		return to.Move(ctx, t.Tag, t.artifact)
+	}
+
+	if err := to.Move(ctx, t.Reference, t.artifact); err != nil {
+		return err
+	}
+	if t.claimsFrom != "" {
+		if err := j.copyClaims(ctx, t); err != nil {
+			return err
+		}
+	}
+	if _, err := signer.Sign(ctx, to, t.Image, t.artifact); err != nil {
+		return err
+	}
+	return to.Create(ctx, t.Tag, t.artifact)
+}
+
+func (j Job) copyClaims(ctx context.Context, t transfer) error {
+	manifests, err := oci.Manifests(t.artifact)
+	if err != nil {
+		return err
+	}
+	for _, manifest := range manifests {
+		digest, err := manifest.Digest()
+		if err != nil {
+			return err
+		}
+		err = sign.Copy(ctx, j.From.Client, imageref.Pin(t.claimsFrom, digest.String()), j.To.Client, imageref.Pin(t.Reference, digest.String()))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j Job) moveLatest(ctx context.Context, planned transfers) error {
+	target := publish.Pusher{Reader: j.To.Reader}
+	return target.MoveLatest(ctx, planned.catalog.artifact, j.To.Catalog.Latest, imageref.Digest(planned.catalog.Reference))
+}

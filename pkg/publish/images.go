@@ -1,0 +1,128 @@
+package publish
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/imageref"
+	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// ImagesOf returns a build's two images.
+func (r Reader) ImagesOf(v version.Version, entry catalog.Entry) (operator, bundle catalog.Image) {
+	listed := func(kind catalog.Kind, named, tag string) catalog.Image {
+		return catalog.Image{
+			Kind:       kind,
+			Version:    v,
+			Reference:  imageref.Pin(tag, imageref.Digest(named)),
+			Tag:        tag,
+			Identities: []string{imageref.Repository(named) + ":" + v.Tag()},
+		}
+	}
+
+	operator = listed(catalog.OperatorKind, entry.RelatedImage(r.Package), r.Repos.OperatorTag(v))
+	bundle = listed(catalog.BundleKind, entry.Image(), r.Repos.BundleTag(v))
+	bundle.Uses = entry.Runs()
+	return operator, bundle
+}
+
+// Builds returns the images of every entry, each operator before its bundle.
+func (r Reader) Builds(entries catalog.Entries) []catalog.Image {
+	var all []catalog.Image
+	for _, v := range entries.Versions() {
+		operator, bundle := r.ImagesOf(v, entries[v])
+		all = append(all, operator, bundle)
+	}
+	return all
+}
+
+// CatalogImage returns a catalog's own image. Newest is the newest version that it has ever held.
+func (r Reader) CatalogImage(entries catalog.Entries, newest version.Version, digest string) catalog.Image {
+	listed := catalog.Image{
+		Kind:      catalog.CatalogKind,
+		Version:   newest,
+		Reference: imageref.Pin(r.Repos.Catalog, digest),
+		Tag:       r.Repos.Permanent(newest, digest),
+	}
+	for _, v := range entries.Versions() {
+		listed.Version = v
+		listed.Uses = append(listed.Uses, entries[v].Image())
+	}
+
+	// A mirror's signature policy expects the source's names.
+	here := path.Dir(r.Repos.Catalog)
+	for _, namespace := range slices.Compact([]string{Origin(entries), here}) {
+		if namespace != registry.LayoutHost {
+			listed.Identities = append(listed.Identities, namespace+"/"+path.Base(r.Repos.Latest()), namespace+"/"+path.Base(listed.Tag))
+		}
+	}
+	return listed
+}
+
+// Origin returns the namespace in which a catalog's newest bundle was published.
+func Origin(entries catalog.Entries) string {
+	head := slices.MaxFunc(entries.Versions(), version.Version.Compare)
+	return path.Dir(imageref.Repository(entries[head].Image()))
+}
+
+// Operands returns the images that the entries' charts run, as they name them.
+func (r Reader) Operands(entries catalog.Entries) []string {
+	operands := map[string]bool{}
+	for _, entry := range entries {
+		for _, runs := range entry.Runs() {
+			if runs != entry.RelatedImage(r.Package) {
+				operands[runs] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(operands))
+}
+
+// OperandIn returns where a mirror keeps an operand: under its path without the host, as oc-mirror does.
+func OperandIn(namespace, operand string) catalog.Image {
+	if strings.HasPrefix(operand, namespace+"/") {
+		return OperandAt(operand)
+	}
+	_, below, _ := strings.Cut(operand, "/")
+	copied := OperandAt(namespace + "/" + below)
+
+	if imageref.Pinned(operand) {
+		// The tag sha256-HEX is taken by the image's referrers.
+		_, hex, _ := strings.Cut(imageref.Digest(operand), ":")
+		copied.Tag = imageref.Repository(copied.Reference) + ":pinned-" + hex
+	}
+	copied.Identities = []string{operand}
+	return copied
+}
+
+// OperandAt returns an operand where the catalog names it.
+func OperandAt(operand string) catalog.Image {
+	return catalog.Image{Kind: catalog.OperandKind, Reference: operand, Tag: operand, Identities: []string{operand}}
+}
+
+// FindOperands returns the entries' operands. A mirror has its own copies, and mirrored says that the Reader's store is one.
+func (r Reader) FindOperands(entries catalog.Entries) (operands []catalog.Image, mirrored bool) {
+	here := path.Dir(r.Repos.Catalog)
+	mirrored = Origin(entries) != here
+
+	for _, operand := range r.Operands(entries) {
+		if mirrored {
+			operands = append(operands, OperandIn(here, operand))
+		} else {
+			operands = append(operands, OperandAt(operand))
+		}
+	}
+	return operands, mirrored
+}
+
+// Own returns a published catalog's own image.
+func (r Reader) Own(c Catalog) catalog.Image {
+	return r.CatalogImage(c.Entries, c.Newest(), c.Digest)
+}
+
+// All returns the images of a published catalog's builds, and then its own.
+func (r Reader) All(c Catalog) []catalog.Image { return append(r.Builds(c.Entries), r.Own(c)) }

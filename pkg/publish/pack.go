@@ -1,0 +1,106 @@
+package publish
+
+import (
+	"time"
+
+	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/imageref"
+	"github.com/agones-operator/agones-olm/pkg/oci"
+	"github.com/agones-operator/agones-olm/pkg/operator"
+	"github.com/agones-operator/agones-olm/pkg/project"
+	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/stage"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// Packed is an operator's or a bundle's image.
+type Packed struct {
+	// Tag is the reference that it is published under.
+	Tag string
+	// Reference is what others name it by: its digest or, in a dry run, its tag.
+	Reference string
+	// Artifact is nil where there is nothing to upload: the registry has the image, or the run is dry.
+	Artifact oci.Artifact
+	// Platforms are those of an operator.
+	Platforms []oci.Platform
+}
+
+// Packer makes a version's two images, which stay on this machine. The operator comes first, because the bundle names it.
+type Packer struct {
+	Repos  registry.Repositories
+	Layers oci.Packer
+	// OperatorBases may take minutes, so it is not called until an operator is packed.
+	OperatorBases func() ([]oci.Base, error)
+	// DryRun only says what the images would be called.
+	DryRun bool
+}
+
+// Operator adds the adapted chart to the runtime.
+func (p Packer) Operator(s *project.Source) (Packed, error) {
+	tag := p.Repos.OperatorTag(s.Version)
+	if p.DryRun {
+		return Packed{Tag: tag, Reference: tag}, nil
+	}
+
+	bases, err := p.OperatorBases()
+	if err != nil {
+		return Packed{}, stage.Fatal(err)
+	}
+	files, err := operator.Files(s.Chart, s.Config)
+	if err != nil {
+		return Packed{}, err
+	}
+
+	artifact, err := p.Layers.Operator(bases, files, about(s.Config, catalog.OperatorKind, s.Version, s.Date))
+	if err != nil {
+		return Packed{}, stage.Fatal(err)
+	}
+
+	packed, err := byDigest(tag, artifact)
+	for _, base := range bases {
+		packed.Platforms = append(packed.Platforms, base.Platform)
+	}
+	return packed, err
+}
+
+// Bundle packs the bundle's files.
+func (p Packer) Bundle(s *project.Source) (Packed, error) {
+	tag := p.Repos.BundleTag(s.Version)
+	if p.DryRun {
+		return Packed{Tag: tag, Reference: tag}, nil
+	}
+
+	labels, err := bundle.Labels(s.Bundle.Files)
+	if err != nil {
+		return Packed{}, err
+	}
+
+	artifact, err := p.Layers.Bundle(s.Bundle.Files, labels, about(s.Config, catalog.BundleKind, s.Version, s.Date))
+	if err != nil {
+		return Packed{}, stage.Fatal(err)
+	}
+	return byDigest(tag, artifact)
+}
+
+func byDigest(tag string, artifact oci.Artifact) (Packed, error) {
+	digest, err := artifact.Digest()
+	if err != nil {
+		return Packed{}, err
+	}
+	return Packed{Tag: tag, Reference: imageref.Pin(tag, digest.String()), Artifact: artifact}, nil
+}
+
+// about is what an image says of itself.
+func about(cfg *config.Config, kind catalog.Kind, v version.Version, created time.Time) oci.About {
+	return oci.About{
+		Title:       cfg.CSV.DisplayName + " " + string(kind),
+		Description: cfg.CSV.Summary,
+		Version:     v.String(),
+		Source:      cfg.CSV.Repository,
+		Vendor:      cfg.CSV.Provider,
+		License:     cfg.CSV.License,
+		Created:     created,
+	}
+}

@@ -1,0 +1,40 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/agones-operator/agones-olm/pkg/imageref"
+	"github.com/agones-operator/agones-olm/pkg/sign"
+)
+
+// SignedBy reports whether a key has signed a catalog of this store.
+func (r Reader) SignedBy(ctx context.Context, key *sign.PublicKey, c Catalog) (bool, error) {
+	return key.Signed(ctx, r.Client, imageref.Pin(r.Repos.Catalog, c.Digest), r.Repos.Latest())
+}
+
+// SeemsSigned reports whether anyone has signed a catalog, or meant to.
+func (r Reader) SeemsSigned(ctx context.Context, c Catalog) (bool, error) {
+	if c.Digest == "" || c.Record.SignedBy != "" {
+		return c.Record.SignedBy != "", nil
+	}
+	return sign.Present(ctx, r.Client, imageref.Pin(r.Repos.Catalog, c.Digest))
+}
+
+// RequireSignature refuses a catalog that the key has not signed. Signing the next one would cover all that this one
+// lists, which could be what somebody put into the registry.
+func (r Reader) RequireSignature(ctx context.Context, key *sign.PublicKey, c Catalog) error {
+	if c.Digest == "" {
+		return nil
+	}
+	signed, err := r.SignedBy(ctx, key, c)
+	if err != nil || signed {
+		return err
+	}
+
+	const remedy = `If this is the catalog that you published, sign it and all that it lists with "agones-olm sign %s", and run again`
+	if c.Record.SignedBy != "" && c.Record.SignedBy != key.Fingerprint() {
+		return fmt.Errorf("%s was signed with the key %s, and this one is %s\n"+remedy, r.Repos.Latest(), c.Record.SignedBy, key.Fingerprint(), c.Digest)
+	}
+	return fmt.Errorf("%s is not signed with this key\n"+remedy, r.Repos.Latest(), c.Digest)
+}

@@ -1,0 +1,154 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/agones-operator/agones-olm/pkg/oci"
+	"github.com/agones-operator/agones-olm/pkg/project"
+	"github.com/agones-operator/agones-olm/pkg/publish"
+	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/sign"
+)
+
+// attempts allows for a run that loses the operator's tag, the bundle's and "latest", one after another.
+const attempts = 5
+
+// delivery is what became of a plan.
+type delivery struct {
+	// done says that the plan was carried out or, in a dry run, could be.
+	done bool
+	// digest is the catalog's. It is empty in a dry run that would push.
+	digest string
+	// layout is the folder that the images went to, where there is no registry.
+	layout   string
+	damaged  []publish.Damage
+	warnings []string
+}
+
+// toRegistry starts again from what is published whenever another release gets there first.
+func (p *Project) toRegistry(ctx context.Context, wanted request) (result, error) {
+	renewed := *p
+	var written []string
+	for attempt := 1; ; attempt++ {
+		r, err := inTempDir(func(scratch string) (result, error) { return renewed.publishOnce(ctx, wanted, scratch, attempt > 1) })
+		if !errors.Is(err, publish.ErrRaced) || attempt == attempts {
+			r.writtenEarlier = written
+			r.warnings = append(placeholderWarnings(p.Config), r.warnings...)
+			return r, err
+		}
+
+		p.Progress.Say(fmt.Sprintf("Starting again, to keep its work: %v", err))
+		if wanted.Tree.Mode == project.Write {
+			written = append(written, r.changed()...) // the next attempt finds those files up to date
+		}
+		renewed.Registry = renewed.Registry.Renewed()
+	}
+}
+
+func (p *Project) publishOnce(ctx context.Context, wanted request, scratch string, raced bool) (result, error) {
+	to := destination{names: registry.RepositoriesIn(wanted.target.Registry, p.Config), scratch: scratch}
+	// An idle run never asks for the right to push, so it works with a login that can only read.
+	to.mayPush = sync.OnceValue(func() error { return publish.CheckRights(ctx, p.Registry, to.names) })
+
+	var err error
+	to.before, err = p.read(ctx, to.names, wanted.target.DryRun, to.mayPush)
+	if err != nil {
+		return result{}, err
+	}
+	if err := wanted.target.mayBuildOn(ctx, to.before); err != nil {
+		return result{}, err
+	}
+
+	audit := startAudit(ctx, to.before, wanted.versions, wanted.target.DryRun || raced)
+	defer audit.stop()
+
+	planned, err := p.plan(ctx, wanted, to)
+	if err != nil {
+		return planned.result(delivery{}), err
+	}
+	delivered, err := p.push(ctx, planned, audit)
+	return planned.result(delivered), err
+}
+
+// read takes a snapshot of the registry. quay.io denies a repository that does not exist, and creates it for whoever asks to push.
+func (p *Project) read(ctx context.Context, names registry.Repositories, dryRun bool, mayPush func() error) (publish.Snapshot, error) {
+	reader := publish.Reader{Client: p.Registry, Repos: names, Package: p.Config.Package}
+	found, err := publish.Read(ctx, reader)
+	if errors.Is(err, registry.ErrDenied) && !dryRun {
+		if err := mayPush(); err != nil {
+			return publish.Snapshot{}, err
+		}
+		reader.Client = p.Registry.Renewed()
+		found, err = publish.Read(ctx, reader)
+	}
+
+	if errors.Is(err, registry.ErrDenied) {
+		return publish.Snapshot{}, fmt.Errorf("%w\nNothing can be planned without knowing what is published. Check the login, and that the repository exists", err)
+	}
+	return found, err
+}
+
+// push carries a plan out. When it fails, it still returns what it got to.
+func (p *Project) push(ctx context.Context, pl plan, audit audit) (d delivery, err error) {
+	before := pl.to.before
+	if !pl.isCurrent() {
+		d.warnings, err = pl.target.mayReplace(ctx, before)
+		if err != nil {
+			return d, err
+		}
+	}
+	d.damaged, err = audit.finish(ctx, !pl.isCurrent())
+	if err != nil {
+		return d, err
+	}
+
+	pusher := p.pusher(before.Reader, pl.target, pl.built.charts)
+	switch {
+	case pl.isCurrent():
+		d.digest = before.Catalog.Latest
+		err = pusher.CheckPublic(ctx, pl.next, pl.to.names.Latest())
+	case !pl.target.DryRun:
+		d.digest, err = p.send(ctx, pusher, pl)
+	}
+	d.done = err == nil
+	return d, err
+}
+
+func (p *Project) send(ctx context.Context, pusher publish.Pusher, pl plan) (digest string, err error) {
+	if err := pl.to.mayPush(); err != nil {
+		return "", err
+	}
+	catalogImage, digest, err := p.packCatalog(ctx, pl)
+	if err != nil {
+		return "", err
+	}
+	return digest, pusher.Push(ctx, pl.added(), pl.next, catalogImage, pl.to.before.Catalog.Latest)
+}
+
+func (p *Project) pusher(reader publish.Reader, target Target, charts project.Charts) publish.Pusher {
+	return publish.Pusher{
+		Reader:        reader,
+		Progress:      p.Progress,
+		RequirePublic: target.RequirePublic,
+		Anonymous:     p.Registry.Anonymous(),
+		Signer:        p.signer(target, sign.Built, charts),
+	}
+}
+
+func (p *Project) packCatalog(ctx context.Context, pl plan) (artifact oci.Artifact, digest string, err error) {
+	bases, err := p.bases(pl.images).Pull(ctx, pl.next.Record.Base, pl.next.Record.Platforms)
+	if err != nil {
+		return nil, "", err
+	}
+
+	date := pl.built.charts.NewestDate(pl.next.Entries.Versions())
+	artifact, err = publish.PackCatalog(p.Config, pl.next, pl.to.layers(), bases, date)
+	if err != nil {
+		return nil, "", err
+	}
+	hash, err := artifact.Digest()
+	return artifact, hash.String(), err
+}

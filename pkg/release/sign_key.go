@@ -1,0 +1,72 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/agones-operator/agones-olm/pkg/project"
+	"github.com/agones-operator/agones-olm/pkg/publish"
+	"github.com/agones-operator/agones-olm/pkg/sign"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+var errNeedsKey = errors.New("the published catalog is signed, and clusters may require that: give --sign-key")
+
+// signer takes the URL and digest of each chart from the lock file.
+func (p *Project) signer(target Target, occasion sign.Occasion, charts project.Charts) *sign.Signer {
+	if target.SignKey == nil {
+		return nil
+	}
+
+	return &sign.Signer{
+		Key:         target.SignKey,
+		Config:      p.Config,
+		ToolVersion: p.ToolVersion,
+		Occasion:    occasion,
+		DryRun:      target.DryRun,
+		Chart: func(_ context.Context, v version.Version) (sign.Chart, error) {
+			locked, _ := charts.Store.Find(v)
+			return sign.Chart{URL: locked.URL, Digest: locked.Digest}, nil
+		},
+	}
+}
+
+// publicKey is nil in a run without a key.
+func (t Target) publicKey() *sign.PublicKey {
+	if t.SignKey == nil {
+		return nil
+	}
+	return t.SignKey.PublicKey
+}
+
+func (t Target) signedBy() string {
+	if t.SignKey == nil {
+		return ""
+	}
+	return t.SignKey.Fingerprint()
+}
+
+// mayBuildOn refuses, in a run with a key, a catalog that the key has not signed.
+func (t Target) mayBuildOn(ctx context.Context, before publish.Snapshot) error {
+	if t.SignKey == nil {
+		return nil
+	}
+	return before.Reader.RequireSignature(ctx, t.publicKey(), before.Catalog)
+}
+
+// mayReplace refuses to follow a signed catalog with an unsigned one. A dry run is only warned, so that planning needs no key.
+func (t Target) mayReplace(ctx context.Context, before publish.Snapshot) (warnings []string, err error) {
+	if t.SignKey != nil {
+		return nil, nil
+	}
+
+	signed, err := before.Reader.SeemsSigned(ctx, before.Catalog)
+	switch {
+	case err != nil || !signed:
+		return nil, err
+	case t.DryRun:
+		return []string{fmt.Sprintf("The real run would stop, because %v.", errNeedsKey)}, nil
+	}
+	return nil, fmt.Errorf("nothing was published, because %w", errNeedsKey)
+}

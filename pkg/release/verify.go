@@ -1,0 +1,90 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/install"
+	"github.com/agones-operator/agones-olm/pkg/publish"
+	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/sign"
+	"github.com/agones-operator/agones-olm/pkg/text"
+)
+
+// Verification is what "verify" found.
+type Verification struct {
+	Outcome
+	// Catalog is by digest.
+	Catalog string `json:"catalog"`
+	// Key is the fingerprint of the key, or empty where signatures were not looked at.
+	Key      string           `json:"key"`
+	Builds   int              `json:"builds"`
+	Images   int              `json:"images"`
+	Problems publish.Problems `json:"problems"`
+}
+
+// Verify reads every byte of the images that a catalog leads to. The key may be nil.
+func (p *Project) Verify(ctx context.Context, place registry.Place, key *sign.PublicKey, withOperands bool) (*Verification, error) {
+	report := &Verification{Outcome: NewOutcome(false), Problems: publish.Problems{}}
+	if key != nil {
+		report.Key = key.Fingerprint()
+	}
+	reader, found, err := p.existing(ctx, place)
+	if err != nil {
+		return report, err
+	}
+
+	images := reader.All(found)
+	report.Catalog = place.Shown(reader.Own(found).Reference)
+	report.Builds = len(found.Entries)
+	if found.Latest == "" {
+		report.Problems = append(report.Problems, publish.Problem{
+			Fault: publish.Missing, Kind: catalog.CatalogKind, Image: place.Shown(reader.Repos.Latest()), Detail: "the next release puts it back",
+		})
+	}
+
+	err = report.check(ctx, &publish.Verifier{Store: reader.Client, Place: place, Key: key, Download: true}, images)
+	if err == nil && withOperands {
+		operands, mirrored := reader.FindOperands(found.Entries)
+		verifier := &publish.Verifier{Store: p.Registry}
+		if mirrored {
+			verifier = &publish.Verifier{Store: reader.Client, Place: place, Download: true}
+		}
+		err = report.check(ctx, verifier, operands)
+	}
+
+	if err == nil && len(report.Problems) > 0 {
+		err = fmt.Errorf("%s has %s", place, text.Count(len(report.Problems), "problem"))
+	}
+	return report, err
+}
+
+func (v *Verification) check(ctx context.Context, verifier *publish.Verifier, images []catalog.Image) error {
+	problems, err := verifier.Check(ctx, images)
+	v.Images += len(images)
+	v.Problems = append(v.Problems, problems...)
+	return err
+}
+
+// VerifyOffer checks the very catalog that an offer was read from, and the signatures of all that it leads to.
+func (p *Project) VerifyOffer(ctx context.Context, offered *install.Available, key *sign.PublicKey) error {
+	if !offered.IsPublished() {
+		return errors.New("--key verifies what a registry has published, and the project's own bundles are not signed: give --registry")
+	}
+	place := registry.Place{Namespace: offered.Origin}
+	reader := p.readerIn(place.Namespace, p.Registry)
+	found, err := reader.CatalogAt(ctx, offered.CatalogDigest)
+	if err != nil {
+		return err
+	}
+
+	images := reader.All(found)
+	verifier := publish.Verifier{Store: p.Registry, Place: place, Key: key}
+	if err := verifier.Require(ctx, images); err != nil {
+		return fmt.Errorf("nothing was installed, because %w", err)
+	}
+	p.Progress.Say(fmt.Sprintf("Verified the signatures of %s in %s", text.Count(len(images), "image"), place))
+	return nil
+}
