@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -112,6 +113,13 @@ func ownSpecDescriptors(in Input) []v1alpha1.SpecDescriptor {
 			descriptor.XDescriptors = []string{widgetPrefix + "resourceRequirements"}
 		}
 		descriptors = append(descriptors, descriptor)
+	}
+
+	// Scorecard wants each key of the example described, and api.fields has no type for some, such as a list of objects.
+	for _, key := range slices.Sorted(maps.Keys(in.Config.API.Example)) {
+		if !slices.ContainsFunc(descriptors, func(d v1alpha1.SpecDescriptor) bool { return d.Path == key }) {
+			descriptors = append(descriptors, v1alpha1.SpecDescriptor{Path: key, DisplayName: key, Description: "The chart's value " + key + "."})
+		}
 	}
 	return descriptors
 }

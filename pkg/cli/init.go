@@ -27,7 +27,7 @@ func initCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write a config for any Helm chart, or a built-in config, into the project",
-		Long: `With --chart, study the newest version of that chart, and write config/NAME.yaml, with which it can be released.
+		Long: `With --chart, analyze that chart, and write config/NAME.yaml, with which each version in --versions can be released.
 What could not be reached or decided is listed, and waived in the config. A chart that cannot work is refused.
 
 Otherwise write the built-in config that --config names to config/, with the files that it uses and the JSON Schema.
@@ -71,7 +71,7 @@ func (f *initFlags) addTo(cmd *cobra.Command, a *app) {
 	}
 
 	flags := cmd.Flags()
-	flags.StringVar(&f.Chart, "chart", "", "`NAME` of the chart to study, and of the config")
+	flags.StringVar(&f.Chart, "chart", "", "`NAME` of the chart, and of the config")
 	flags.StringVar(&f.Repo, "repo", "", "the chart's repository, as `URL|DIR|oci://HOST/PATH`")
 	flags.Var(parsed("string", setVersions), "versions", "versions to release, as a `RANGE` (default: the newest, and all that follow)")
 	flags.Var(parsed("string", setRegistry), "registry", "`HOST/NAMESPACE` that generated files name (default: a placeholder)")
@@ -102,24 +102,24 @@ func (a *app) initFromChart(cmd *cobra.Command, f initFlags) error {
 		}
 	}
 
-	result, err := a.study(cmd.Context(), f)
+	result, err := a.scaffold(cmd.Context(), f)
 	if err != nil {
 		return err
 	}
 	if result.Refusal != nil && !f.draft {
 		return fmt.Errorf("%s %s cannot be released as it is:\n%w\nNothing was written. For a config to correct, run this again with --draft",
-			f.Chart, result.Version, result.Refusal)
+			f.Chart, result.Refused, result.Refusal)
 	}
 
 	written, err := config.Write(a.dir, result.Files, f.force)
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprint(a.stdout, text.Block(a.studyReport(result, written, f.Registry)))
+	_, err = fmt.Fprint(a.stdout, text.Block(a.scaffoldReport(result, written, f.Registry)))
 	return errors.Join(err, result.Refusal)
 }
 
-func (a *app) study(ctx context.Context, f initFlags) (*scaffold.Result, error) {
+func (a *app) scaffold(ctx context.Context, f initFlags) (*scaffold.Result, error) {
 	var err error
 	f.Example, err = f.values.Spec(nil)
 	if err != nil {
@@ -127,12 +127,12 @@ func (a *app) study(ctx context.Context, f initFlags) (*scaffold.Result, error) 
 	}
 	f.ProjectDir, f.Transport = a.dir, transport()
 
-	a.progress.Say("Studying " + text.Line(f.Chart))
+	f.Say = a.progress.Say
 	defer a.progress.clear()
 	return scaffold.Chart(ctx, f.Request)
 }
 
-func (a *app) studyReport(result *scaffold.Result, written []string, registry string) string {
+func (a *app) scaffoldReport(result *scaffold.Result, written []string, registry string) string {
 	cfg := result.Config
 
 	var out strings.Builder

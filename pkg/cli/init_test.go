@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/test/arcade"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
@@ -111,4 +113,110 @@ func TestInitTakesAChartsSourceAndValuesThatItRequires(t *testing.T) {
 	execute(t, "-C", dir, "init", "--chart", "small", "--repo", source, "--set", "domain=play.example.com").expect(t, 0, "small 1.0.0", "")
 	execute(t, "-C", dir, "--config", "small", "vendor").expect(t, 0, "", "")
 	execute(t, "-C", dir, "--config", "small", "install", "-o", "yaml", "--via", "manifests").expect(t, 0, "domain: play.example.com", "")
+}
+
+// initSmall runs init, and then all that must pass with its config. It returns the project's folder.
+func initSmall(t *testing.T, repository string, flags ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	execute(t, append([]string{"-C", dir, "init", "--chart", "small", "--repo", repository}, flags...)...).expect(t, 0, "", "")
+	for _, command := range []string{"vendor", "generate", "validate"} {
+		execute(t, "-C", dir, "--config", "small", command).expect(t, 0, "", "")
+	}
+	return dir
+}
+
+func loadSmall(t *testing.T, dir string) *config.Config {
+	t.Helper()
+	cfg, err := config.Load(dir, "small")
+	fixture.Must(t, err)
+	return cfg
+}
+
+func TestInitCoversEveryVersionInTheRange(t *testing.T) {
+	const service = "{{ if .Values.hub }}%s\napiVersion: v1\nkind: Service\nmetadata: {name: hub}\n{{ end }}\n"
+	const hook = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: migration\n  annotations:\n    helm.sh/hook: pre-upgrade\n"
+	newest := smallChart("x").With("values.yaml", "hub: false\ntag: ''\n").With("templates/hub.yaml", fmt.Sprintf(service, ""))
+	needsTag := newest.With("templates/hub.yaml", fmt.Sprintf(service, `{{ $_ := required "a tag is needed" .Values.tag }}`))
+	hasHook := needsTag.With("templates/hook.yaml", hook)
+	repository := fixture.Repository(t, hasHook, needsTag.As("1.1.0"), needsTag.As("1.2.0"), newest.As("1.3.0"), newest.As("1.4.0"))
+
+	cfg := loadSmall(t, initSmall(t, repository, "--versions", ">=1.0.0"))
+	var ranges []string
+	for _, profile := range cfg.Profiles {
+		ranges = append(ranges, profile.Versions.String())
+	}
+	if diff := cmp.Diff([]string{">=1.3.0", ">=1.1.0 <1.3.0", "<1.1.0"}, ranges); diff != "" {
+		t.Errorf("the profiles' versions (-want +got):\n%s", diff)
+	}
+	if len(cfg.Waivers) > 0 {
+		t.Errorf("waived %v", cfg.Waivers)
+	}
+}
+
+func TestInitNamesTheOlderVersionThatCannotBeReleased(t *testing.T) {
+	repository := fixture.Repository(t, smallChart(`{{ .Values.no.such.key }}`), smallChart("x").As("1.1.0"))
+
+	result := execute(t, "-C", t.TempDir(), "init", "--chart", "small", "--repo", repository, "--versions", ">=1.0.0")
+	result.expect(t, 1, "", "small 1.0.0 cannot be released")
+	result.expect(t, 1, "", "give --versions '>=1.1.0'")
+}
+
+// withOwnResource renders a Store for each item of the value stores, and its CRD requires a provider that fits schema.
+func withOwnResource(schema string) fixture.Chart {
+	return smallChart("x").With("values.yaml", "stores:\n  - {name: main, provider: null}\n").
+		With("templates/store.yaml", `{{ range .Values.stores }}
+---
+apiVersion: example.com/v1
+kind: Store
+metadata: {name: {{ .name }} }
+spec:
+  provider: {{ .provider }}
+{{ end }}
+`).
+		With("crds/stores.yaml", `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: stores.example.com
+spec:
+  group: example.com
+  names: {kind: Store, plural: stores}
+  scope: Namespaced
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec: {type: object, required: [provider], properties: {provider: `+schema+`}}
+`)
+}
+
+func TestInitWritesAnExampleThatTheChartsOwnCRDsAccept(t *testing.T) {
+	cfg := loadSmall(t, initSmall(t, fixture.Repository(t, withOwnResource("{type: string}"))))
+	if got := fmt.Sprint(cfg.API.Example); got != "map[stores:[map[name:main provider:example]]]" {
+		t.Errorf("the example is %s", got)
+	}
+
+	strict := fixture.Repository(t, withOwnResource("{type: string, enum: [disk]}"))
+	execute(t, "-C", t.TempDir(), "init", "--chart", "small", "--repo", strict).
+		expect(t, 1, "", "templates/store.yaml: its own CRD refuses Store main: spec.provider")
+	initSmall(t, strict, "--set", "stores[0].name=main,stores[0].provider=disk")
+}
+
+func TestInitPutsValuesOfEveryTypeInTheExample(t *testing.T) {
+	const given = `{a.b: 1, empty: [], nothing: null, ports: [80, 443], ratio: 0.5, share: 1, users: [{name: ann}]}`
+	values := filepath.Join(t.TempDir(), "values.yaml")
+	fixture.WriteFile(t, values, given)
+
+	cfg := loadSmall(t, initSmall(t, fixture.Repository(t, smallChart("x").With("values.yaml", "share: 0.25\n")), "--values", values))
+	const want = "map[a.b:1 empty:[] nothing:<nil> ports:[80 443] ratio:0.5 share:1 users:[map[name:ann]]]"
+	if got := fmt.Sprint(cfg.API.Example); got != want {
+		t.Errorf("the example is %s, want %s", got, want)
+	}
+	if len(cfg.Adapt.Defaults) > 0 || len(cfg.API.Fields) > 0 {
+		t.Errorf("want no defaults and no types, got %v and %v", cfg.Adapt.Defaults, cfg.API.Fields)
+	}
 }

@@ -40,6 +40,12 @@ func CRD(cfg *config.Config) *apiextensionsv1.CustomResourceDefinition {
 	for _, field := range Fields(cfg) {
 		spec = withField(spec, strings.Split(field.Path, "."), field)
 	}
+	// Scorecard wants each key of the example declared. One that api.fields does not type takes any value.
+	for key := range api.Example {
+		if _, declared := spec.Properties[key]; !declared {
+			spec.Properties[key] = schema{Description: "The chart's value " + key + ".", Nullable: true, XPreserveUnknownFields: new(true)}
+		}
+	}
 	return &apiextensionsv1.CustomResourceDefinition{
 		TypeMeta: metav1.TypeMeta{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"},
 		ObjectMeta: metav1.ObjectMeta{

@@ -10,14 +10,14 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/charttree"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/crd"
-	"github.com/agones-operator/agones-olm/pkg/scaffold/reach"
+	"github.com/agones-operator/agones-olm/pkg/scaffold/branch"
 )
 
 var aboutCRDs = regexp.MustCompile(`(?i)crd|customresource`)
 
 // findCRDs finds the value that turns the CRDs on, and those that only shape them.
-func (s *study) findCRDs() error {
-	everything, err := reach.New(s.files, s.parts)
+func (s *scaffolder) findCRDs() error {
+	everything, err := branch.Analyze(s.files, s.parts)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (s *study) findCRDs() error {
 }
 
 // findSwitch takes the flag that decides the most CRDs. One that decides other objects too must stay the user's.
-func (s *study) findSwitch(shaping []string) error {
+func (s *scaffolder) findSwitch(shaping []string) error {
 	usual, err := s.countCRDs(nil)
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ func (s *study) findSwitch(shaping []string) error {
 
 	best, widest := "", 0
 	for _, path := range s.crdFlags(shaping) {
-		isOn, _ := s.valuesWith(reach.Change{}).Get(path)
+		isOn, _ := s.valuesWith(branch.Change{}).Get(path)
 		flipped, err := s.countCRDs(config.Values{}.With(path, isOn != true))
 		gain := flipped - usual
 		if isOn == true {
@@ -78,7 +78,7 @@ func (s *study) findSwitch(shaping []string) error {
 }
 
 // crdFlags leaves out the switches of subcharts. Each flag costs a render of every CRD, so it takes only a few.
-func (s *study) crdFlags(shaping []string) []string {
+func (s *scaffolder) crdFlags(shaping []string) []string {
 	const most = 6
 	flags := slices.DeleteFunc(pathsIn(s.defaults), func(path string) bool {
 		value, _ := s.defaults.Get(path)
@@ -101,7 +101,7 @@ func unlikeliness(path string) int {
 	return unusual
 }
 
-func (s *study) countCRDs(values config.Values) (int, error) {
+func (s *scaffolder) countCRDs(values config.Values) (int, error) {
 	trial := *s.cfg
 	trial.API.Example = trial.API.Example.Merged(values)
 	crds, err := chart.CRDs(s.files, &trial)
@@ -109,9 +109,9 @@ func (s *study) countCRDs(values config.Values) (int, error) {
 }
 
 // onlyDecidesCRDs reports whether the chart renders the same other objects with a flag on and off.
-func (s *study) onlyDecidesCRDs(path string) bool {
+func (s *scaffolder) onlyDecidesCRDs(path string) bool {
 	objectsWith := func(isOn bool) []string {
-		analysis, err := s.probe.Install(s.profileOf("", reach.Set(strings.Split(path, "."), isOn)))
+		analysis, err := s.probe.Install(s.profileOf("", branch.Set(strings.Split(path, "."), isOn)))
 		if err != nil {
 			return nil
 		}
@@ -120,15 +120,15 @@ func (s *study) onlyDecidesCRDs(path string) bool {
 		for _, o := range others {
 			names = append(names, o.String())
 		}
-		return append(names, slices.Sorted(maps.Keys(factsOf(&chart.Analysis{Objects: others}, nil)))...)
+		return append(names, slices.Sorted(maps.Keys(coverageOf(&chart.Analysis{Objects: others}, nil)))...)
 	}
 	return slices.Equal(objectsWith(true), objectsWith(false))
 }
 
 // isReadByRelease reports whether a template that stays reads a value, or one above or below it.
-func (s *study) isReadByRelease(path string) bool {
+func (s *scaffolder) isReadByRelease(path string) bool {
 	for _, file := range charttree.Templates(s.files) {
-		for _, read := range s.conditions.Read(charttree.NameOf(file)) {
+		for _, read := range s.branches.Read(charttree.NameOf(file)) {
 			if strings.HasPrefix(read+".", path+".") || strings.HasPrefix(path+".", read+".") {
 				return true
 			}
@@ -137,7 +137,7 @@ func (s *study) isReadByRelease(path string) bool {
 	return false
 }
 
-func (s *study) convertingCRD() *crd.CRD {
+func (s *scaffolder) convertingCRD() *crd.CRD {
 	for _, c := range s.crds {
 		if _, name := c.ConversionService(); name != "" {
 			return &c
@@ -147,7 +147,7 @@ func (s *study) convertingCRD() *crd.CRD {
 }
 
 // followConversion takes the namespace that a CRD's conversion webhook is in, which the chart may have written out.
-func (s *study) followConversion() error {
+func (s *scaffolder) followConversion() error {
 	c := s.convertingCRD()
 	if c == nil {
 		return nil

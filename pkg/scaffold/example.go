@@ -11,11 +11,11 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/charttree"
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/scaffold/reach"
+	"github.com/agones-operator/agones-olm/pkg/scaffold/branch"
 )
 
 // findHazards lists the templates that generate something, and the files that must reach no image.
-func (s *study) findHazards() (err error) {
+func (s *scaffolder) findHazards() (err error) {
 	for _, file := range chart.PackagedKeys(s.files) {
 		if _, inPart := charttree.Split(file); charttree.IsTemplate(file) || inPart == "values.yaml" {
 			continue // the chart needs it, so it is refused
@@ -28,10 +28,11 @@ func (s *study) findHazards() (err error) {
 }
 
 // findExample gives the example the values without which the chart refuses to render.
-func (s *study) findExample() error {
+func (s *scaffolder) findExample() error {
 	// The search for CRDs needs values that render, so it has to wait.
 	early := *s.cfg
 	early.CRDs.Anywhere = false
+	early.Adapt.Driver = 2 // which crds.anywhere selects
 	withoutCRDs := maps.Clone(s.files)
 	maps.DeleteFunc(withoutCRDs, func(file string, _ []byte) bool {
 		_, inPart := charttree.Split(file)
@@ -50,28 +51,37 @@ func (s *study) findExample() error {
 	}
 
 	// Nothing is turned off to get round a refusal: that would be another installation than the chart's usual one.
-	needed, _, err := s.renderAround(reach.Change{}, onlyFills)
+	needed, _, err := s.renderAround(branch.Change{}, onlyFills)
 	if err != nil {
 		return fmt.Errorf("the chart does not render with its default values. Give those that it needs with --values or --set:\n%w", err)
 	}
 	if !needed.IsZero() {
-		s.note("The chart needs %s, so api.example has placeholders. Put real values there.", strings.Join(pathsIn(needed.Values), ", "))
+		s.notePlaceholders(needed.Values)
 	}
 	s.cfg.API.Example = s.cfg.API.Example.Merged(needed.Values)
+	return nil
+}
 
-	// Scorecard wants each key of the example described.
+// typeExample types the example's keys in the resource's schema. One whose type is in doubt takes any value.
+func (s *scaffolder) typeExample() error {
 	for _, key := range slices.Sorted(maps.Keys(s.cfg.API.Example)) {
-		if kind := fieldType(s.cfg.API.Example[key]); kind != "" {
-			s.addField(key, kind, "The chart's value "+key+".")
-			continue
+		kind := fieldType(s.cfg.API.Example[key])
+		usual := s.defaults[key]
+		inDoubt := kind == "" || strings.Contains(key, ".") || (usual != nil && fieldType(usual) != kind)
+		isTyped := slices.ContainsFunc(s.cfg.API.Fields, func(f config.Field) bool { return f.Path == key })
+		if !inDoubt && !isTyped {
+			field := config.Field{Path: key, Type: kind, Title: key, Description: "The chart's value " + key + "."}
+			s.cfg.API.Fields = append(s.cfg.API.Fields, field)
 		}
-		s.cfg.Adapt.Defaults = s.cfg.Adapt.Defaults.Merged(config.Values{key: s.cfg.API.Example[key]})
-		delete(s.cfg.API.Example, key)
 	}
 	return nil
 }
 
-func onlyFills(c reach.Change) bool {
+func (s *scaffolder) notePlaceholders(values config.Values) {
+	s.note("The chart needs %s, so api.example has placeholders. Put real values there.", strings.Join(pathsIn(values), ", "))
+}
+
+func onlyFills(c branch.Change) bool {
 	for _, path := range pathsIn(c.Values) {
 		if value, _ := c.Values.Get(path); value == false || value == "" || value == nil {
 			return false
@@ -82,11 +92,11 @@ func onlyFills(c reach.Change) bool {
 
 // renderAround renders the example with a change. Where the chart refuses it, it adds what that line asks for.
 // It returns the whole change, or the first refusal.
-func (s *study) renderAround(change reach.Change, isAllowed func(reach.Change) bool) (reach.Change, *chart.Analysis, error) {
+func (s *scaffolder) renderAround(change branch.Change, isAllowed func(branch.Change) bool) (branch.Change, *chart.Analysis, error) {
 	const mostRenders = 12
 
 	var firstErr error
-	queue := []reach.Change{change}
+	queue := []branch.Change{change}
 	for range mostRenders {
 		if len(queue) == 0 || s.ctx.Err() != nil {
 			break
@@ -101,17 +111,17 @@ func (s *study) renderAround(change reach.Change, isAllowed func(reach.Change) b
 		firstErr = cmp.Or(firstErr, err)
 		queue = append(s.remedies(next, err, isAllowed), queue...)
 	}
-	return reach.Change{}, nil, cmp.Or(firstErr, s.ctx.Err())
+	return branch.Change{}, nil, cmp.Or(firstErr, s.ctx.Err())
 }
 
-func (s *study) remedies(tried reach.Change, err error, isAllowed func(reach.Change) bool) []reach.Change {
+func (s *scaffolder) remedies(tried branch.Change, err error, isAllowed func(branch.Change) bool) []branch.Change {
 	refusal, isLocated := errors.AsType[chart.TemplateError](err)
 	if !isLocated {
 		return nil
 	}
 
-	var changes []reach.Change
-	for _, way := range s.conditions.WaysAround(refusal.Template, refusal.Line, s.valuesWith(tried)) {
+	var changes []branch.Change
+	for _, way := range s.branches.WaysAround(refusal.Template, refusal.Line, s.valuesWith(tried)) {
 		// What has been tried stays, so a way that would undo it adds nothing.
 		if more := way.Plus(tried); isAllowed(way) && more.String() != tried.String() {
 			changes = append(changes, more)
@@ -121,11 +131,11 @@ func (s *study) remedies(tried reach.Change, err error, isAllowed func(reach.Cha
 }
 
 // valuesWith returns all the values that a render of the example with a change has.
-func (s *study) valuesWith(change reach.Change) config.Values {
-	return s.defaults.Merged(s.cfg.CRDs.Values).Merged(s.cfg.Adapt.Defaults).Merged(s.cfg.API.Example).Merged(change.Values)
+func (s *scaffolder) valuesWith(change branch.Change) config.Values {
+	return s.defaults.Merged(s.cfg.CRDs.Values).Merged(s.cfg.API.Example).Merged(change.Values)
 }
 
-func (s *study) profileOf(name string, change reach.Change) config.Profile {
+func (s *scaffolder) profileOf(name string, change branch.Change) config.Profile {
 	return config.Profile{
 		Name: name, Values: s.cfg.API.Example.Merged(change.Values),
 		APIVersions: change.APIVersions, OldKubernetes: change.OldKubernetes,
@@ -148,17 +158,11 @@ func fieldType(value any) string {
 			return "integer"
 		}
 	case []any:
-		if !slices.ContainsFunc(value, func(item any) bool { return fieldType(item) != "string" }) {
+		if len(value) > 0 && !slices.ContainsFunc(value, func(item any) bool { return fieldType(item) != "string" }) {
 			return "strings"
 		}
 	}
 	return ""
-}
-
-func (s *study) addField(path, kind, description string) {
-	if !slices.ContainsFunc(s.cfg.API.Fields, func(f config.Field) bool { return f.Path == path }) {
-		s.cfg.API.Fields = append(s.cfg.API.Fields, config.Field{Path: path, Type: kind, Title: path, Description: description})
-	}
 }
 
 // pathsIn returns the dotted path of every value that is not a mapping with keys, in order.

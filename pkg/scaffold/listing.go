@@ -15,14 +15,13 @@ import (
 )
 
 // firstConfig holds what Chart.yaml alone tells.
-func firstConfig(request Request, fetched fetched, metadata *helmchart.Metadata) *config.Config {
+func firstConfig(request Request, metadata *helmchart.Metadata) *config.Config {
 	name := request.Chart
 	cfg := &config.Config{
 		FormatVersion: config.FormatVersion,
 		Package:       packageNames(name)[0],
 		Registry:      cmp.Or(request.Registry, "registry.example.com/"+name),
-		Chart:         config.Chart{Name: name, Repository: fetched.repository, Versions: fetched.versions},
-		Adapt:         config.Adapt{Driver: 2},
+		Chart:         config.Chart{Name: name},
 		CRDs:          config.CRDs{Anywhere: true},
 		Operator:      config.Operator{MemoryLimit: "512Mi"},
 		Kubernetes:    []config.Kubernetes{kubernetesRow(metadata.KubeVersion)},

@@ -68,7 +68,7 @@ func domainOf(address string) string {
 }
 
 // chooseNames keeps the operator's own objects and kind apart from the chart's.
-func (s *study) chooseNames() error {
+func (s *scaffolder) chooseNames() error {
 	names := slices.DeleteFunc(packageNames(s.cfg.Chart.Name), s.isTaken)
 	if len(names) == 0 {
 		return errors.New("the chart's objects have every usual name for its operator: set package in the config")
@@ -87,7 +87,7 @@ func (s *study) chooseNames() error {
 }
 
 // isTaken looks at names, at the labels that pods are selected by, and at the leases that roles name.
-func (s *study) isTaken(name string) bool {
+func (s *scaffolder) isTaken(name string) bool {
 	return slices.ContainsFunc(s.objects, func(o chart.Object) bool {
 		for _, rule := range o.Rules {
 			if slices.Contains(rule.ResourceNames, name) {

@@ -12,13 +12,13 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/operator"
-	"github.com/agones-operator/agones-olm/pkg/scaffold/reach"
+	"github.com/agones-operator/agones-olm/pkg/scaffold/branch"
 )
 
 func isDeleteHook(o chart.Object) bool { return strings.Contains(o.Hook, "delete") }
 
 // findHooks accepts every hook, and looks for the value with which "uninstall" can turn off those of a deletion.
-func (s *study) findHooks() error {
+func (s *scaffolder) findHooks() error {
 	for _, o := range s.objects {
 		hook := config.Hook{Template: o.Template, Event: o.Hook}
 		if o.Hook != "" && !slices.Contains(s.cfg.Adapt.Hooks, hook) {
@@ -41,8 +41,8 @@ func (s *study) findHooks() error {
 
 var aboutDeletion = regexp.MustCompile(`(?i)hook|delet|clean|uninstall|remov|purge`)
 
-func (s *study) deleteHookSwitch() string {
-	profiles := append([]config.Profile{s.profileOf("", reach.Change{})}, s.cfg.Profiles...)
+func (s *scaffolder) deleteHookSwitch() string {
+	profiles := append([]config.Profile{s.profileOf("", branch.Change{})}, s.cfg.Profiles...)
 	for _, flag := range pathsIn(s.defaults) {
 		value, _ := s.defaults.Get(flag)
 		if _, isFlag := value.(bool); !isFlag || !aboutDeletion.MatchString(strings.ReplaceAll(strings.ToLower(flag), "webhook", "")) {
@@ -64,7 +64,7 @@ func (s *study) deleteHookSwitch() string {
 // harmlessRoles are those that every extension of the API server binds.
 var harmlessRoles = []string{"system:auth-delegator", "extension-apiserver-authentication-reader"}
 
-func (s *study) findRoles() error {
+func (s *scaffolder) findRoles() error {
 	roles := map[string]bool{}
 	for _, o := range s.objects {
 		_, needsBind := operator.Bind(o, s.objects)
@@ -85,7 +85,7 @@ func (s *study) findRoles() error {
 var imageKey = regexp.MustCompile(`(^i|I)mage$`)
 
 // findImages lists the values that give an image which some profile runs.
-func (s *study) findImages() error {
+func (s *scaffolder) findImages() error {
 	var running []string
 	for _, o := range s.objects {
 		for _, image := range o.Images {

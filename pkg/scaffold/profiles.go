@@ -10,31 +10,31 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/charttree"
-	"github.com/agones-operator/agones-olm/pkg/scaffold/reach"
+	"github.com/agones-operator/agones-olm/pkg/scaffold/branch"
 )
 
 // search gathers changes that each show something new, into as few profiles as they fit in.
 type search struct {
-	*study
+	*scaffolder
 	lines []chart.SourceLine
-	known facts
+	known coverage
 	// tried is the set of changes that have been rendered.
 	tried    map[string]bool
 	profiles []*profile
 }
 
-// profile is the changes that can be made together, with the facts that only they have shown.
+// profile is the changes that can be made together, with the coverage points that only they have shown.
 type profile struct {
-	change reach.Change
-	shows  facts
+	change branch.Change
+	shows  coverage
 }
 
-func (s *study) findProfiles() error {
+func (s *scaffolder) findProfiles() error {
 	if err := s.renderExample(); err != nil {
 		return err
 	}
-	se := &search{study: s, lines: s.probe.Lines(), tried: map[string]bool{reach.Change{}.String(): true}}
-	se.known = factsOf(s.example, se.lines)
+	se := &search{scaffolder: s, lines: s.probe.Lines(), tried: map[string]bool{branch.Change{}.String(): true}}
+	se.known = coverageOf(s.example, se.lines)
 
 	if err := se.turnOnSubcharts(); err != nil {
 		return err
@@ -46,8 +46,8 @@ func (s *study) findProfiles() error {
 	return s.renderProfiles()
 }
 
-func (s *study) renderExample() (err error) {
-	s.example, err = s.probe.Install(s.profileOf("", reach.Change{}))
+func (s *scaffolder) renderExample() (err error) {
+	s.example, err = s.probe.Install(s.profileOf("", branch.Change{}))
 	if err != nil {
 		return err
 	}
@@ -78,18 +78,18 @@ func (se *search) turnOnSubcharts() error {
 			return err
 		}
 		if !se.try(change) {
-			se.profiles = append(se.profiles, &profile{change, facts{}})
+			se.profiles = append(se.profiles, &profile{change, coverage{}})
 		}
 	}
 	return nil
 }
 
-func (se *search) switchesOf(part charttree.Part) reach.Change {
-	current := se.valuesWith(reach.Change{})
-	var change reach.Change
+func (se *search) switchesOf(part charttree.Part) branch.Change {
+	current := se.valuesWith(branch.Change{})
+	var change branch.Change
 	for _, path := range part.Switches {
 		if isOn, _ := current.Get(path); isOn == false {
-			change = change.Plus(reach.Set(strings.Split(path, "."), true))
+			change = change.Plus(branch.Set(strings.Split(path, "."), true))
 		}
 	}
 	return change
@@ -97,23 +97,23 @@ func (se *search) switchesOf(part charttree.Part) reach.Change {
 
 // followConditions tries the ways to each line that is not reached yet, and to what may add a right or an image.
 func (se *search) followConditions() {
-	current := se.valuesWith(reach.Change{})
-	for _, passage := range se.conditions.Passages {
-		if !se.hasUnreached(passage) && !se.mayAddFacts(passage) {
+	current := se.valuesWith(branch.Change{})
+	for _, block := range se.branches.Blocks {
+		if !se.hasUnreached(block) && !se.mayAddCoverage(block) {
 			continue
 		}
-		for _, way := range se.conditions.WaysTo(passage, current) {
-			if se.try(way) && !se.hasUnreached(passage) {
+		for _, way := range se.branches.WaysTo(block, current) {
+			if se.try(way) && !se.hasUnreached(block) {
 				break
 			}
 		}
 	}
 }
 
-func (se *search) hasUnreached(passage reach.Passage) bool {
+func (se *search) hasUnreached(block branch.Block) bool {
 	return slices.ContainsFunc(se.lines, func(line chart.SourceLine) bool {
-		isInside := line.Template == passage.Template && passage.FirstLine <= line.Line && line.Line <= passage.LastLine
-		return isInside && !se.known[lineFact(line.Template, line.Line)]
+		isInside := line.Template == block.Template && block.FirstLine <= line.Line && line.Line <= block.LastLine
+		return isInside && !se.known[linePoint(line.Template, line.Line)]
 	})
 }
 
@@ -122,19 +122,19 @@ var (
 	listItem      = regexp.MustCompile(`(?m)^\s*- `)
 )
 
-func (se *search) mayAddFacts(passage reach.Passage) bool {
-	source := se.files[charttree.FileOf(passage.Template)]
-	isRight := listItem.MatchString(passage.Text) && bytes.Contains(source, []byte("verbs:"))
-	return isRight || imageArgument.MatchString(passage.Text)
+func (se *search) mayAddCoverage(block branch.Block) bool {
+	source := se.files[charttree.FileOf(block.Template)]
+	isRight := listItem.MatchString(block.Text) && bytes.Contains(source, []byte("verbs:"))
+	return isRight || imageArgument.MatchString(block.Text)
 }
 
 // flipSwitches is for conditions that could not be followed. It tries the flags that their templates may read.
 func (se *search) flipSwitches() {
-	current := se.valuesWith(reach.Change{})
+	current := se.valuesWith(branch.Change{})
 	for _, path := range pathsIn(current) {
 		keys := strings.Split(path, ".")
-		if isOn, _ := current.Get(path); isOn == false && reach.IsSwitch(keys[len(keys)-1]) && se.mayReachMore(keys) {
-			se.try(reach.Set(keys, true))
+		if isOn, _ := current.Get(path); isOn == false && branch.IsSwitch(keys[len(keys)-1]) && se.mayReachMore(keys) {
+			se.try(branch.Set(keys, true))
 		}
 	}
 }
@@ -142,22 +142,22 @@ func (se *search) flipSwitches() {
 func (se *search) mayReachMore(keys []string) bool {
 	name := []byte(keys[max(0, len(keys)-2)])
 	return slices.ContainsFunc(se.lines, func(line chart.SourceLine) bool {
-		return !se.known[lineFact(line.Template, line.Line)] && bytes.Contains(se.files[charttree.FileOf(line.Template)], name)
+		return !se.known[linePoint(line.Template, line.Line)] && bytes.Contains(se.files[charttree.FileOf(line.Template)], name)
 	})
 }
 
 // try reports whether a change has shown something new, and so has become part of a profile.
-func (se *search) try(change reach.Change) bool {
+func (se *search) try(change branch.Change) bool {
 	if se.tried[change.String()] {
 		return false
 	}
 	se.tried[change.String()] = true
 
-	change, analysis, err := se.renderAround(change, func(reach.Change) bool { return true })
+	change, analysis, err := se.renderAround(change, func(branch.Change) bool { return true })
 	if err != nil {
 		return false
 	}
-	news := factsOf(analysis, se.lines).without(se.known)
+	news := coverageOf(analysis, se.lines).without(se.known)
 	if len(news) == 0 || !isSound(analysis, news, se.known) {
 		return false
 	}
@@ -170,7 +170,7 @@ func (se *search) try(change reach.Change) bool {
 }
 
 // join adds a change to a profile, if the two together still show all that each does alone.
-func (se *search) join(p *profile, change reach.Change, news facts) bool {
+func (se *search) join(p *profile, change branch.Change, news coverage) bool {
 	if p.change.OldKubernetes != change.OldKubernetes {
 		return false
 	}
@@ -179,7 +179,7 @@ func (se *search) join(p *profile, change reach.Change, news facts) bool {
 	if err != nil {
 		return false
 	}
-	shown := factsOf(analysis, se.lines)
+	shown := coverageOf(analysis, se.lines)
 	more := shown.without(se.known)
 	if !shown.holdsAll(p.shows) || !shown.holdsAll(news) || !isSound(analysis, more, se.known) {
 		return false
@@ -204,7 +204,7 @@ func (se *search) store() {
 }
 
 // renderProfiles gathers the objects of all profiles, with the CRDs that they bring.
-func (s *study) renderProfiles() error {
+func (s *scaffolder) renderProfiles() error {
 	if err := s.adapt(); err != nil {
 		return err
 	}

@@ -19,13 +19,13 @@ var configText string
 
 var configTemplate = template.Must(template.New("config").Funcs(template.FuncMap{"flow": flow, "at": at}).Parse(configText))
 
-// configFiles writes only the keys that the study has set, each with what a newcomer needs to know of it.
-func configFiles(cfg *config.Config, studied version.Version) (fileset.Set, error) {
+// configFiles writes only the keys that the scaffolder has set, each with what a newcomer needs to know of it.
+func configFiles(cfg *config.Config, newest version.Version) (fileset.Set, error) {
 	var text bytes.Buffer
 	err := configTemplate.Execute(&text, struct {
 		*config.Config
-		Studied version.Version
-	}{cfg, studied})
+		Newest version.Version
+	}{cfg, newest})
 	if err != nil {
 		return nil, fmt.Errorf("writing the config: %w", err)
 	}

@@ -40,7 +40,6 @@ crds:
   shapedBy: [crds.tier]
 
 adapt:
-  driver: 2
   # What these generate is made once in each cluster, and kept in a Secret.
   generated:
     - charts/cache/templates/secret.yaml

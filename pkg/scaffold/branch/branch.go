@@ -1,8 +1,8 @@
-// Package reach reads a chart's templates, and works out which values would lead a render to a given line.
+// Package branch analyzes the branches of a chart's templates, to work out which values would lead a render to a given line.
 //
 // It follows conditions, variables and includes, and guesses at what it cannot follow. So its answers are only
 // proposals, for a real render to confirm.
-package reach
+package branch
 
 import (
 	"slices"
@@ -17,27 +17,27 @@ import (
 // Placeholder is the text that a proposal gives a value which must not be empty.
 const Placeholder = "example"
 
-// Map holds the conditions of every piece of a chart's templates.
-type Map struct {
-	// Passages has each piece of text once for every way that leads to it, in the order of the files.
-	Passages []Passage
-	traps    []trap
+// Analysis holds the conditions of every piece of a chart's templates.
+type Analysis struct {
+	// Blocks has each piece of text once for every way that leads to it, in the order of the files.
+	Blocks []Block
+	guards []guard
 	// read has the paths of the values that each template reads, by the template's name.
 	read map[string][][]string
 	// compared has the constants that the value at a dotted path is compared with.
 	compared map[string][]any
 }
 
-// Passage is text that a template writes under some conditions.
-type Passage struct {
+// Block is text that a template writes under some conditions.
+type Block struct {
 	Template            string
 	FirstLine, LastLine int
 	Text                string
 	conditions          []term
 }
 
-// trap is a call of fail or required.
-type trap struct {
+// guard is a call of fail or required.
+type guard struct {
 	template   string
 	line       int
 	conditions []term
@@ -51,10 +51,10 @@ type definition struct {
 	file, text string
 }
 
-// New reads an unpacked chart.
-func New(files fileset.Set, parts []charttree.Part) (*Map, error) {
+// Analyze reads an unpacked chart.
+func Analyze(files fileset.Set, parts []charttree.Part) (*Analysis, error) {
 	w := &walker{
-		Map:      &Map{read: map[string][][]string{}, compared: map[string][]any{}},
+		Analysis: &Analysis{read: map[string][][]string{}, compared: map[string][]any{}},
 		defined:  map[string]definition{},
 		included: map[string]*inclusion{},
 	}
@@ -83,34 +83,34 @@ func New(files fileset.Set, parts []charttree.Part) (*Map, error) {
 			}
 		}
 	}
-	return w.Map, nil
+	return w.Analysis, nil
 }
 
 // Read returns the dotted paths of the values that a template reads.
-func (m *Map) Read(template string) []string {
+func (a *Analysis) Read(template string) []string {
 	var paths []string
-	for _, path := range m.read[template] {
+	for _, path := range a.read[template] {
 		paths = append(paths, strings.Join(path, "."))
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
 
-// WaysTo proposes changes to the current values under which a passage is written, smallest first.
-func (m *Map) WaysTo(p Passage, current config.Values) []Change {
-	return m.solver(current).all(p.conditions, true)
+// WaysTo proposes changes to the current values under which a block is written, smallest first.
+func (a *Analysis) WaysTo(b Block, current config.Values) []Change {
+	return a.solver(current).all(b.conditions, true)
 }
 
 // WaysAround proposes changes to the current values under which a line no longer refuses them.
-func (m *Map) WaysAround(template string, line int, current config.Values) []Change {
+func (a *Analysis) WaysAround(template string, line int, current config.Values) []Change {
 	var ways []Change
-	for _, t := range m.traps {
+	for _, t := range a.guards {
 		if t.template != template || t.line != line {
 			continue
 		}
-		ways = append(ways, m.solver(current).any(t.required, true)...)
+		ways = append(ways, a.solver(current).any(t.required, true)...)
 		for _, condition := range slices.Backward(t.conditions) {
-			ways = append(ways, m.solver(current).solve(condition, false)...)
+			ways = append(ways, a.solver(current).solve(condition, false)...)
 		}
 	}
 	return distinct(slices.DeleteFunc(ways, Change.IsZero))

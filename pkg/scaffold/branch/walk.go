@@ -1,4 +1,4 @@
-package reach
+package branch
 
 import (
 	"slices"
@@ -10,7 +10,7 @@ import (
 
 // walker runs through templates with terms in the place of values, and takes both sides of every branch.
 type walker struct {
-	*Map
+	*Analysis
 	defined  map[string]definition
 	included map[string]*inclusion
 	depth    int
@@ -114,7 +114,7 @@ func (w *walker) walkText(n *parse.TextNode, f frame) []term {
 	}
 
 	first := charttree.Line(f.text, n.Pos)
-	w.Passages = append(w.Passages, Passage{
+	w.Blocks = append(w.Blocks, Block{
 		Template: f.template(), FirstLine: first, LastLine: first + strings.Count(strings.TrimRight(text, " \n"), "\n"),
 		Text: text, conditions: f.conditions,
 	})
@@ -174,9 +174,9 @@ func (w *walker) command(command *parse.CommandNode, piped []term, f frame) term
 	case name == "include" && len(arguments) == 2:
 		return w.include(keyOf(arguments[0]), arguments[1], f)
 	case name == "fail":
-		w.traps = append(w.traps, trap{f.template(), line(), f.conditions, nil})
+		w.guards = append(w.guards, guard{f.template(), line(), f.conditions, nil})
 	case name == "required" && len(arguments) == 2:
-		w.traps = append(w.traps, trap{f.template(), line(), f.conditions, arguments[1:]})
+		w.guards = append(w.guards, guard{f.template(), line(), f.conditions, arguments[1:]})
 	case name == "eq" || name == "ne":
 		w.noteComparison(arguments)
 	}

@@ -11,22 +11,23 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/operator"
-	"github.com/agones-operator/agones-olm/pkg/scaffold/reach"
+	"github.com/agones-operator/agones-olm/pkg/scaffold/branch"
 )
 
-// facts is a set of what a render shows the bundle to need: kinds, images, rights, hooks, and lines that may name them.
-type facts map[string]bool
+// coverage is a set of coverage points. Each is something that a render shows the bundle to need: a kind, an image,
+// a permission, a hook, or a line that may name one.
+type coverage map[string]bool
 
-func lineFact(template string, line int) string { return fmt.Sprint("line ", template, ":", line) }
+func linePoint(template string, line int) string { return fmt.Sprint("line ", template, ":", line) }
 
-// factsOf takes all the lines that the render could have reached.
-func factsOf(analysis *chart.Analysis, lines []chart.SourceLine) facts {
-	found := facts{}
+// coverageOf takes all the lines that the render could have reached.
+func coverageOf(analysis *chart.Analysis, lines []chart.SourceLine) coverage {
+	found := coverage{}
 	for _, line := range lines {
-		found[lineFact(line.Template, line.Line)] = true
+		found[linePoint(line.Template, line.Line)] = true
 	}
 	for _, line := range analysis.Unreached {
-		delete(found, lineFact(line.Template, line.Line))
+		delete(found, linePoint(line.Template, line.Line))
 	}
 	for lookup := range analysis.Lookups {
 		found[fmt.Sprint("lookup ", lookup)] = true
@@ -44,7 +45,7 @@ func factsOf(analysis *chart.Analysis, lines []chart.SourceLine) facts {
 	return found
 }
 
-// needsOf returns the facts about an object that reach the bundle word for word.
+// needsOf returns the coverage points about an object that reach the bundle word for word.
 func needsOf(o chart.Object, all []chart.Object) []string {
 	var needs []string
 	for _, image := range o.Images {
@@ -61,25 +62,25 @@ func needsOf(o chart.Object, all []chart.Object) []string {
 	return needs
 }
 
-func (f facts) without(known facts) facts {
-	rest := facts{}
-	for fact := range f {
-		if !known[fact] {
-			rest[fact] = true
+func (c coverage) without(known coverage) coverage {
+	rest := coverage{}
+	for point := range c {
+		if !known[point] {
+			rest[point] = true
 		}
 	}
 	return rest
 }
 
-func (f facts) holdsAll(others facts) bool { return len(others.without(f)) == 0 }
+func (c coverage) holdsAll(others coverage) bool { return len(others.without(c)) == 0 }
 
-// isSound reports whether a render may shape the bundle, given the facts that are new in it.
-func isSound(analysis *chart.Analysis, news, known facts) bool {
-	for fact := range news {
-		kind, rest, _ := strings.Cut(fact, " ")
+// isSound reports whether a render may shape the bundle, given the coverage points that are new in it.
+func isSound(analysis *chart.Analysis, news, known coverage) bool {
+	for point := range news {
+		kind, rest, _ := strings.Cut(point, " ")
 		isMadeUp := kind != "line" && kind != "hook" && isPlaceholder.MatchString(rest)
 		// An option that nobody has asked for must not make the operator the cluster's administrator.
-		isTooWide := fact == "bind cluster-admin" || fact == "right [*] [*] [*] [] []"
+		isTooWide := point == "bind cluster-admin" || point == "right [*] [*] [*] [] []"
 		isBadImage := kind == "image" && !isNewImage(rest, known)
 		if isMadeUp || isTooWide || isBadImage {
 			return false
@@ -89,15 +90,15 @@ func isSound(analysis *chart.Analysis, news, known facts) bool {
 }
 
 // isPlaceholder finds the word, but not in a domain such as example.com, which a chart may use of its own accord.
-var isPlaceholder = regexp.MustCompile(`(^|[^\w.])` + reach.Placeholder + `($|[^\w.])`)
+var isPlaceholder = regexp.MustCompile(`(^|[^\w.])` + branch.Placeholder + `($|[^\w.])`)
 
 // isNewImage says no to a known image that has only lost its registry, since nothing may be there.
-func isNewImage(image string, known facts) bool {
+func isNewImage(image string, known coverage) bool {
 	if _, err := reference.ParseNormalizedNamed(image); err != nil {
 		return false
 	}
-	for fact := range known {
-		if strings.HasPrefix(fact, "image ") && strings.HasSuffix(fact, "/"+image) {
+	for point := range known {
+		if strings.HasPrefix(point, "image ") && strings.HasSuffix(point, "/"+image) {
 			return false
 		}
 	}

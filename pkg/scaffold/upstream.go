@@ -12,7 +12,6 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/chartrepo"
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/project"
 	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
@@ -21,20 +20,19 @@ import (
 // longestName leaves room in a DNS label for the endings of the package and of its Service.
 const longestName = 40
 
-// fetched is the version of the chart that is studied.
-type fetched struct {
-	version version.Version
-	files   fileset.Set
-	// repository and versions are what the config is to say.
-	repository string
-	versions   version.Range
-	notes      []string
+// upstream is the chart's repository, and the versions of it that the config is for.
+type upstream struct {
+	repo *chartrepo.Repository
+	// wanted has the newest first.
+	wanted []version.Version
+	// versions is the range that the config is to name.
+	versions version.Range
+	notes    []string
 }
 
-// fetch vendors the newest version into a project of its own.
-func fetch(ctx context.Context, request Request, scratch string) (fetched, error) {
+func findVersions(ctx context.Context, request Request) (upstream, error) {
 	if len(validation.IsDNS1123Label(request.Chart)) > 0 || len(request.Chart) > longestName {
-		return fetched{}, fmt.Errorf("the chart's name %q must be at most %d lower-case letters, digits and '-'", request.Chart, longestName)
+		return upstream{}, fmt.Errorf("the chart's name %q must be at most %d lower-case letters, digits and '-'", request.Chart, longestName)
 	}
 	location := strings.TrimSpace(request.Repo)
 	repo, listed, err := list(ctx, request, location)
@@ -44,30 +42,26 @@ func fetch(ctx context.Context, request Request, scratch string) (fetched, error
 		repo, listed, err = list(ctx, request, parent)
 	}
 	if err != nil {
-		return fetched{}, err
+		return upstream{}, err
 	}
 
 	wanted := slices.DeleteFunc(listed, func(v version.Version) bool { return !request.Versions.Contains(v) })
 	if len(wanted) == 0 {
-		return fetched{}, fmt.Errorf("%w %q in %s; a pre-release must be named with --versions", chartrepo.ErrNoMatch, request.Versions, repo)
+		return upstream{}, fmt.Errorf("%w %q in %s; a pre-release must be named with --versions", chartrepo.ErrNoMatch, request.Versions, repo)
 	}
-	f := fetched{version: wanted[len(wanted)-1], versions: request.Versions}
-	f.files, err = project.Download(ctx, repo, config.Chart{Name: request.Chart}, f.version, scratch)
-	if err != nil {
-		return fetched{}, fmt.Errorf("%s %s: %w", request.Chart, f.version, err)
-	}
-
-	if f.versions.IsZero() {
-		f.versions, _ = version.ParseRange(">=" + f.version.String()) // it is made from a version
+	slices.Reverse(wanted)
+	u := upstream{repo: repo, wanted: wanted, versions: request.Versions}
+	if u.versions.IsZero() {
+		u.wanted = wanted[:1]
+		u.versions, _ = version.ParseRange(">=" + wanted[0].String()) // it is made from a version
 		if older := len(wanted) - 1; older > 0 {
-			f.notes = append(f.notes, fmt.Sprintf("Left out: %s. To release more, widen chart.versions.", text.Count(older, "older version")))
+			u.notes = append(u.notes, fmt.Sprintf("Left out: %s. To release more, run this again with --versions.", text.Count(older, "older version")))
 		}
 	}
-	f.repository = inConfig(repo)
 	if strings.Contains(location, "://") && strings.ContainsAny(location, "@?") {
-		f.notes = append(f.notes, "The repository's login is not in the config. Give each release the whole URL with --repo.")
+		u.notes = append(u.notes, "The repository's login is not in the config. Give each release the whole URL with --repo.")
 	}
-	return f, nil
+	return u, nil
 }
 
 func list(ctx context.Context, request Request, location string) (*chartrepo.Repository, []version.Version, error) {

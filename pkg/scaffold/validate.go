@@ -20,45 +20,67 @@ import (
 // archive is the name of the chart in findings, from which their files are cut back to the chart's own.
 const archive = "chart.tgz"
 
-// verify releases the version in the scratch project, from the config as it is written. It waives what the operator
-// can live with, and gives all other errors.
-func (s *study) verify(scratch string) error {
-	made, err := s.generate(scratch)
+// validateAndWaive adds to the config the waivers that the version needs, and gives all other errors.
+func (s *scaffolder) validateAndWaive() error {
+	waivers, err := s.validate()
+	s.cfg.Waivers = append(s.cfg.Waivers, waivers...)
+	return err
+}
+
+// validate releases the version in the scratch project, from the config as it is written. It returns the waivers that
+// the config lacks for what the operator can live with, and all other errors.
+func (s *scaffolder) validate() ([]config.Waiver, error) {
+	made, err := s.generate()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	checker, err := lint.New(lint.Options{})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	report := lint.Merge(
 		checker.Bundle("bundle", made.Bundle.Files.FS()),
 		checker.Release(&rules.Release{Dir: "bundle", Archive: archive, Config: made.Config, Analysis: made.Analysis, Bundle: made.Bundle}),
 	)
 
+	var waivers []config.Waiver
 	var errs []error
 	for _, f := range report.Findings {
+		if f.Severity != finding.Error {
+			continue
+		}
 		f.File = strings.TrimPrefix(f.File, archive+"/")
-		if f.Severity == finding.Error && !s.waive(f, report.Findings, made.Analysis) {
+		waiver, canWaive := s.waiverFor(f, report.Findings, made.Analysis)
+		switch {
+		case !canWaive:
 			errs = append(errs, errorOf(f))
+		case !isWaived(waiver, s.cfg.Waivers) && !isWaived(waiver, waivers):
+			waivers = append(waivers, waiver)
 		}
 	}
-	return errors.Join(errs...)
+	return waivers, errors.Join(append(errs, s.checkExampleFitsCRDs())...)
 }
 
-func (s *study) generate(scratch string) (*project.Source, error) {
+// isWaived overlooks the reason, whose line numbers differ between versions.
+func isWaived(w config.Waiver, waivers []config.Waiver) bool {
+	return slices.ContainsFunc(waivers, func(other config.Waiver) bool {
+		return other.Rule == w.Rule && other.File == w.File && other.Object == w.Object
+	})
+}
+
+func (s *scaffolder) generate() (*project.Source, error) {
 	files, err := configFiles(s.cfg, s.version)
 	if err != nil {
 		return nil, err
 	}
-	if err := files.WriteDir(filepath.Join(scratch, "config")); err != nil {
+	if err := files.WriteDir(filepath.Join(s.scratch, "config")); err != nil {
 		return nil, err
 	}
-	cfg, err := config.Load(scratch, s.cfg.Chart.Name)
+	cfg, err := config.Load(s.scratch, s.cfg.Chart.Name)
 	if err != nil {
 		return nil, err
 	}
-	charts, err := project.OpenCharts(scratch, cfg)
+	charts, err := project.OpenCharts(s.scratch, cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -73,8 +95,8 @@ func errorOf(f finding.Finding) error {
 	return fmt.Errorf("%s: %s (%s). %s", place, f.Message, f.Rule, f.Remedy)
 }
 
-// waive reports whether a finding has been set aside.
-func (s *study) waive(f finding.Finding, all []finding.Finding, analysis *chart.Analysis) bool {
+// waiverFor reports false for a finding that the operator cannot live with.
+func (s *scaffolder) waiverFor(f finding.Finding, all []finding.Finding, analysis *chart.Analysis) (config.Waiver, bool) {
 	template := charttree.NameOf(f.File)
 	waiver := config.Waiver{Rule: f.Rule, File: s.onlyFile(f.File)}
 	switch f.Rule {
@@ -82,25 +104,18 @@ func (s *study) waive(f finding.Finding, all []finding.Finding, analysis *chart.
 		waiver.Reason = unreachedReason(template, analysis)
 	case "rbac-narrow":
 		waiver.File, waiver.Object = "", f.Object
-		waiver.Reason = s.excessReason(f.Object, all)
+		waiver.Reason = excessReason(f.Object, all, analysis)
 	case "renders-stable":
 		neverSettles := func(u chart.Instability) bool { return u.Template == template && !u.Settles }
 		if !slices.ContainsFunc(analysis.Unstable, neverSettles) {
 			waiver.Reason = "It reads what the first revision has made, so a second follows, as with a second helm upgrade."
 		}
 	}
-	if waiver.Reason == "" || waiver.File+waiver.Object == "" {
-		return false
-	}
-
-	if !slices.Contains(s.cfg.Waivers, waiver) {
-		s.cfg.Waivers = append(s.cfg.Waivers, waiver)
-	}
-	return true
+	return waiver, waiver.Reason != "" && waiver.File+waiver.Object != ""
 }
 
 // onlyFile gives a pattern that no subchart's file of the same name fits too.
-func (s *study) onlyFile(file string) string {
+func (s *scaffolder) onlyFile(file string) string {
 	if slices.ContainsFunc(s.files.Names(), func(other string) bool { return strings.HasSuffix(other, "/"+file) }) {
 		return "*.tgz/" + file
 	}
@@ -145,8 +160,8 @@ var excessCosts = []excessCost{
 	{"a right to gain more rights", "It may gain more rights, so the operator may too."},
 }
 
-func (s *study) excessReason(object string, all []finding.Finding) string {
-	if slices.ContainsFunc(s.objects, func(o chart.Object) bool { return o.Aggregates && object == "ClusterRole/"+o.Name }) {
+func excessReason(object string, all []finding.Finding, analysis *chart.Analysis) string {
+	if slices.ContainsFunc(analysis.Objects, func(o chart.Object) bool { return o.Aggregates && object == "ClusterRole/"+o.Name }) {
 		return "It is aggregated, so the operator may escalate it: put any right into the role of this name."
 	}
 
@@ -163,7 +178,7 @@ func (s *study) excessReason(object string, all []finding.Finding) string {
 }
 
 // summary counts what the config has.
-func (s *study) summary() []string {
+func (s *scaffolder) summary() []string {
 	images := (&chart.Analysis{Objects: s.objects}).Images()
 
 	var found []string

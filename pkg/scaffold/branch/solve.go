@@ -1,4 +1,4 @@
-package reach
+package branch
 
 import (
 	"fmt"
@@ -11,15 +11,15 @@ import (
 // solver proposes changes under which a term has some result. No proposal means that it cannot, and the zero Change
 // that it may have it already.
 type solver struct {
-	*Map
+	*Analysis
 	current config.Values
 	// steps are those that are left. The text of a large helper is a large term.
 	steps int
 }
 
-func (m *Map) solver(current config.Values) *solver {
+func (a *Analysis) solver(current config.Values) *solver {
 	const patience = 3000
-	return &solver{Map: m, current: current, steps: patience}
+	return &solver{Analysis: a, current: current, steps: patience}
 }
 
 func asItIs() []Change { return []Change{{}} }

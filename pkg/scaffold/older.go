@@ -1,0 +1,140 @@
+package scaffold
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// coverOlder extends the newest version's config to the others, newest first. It returns the version that it fails for.
+func (r run) coverOlder(ctx context.Context, newest *scaffolder) (version.Version, error) {
+	// What an older version adds to the config may not suit those up to this index.
+	lastExtended := 0
+	for i := 1; i < len(r.wanted) && ctx.Err() == nil; i++ {
+		extended, err := r.cover(ctx, newest, r.wanted[i], r.wanted[i-1])
+		if err != nil {
+			return r.wanted[i], leaveOut(err, r.wanted[i-1])
+		}
+		if extended {
+			lastExtended = i
+		}
+	}
+
+	for _, v := range r.wanted[:lastExtended] {
+		s, err := r.open(ctx, v)
+		if err == nil {
+			s.cfg = newest.cfg
+			err = s.validateAndWaive()
+		}
+		if err != nil {
+			return v, fmt.Errorf("with what the older versions need: %w\nNarrow --versions", err)
+		}
+	}
+	return version.Version{}, nil
+}
+
+func leaveOut(err error, oldestGood version.Version) error {
+	return fmt.Errorf("%w\nTo leave it out, give --versions '>=%s'", err, oldestGood)
+}
+
+// cover analyzes v only if the config does not do for it as it is. next is the version after it.
+func (r run) cover(ctx context.Context, newest *scaffolder, v, next version.Version) (extended bool, err error) {
+	cfg := newest.cfg
+	s, err := r.open(ctx, v)
+	if err != nil {
+		return false, err
+	}
+	own := s.cfg
+
+	s.cfg = cfg
+	waivers, err := s.validate()
+	missesLines := slices.ContainsFunc(waivers, func(w config.Waiver) bool { return w.Rule == "profiles-complete" })
+	if err == nil && !missesLines {
+		cfg.Waivers = append(cfg.Waivers, waivers...)
+		return false, nil
+	}
+
+	// All versions share the operator's API.
+	own.API = cfg.API
+	own.API.Fields = slices.Clone(cfg.API.Fields)
+	s.cfg = own
+	if err := s.analyze(); err != nil {
+		return false, err
+	}
+	extend(cfg, own, v, next)
+	// A value can be listed only if every version that has it runs its image, or keeps it to the CRDs.
+	cfg.Images.Paths = s.confirmed(cfg.Images.Paths, own.Images.Paths)
+	cfg.CRDs.ShapedBy = s.confirmed(cfg.CRDs.ShapedBy, own.CRDs.ShapedBy)
+	for _, note := range s.notes {
+		newest.note("%s", note)
+	}
+
+	s.cfg = cfg
+	return true, s.validateAndWaive()
+}
+
+// confirmed returns the paths without those of values that this version has, and that were not found in it.
+func (s *scaffolder) confirmed(paths, found []string) []string {
+	return slices.DeleteFunc(paths, func(path string) bool {
+		_, hasValue := s.defaults.Get(path)
+		return hasValue && !slices.Contains(found, path)
+	})
+}
+
+// extend adds to cfg what was found for the older version v. Profiles and drops hold for a range of versions, which
+// is cut before next. All else holds for every version.
+func extend(cfg, older *config.Config, v, next version.Version) {
+	before, _ := version.ParseRange("<" + next.String()) // it is made from a version
+
+	for i := range cfg.Profiles {
+		startAt(&cfg.Profiles[i].Versions, v, next)
+	}
+	for _, profile := range older.Profiles {
+		profile.Name += "-before-" + next.String()
+		profile.Versions = before
+		cfg.Profiles = append(cfg.Profiles, profile)
+	}
+
+	for i := range cfg.Adapt.Drop {
+		startAt(&cfg.Adapt.Drop[i].Versions, v, next)
+	}
+	for _, drop := range older.Adapt.Drop {
+		drop.Versions = before
+		cfg.Adapt.Drop = append(cfg.Adapt.Drop, drop)
+	}
+
+	if first, row := &cfg.Kubernetes[0], older.Kubernetes[0]; *first != row && v.Line() != next.Line() {
+		first.From = next.Line()
+		cfg.Kubernetes = slices.Insert(cfg.Kubernetes, 0, row)
+	}
+
+	cfg.API.Example, cfg.API.Fields = older.API.Example, older.API.Fields
+	cfg.CRDs.Switch = cmp.Or(cfg.CRDs.Switch, older.CRDs.Switch)
+	cfg.CRDs.Values = older.CRDs.Values.Merged(cfg.CRDs.Values)
+	cfg.Adapt.Generated = union(cfg.Adapt.Generated, older.Adapt.Generated)
+	cfg.Adapt.Hooks = union(cfg.Adapt.Hooks, older.Adapt.Hooks)
+	cfg.Operator.BindableRoles = union(cfg.Operator.BindableRoles, older.Operator.BindableRoles)
+	cfg.Install.CRDs = union(cfg.Install.CRDs, older.Install.CRDs)
+	cfg.Install.DeleteHook = cmp.Or(cfg.Install.DeleteHook, older.Install.DeleteHook)
+}
+
+// startAt makes a range that reaches down to v start at next.
+func startAt(versions *version.Range, v, next version.Version) {
+	if versions.Spans(v) {
+		*versions, _ = version.ParseRange(strings.TrimSpace(">=" + next.String() + " " + versions.String())) // both parts are valid
+	}
+}
+
+func union[T comparable](list, more []T) []T {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
