@@ -154,6 +154,16 @@ func TestInitCoversEveryVersionInTheRange(t *testing.T) {
 	}
 }
 
+func TestInitTurnsOnNoKindThatALaterVersionDrops(t *testing.T) {
+	older := smallChart("x").With("values.yaml", "quota: false\n").
+		With("templates/quota.yaml", "{{ if .Values.quota }}\napiVersion: v1\nkind: ResourceQuota\nmetadata: {name: small}\n{{ end }}\n")
+
+	cfg := loadSmall(t, initSmall(t, fixture.Repository(t, older, smallChart("x").As("1.1.0")), "--versions", ">=1.0.0"))
+	if len(cfg.Waivers) != 1 || cfg.Waivers[0].File != "templates/quota.yaml" {
+		t.Errorf("want a waiver for the quota, got %v", cfg.Waivers)
+	}
+}
+
 func TestInitNamesTheOlderVersionThatCannotBeReleased(t *testing.T) {
 	repository := fixture.Repository(t, smallChart(`{{ .Values.no.such.key }}`), smallChart("x").As("1.1.0"))
 

@@ -15,14 +15,26 @@ import (
 func (r run) coverOlder(ctx context.Context, newest *scaffolder) (version.Version, error) {
 	// What an older version adds to the config may not suit those up to this index.
 	lastExtended := 0
+	next := newest
 	for i := 1; i < len(r.wanted) && ctx.Err() == nil; i++ {
-		extended, err := r.cover(ctx, newest, r.wanted[i], r.wanted[i-1])
+		s, err := r.open(ctx, r.wanted[i])
 		if err != nil {
-			return r.wanted[i], leaveOut(err, r.wanted[i-1])
+			return r.wanted[i], leaveOut(err, next.version)
+		}
+		extended, err := s.joinConfigOf(next)
+		if err != nil {
+			return s.version, leaveOut(err, next.version)
 		}
 		if extended {
 			lastExtended = i
 		}
+
+		for _, note := range s.notes {
+			if !slices.ContainsFunc(newest.notes, func(known string) bool { return strings.HasSuffix(known, note) }) {
+				newest.note("In %s: %s", s.version, note)
+			}
+		}
+		next = s
 	}
 
 	for _, v := range r.wanted[:lastExtended] {
@@ -42,14 +54,10 @@ func leaveOut(err error, oldestGood version.Version) error {
 	return fmt.Errorf("%w\nTo leave it out, give --versions '>=%s'", err, oldestGood)
 }
 
-// cover analyzes v only if the config does not do for it as it is. next is the version after it.
-func (r run) cover(ctx context.Context, newest *scaffolder, v, next version.Version) (extended bool, err error) {
-	cfg := newest.cfg
-	s, err := r.open(ctx, v)
-	if err != nil {
-		return false, err
-	}
-	own := s.cfg
+// joinConfigOf takes the next version's config, and analyzes the version only if that does not do for it as it is.
+func (s *scaffolder) joinConfigOf(next *scaffolder) (extended bool, err error) {
+	own, cfg := s.cfg, next.cfg
+	s.later = next.rendered
 
 	s.cfg = cfg
 	waivers, err := s.validate()
@@ -66,13 +74,10 @@ func (r run) cover(ctx context.Context, newest *scaffolder, v, next version.Vers
 	if err := s.analyze(); err != nil {
 		return false, err
 	}
-	extend(cfg, own, v, next)
+	extend(cfg, own, s.version, next.version)
 	// A value can be listed only if every version that has it runs its image, or keeps it to the CRDs.
 	cfg.Images.Paths = s.confirmed(cfg.Images.Paths, own.Images.Paths)
 	cfg.CRDs.ShapedBy = s.confirmed(cfg.CRDs.ShapedBy, own.CRDs.ShapedBy)
-	for _, note := range s.notes {
-		newest.note("%s", note)
-	}
 
 	s.cfg = cfg
 	return true, s.validateAndWaive()

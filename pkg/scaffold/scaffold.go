@@ -75,6 +75,9 @@ type scaffolder struct {
 	example *chart.Analysis
 	objects []chart.Object
 	notes   []string
+
+	// rendered is what the last validation rendered, and later is that of the next version, if there is one.
+	rendered, later []chart.Object
 }
 
 // Chart works out the config for a chart. It writes nothing to the project.

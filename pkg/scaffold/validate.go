@@ -34,6 +34,8 @@ func (s *scaffolder) validate() ([]config.Waiver, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.rendered = made.Analysis.Objects
+
 	checker, err := lint.New(lint.Options{})
 	if err != nil {
 		return nil, err
