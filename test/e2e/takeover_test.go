@@ -4,34 +4,36 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/agones-operator/agones-olm/test/fixture"
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
 // guide holds the shell blocks of docs/takeover.md, so that what users are told is what is tested.
-type guide struct{ variables, disarm, write, create, check string }
+type guide struct{ variables, disarm, save, install, create, check string }
 
-func readGuide(t *testing.T) guide {
+func readGuide(t *testing.T, release harness.Release) guide {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(harness.Checkout(), "docs", "takeover.md"))
-	harness.Check(t, err)
-
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(text), -1)
-	if len(blocks) != 5 {
-		t.Fatalf("the guide has %d shell blocks, and the test knows 5", len(blocks))
+	text := fixture.ReadFile(t, filepath.Join(harness.Checkout(), "docs", "takeover.md"))
+	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(text, -1)
+	if len(blocks) != 6 {
+		t.Fatalf("the guide has %d shell blocks, and the test knows 6", len(blocks))
 	}
+
+	// The reader has a registry, and agones-olm on PATH.
+	own := fmt.Sprintf("registry=%s\nPATH=%s:$PATH\n", release.Registry, filepath.Dir(harness.Binary()))
 	return guide{
-		variables: blocks[0][1],
+		variables: blocks[0][1] + own,
 		disarm:    blocks[1][1],
-		write:     blocks[2][1],
-		create:    blocks[3][1],
+		save:      blocks[2][1],
+		install:   blocks[3][1],
 		check:     blocks[4][1],
+		create:    blocks[5][1],
 	}
 }
 
@@ -63,19 +65,28 @@ func helmInstalled(t *testing.T) (*harness.Cluster, games) {
 
 func TestTakeover(t *testing.T) {
 	t.Parallel()
-	g := readGuide(t)
 	release := harness.Publish(t, newest)
+	g := readGuide(t, release)
 
-	t.Run("by the guide, through OLM", func(t *testing.T) {
+	t.Run("with install", func(t *testing.T) {
 		t.Parallel()
 		c, running := helmInstalled(t)
-		before := certificates(t, c)
+		h := handover{Cluster: c, running: running, before: certificates(t, c)}
+		g.run(t, c, g.disarm+g.save+g.install)
+		h.expectTakenOver(t, g)
+	})
+
+	t.Run("with a Subscription", func(t *testing.T) {
+		t.Parallel()
+		c, running := helmInstalled(t)
+		h := handover{Cluster: c, running: running, before: certificates(t, c)}
 		g.run(t, c, g.disarm)
 
 		c.StartOLM(t)
 		c.Subscribe(t, release, "stable", newest)
 		c.Approve(t, newest)
-		g.takeOver(t, c, running, before)
+		h.createRefusedThenCorrect(t, g)
+		h.expectTakenOver(t, g)
 	})
 
 	t.Run("after a plain helm upgrade", func(t *testing.T) {
@@ -83,38 +94,51 @@ func TestTakeover(t *testing.T) {
 		c, running := helmInstalled(t)
 		harness.Check(t, c.Try("helm", "upgrade", harness.Name, harness.UpstreamChart(newest), "-n", namespace,
 			"--reuse-values", "--set", "agones.crds.cleanupOnDelete=false"))
+		h := handover{Cluster: c, running: running, before: certificates(t, c)}
+
 		c.InstallBundle(t, release.Bundle(t, newest))
-		g.takeOver(t, c, running, certificates(t, c))
+		h.createRefusedThenCorrect(t, g)
+		h.expectTakenOver(t, g)
 	})
 }
 
-// takeOver is refused first, and then succeeds.
-func (g guide) takeOver(t *testing.T, c *harness.Cluster, running games, before map[string]string) {
-	expectKept := func() {
-		t.Helper()
-		if diff := cmp.Diff(before, certificates(t, c)); diff != "" {
-			t.Errorf("certificates changed (-before +after):\n%s", diff)
-		}
-		expectTrust(t, c)
-		expectReplicas(t, c, "agones-ping", 5)
-		running.expectUntouched(t, c)
+// handover is a cluster with Helm's release, and what a takeover must keep.
+type handover struct {
+	*harness.Cluster
+	running games
+	before  map[string]string
+}
+
+func (h handover) expectKept(t *testing.T) {
+	t.Helper()
+	if diff := cmp.Diff(h.before, certificates(t, h.Cluster)); diff != "" {
+		t.Errorf("certificates changed (-before +after):\n%s", diff)
 	}
+	expectTrust(t, h.Cluster)
+	expectReplicas(t, h.Cluster, "agones-ping", 5)
+	h.running.expectUntouched(t, h.Cluster)
+}
 
+func (h handover) createRefusedThenCorrect(t *testing.T, g guide) {
 	// Only the API server refuses this label.
-	const spoil = `sed -i 's/^    ping:$/&\n      nodeSelector: {not a label: x}/' agones.yaml` + "\n"
-	g.run(t, c, g.write+spoil+g.create)
-	c.AwaitFailure(t, harness.Name, "not a label")
-	expectKept()
+	const spoil = `sed -i 's/^  ping:$/&\n    nodeSelector: {not a label: x}/' values.yaml` + "\n"
+	g.run(t, h.Cluster, g.save+spoil+g.create)
+	h.AwaitFailure(t, harness.Name, "not a label")
+	h.expectKept(t)
 
-	c.PatchSpec(t, "{agones: {ping: {nodeSelector: null}}}")
+	h.PatchSpec(t, "{agones: {ping: {nodeSelector: null}}}")
+}
+
+func (h handover) expectTakenOver(t *testing.T, g guide) {
+	c := h.Cluster
 	c.AwaitDeployed(t, "agones "+newest, "delete hook off")
 	g.run(t, c, g.check)
 	adopted := observe(t, c)
 	adopted.expect(t, c, change{})
-	expectKept()
+	h.expectKept(t)
 
 	remove(t, c)
-	running.expectUntouched(t, c)
+	h.running.expectUntouched(t, c)
 	if runs := len(c.DeleteHookRuns()); runs > 0 {
 		t.Errorf("the delete hook ran %d times", runs)
 	}

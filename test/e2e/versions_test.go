@@ -69,7 +69,7 @@ func installInTurn(t *testing.T, versions []string, releaseOf func(version strin
 		step(t, v, func(t *testing.T) {
 			c.InstallBundle(t, bundle)
 			c.CreateResource(t, bundle.Example(t, "Agones"))
-			c.AwaitDeployed(t)
+			c.AwaitReady(t, v)
 			installed := observe(t, c)
 
 			c.AwaitReconciles(t, 10)

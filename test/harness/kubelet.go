@@ -29,7 +29,7 @@ var nodesMade atomic.Int32
 // kubelet fakes the kubelet and the scheduler of a cluster with one node.
 //
 // It really runs a pod whose image is in the tests' registry. Of the others, it does the work of two kinds of Job, and
-// reports the rest as ready. Those never get a node, so the API server deletes them without waiting.
+// reports the rest as ready. Most of those get no node, so the API server deletes them without waiting.
 type kubelet struct {
 	cluster *Cluster
 	// address is the node's. Each cluster has its own, so that host ports do not clash.
@@ -146,6 +146,8 @@ func (k *kubelet) run(life life, pod *corev1.Pod) error {
 		return k.finish(ctx, pod, nil)
 	case pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
 		return k.finish(ctx, pod, k.deleteGameServers(ctx, pod))
+	case servesAgonesAPI(pod):
+		return k.fakeAgonesAPI(life, pod)
 	default:
 		return k.report(ctx, pod, corev1.PodStatus{Phase: corev1.PodRunning, Conditions: readiness(true)})
 	}

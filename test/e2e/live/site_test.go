@@ -6,7 +6,6 @@ import (
 	"crypto/x509"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -80,8 +79,6 @@ func (s *site) upgrade(t *testing.T) {
 	s.version = s.subject.newer
 }
 
-var onlyTheAPIService = regexp.MustCompile(`^waiting for APIService \S+ \([^()]*\)$`)
-
 // settle waits until the spec has rolled out, and no old CA is left.
 func (s *site) settle(t *testing.T) {
 	t.Helper()
@@ -96,8 +93,7 @@ func (s *site) settle(t *testing.T) {
 		if ready == nil || status.ObservedGeneration != resource.Generation || status.Version != s.version {
 			return fmt.Errorf("the status is %+v", status)
 		}
-		nobodyAnswers := !s.subject.podsRun() && onlyTheAPIService.MatchString(ready.Message)
-		if ready.Status != metav1.ConditionTrue && !nobodyAnswers {
+		if ready.Status != metav1.ConditionTrue {
 			return fmt.Errorf("the status is %+v", status)
 		}
 
