@@ -1,6 +1,7 @@
 package chartrepo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -30,6 +31,8 @@ type listing struct {
 	date   time.Time
 	// fault says why the listing cannot be used.
 	fault error
+	// variants has a listing for each build, where several differ only in their build metadata.
+	variants []listing
 }
 
 // download is a listing's archive, not yet checked.
@@ -42,14 +45,54 @@ type download struct {
 
 // onePerVersion returns the listings oldest first.
 func onePerVersion(listings []listing) []listing {
-	byVersion := map[version.Version]listing{}
+	byVersion := map[version.Version]map[string]listing{}
 	for _, l := range listings {
-		if earlier, twice := byVersion[l.version]; twice {
+		if byVersion[l.version] == nil {
+			byVersion[l.version] = map[string]listing{}
+		}
+
+		_, metadata, _ := strings.Cut(l.tag, "+")
+		if earlier, twice := byVersion[l.version][metadata]; twice {
 			l = choose(earlier, l)
 		}
-		byVersion[l.version] = l
+		byVersion[l.version][metadata] = l
 	}
-	return slices.SortedFunc(maps.Values(byVersion), func(a, b listing) int { return a.version.Compare(b.version) })
+
+	var chosen []listing
+	for _, v := range version.Sorted(slices.Collect(maps.Keys(byVersion))) {
+		variants := slices.SortedFunc(maps.Values(byVersion[v]), func(a, b listing) int { return cmp.Compare(a.tag, b.tag) })
+		chosen = append(chosen, oneOf(variants))
+	}
+	return chosen
+}
+
+// oneOf does not guess between builds of one version, since nothing says which is the newer.
+func oneOf(variants []listing) listing {
+	if len(variants) == 1 {
+		return variants[0]
+	}
+
+	v := variants[0].version
+	return listing{version: v, variants: variants, fault: fmt.Errorf(
+		"the repository has %s and %s, which differ only after the '+' and would both be published as %s: put the archive that you want in a folder, and vendor it once with --repo",
+		variants[0].tag, variants[1].tag, v.Tag())}
+}
+
+// lockedVariant returns the build that the lock file has settled on, or else l.
+func (l listing) lockedVariant(locked Locked) listing {
+	for _, matches := range []func(listing) bool{
+		func(variant listing) bool { return variant.digest == locked.Digest },
+		func(variant listing) bool {
+			return variant.digest == "" && strings.HasSuffix(locked.URL, ":"+registryTag(variant.tag))
+		},
+		// The lock's own digest guards what is downloaded.
+		func(variant listing) bool { return variant.digest == "" },
+	} {
+		if i := slices.IndexFunc(l.variants, matches); i >= 0 {
+			return l.variants[i]
+		}
+	}
+	return l
 }
 
 // choose decides between two listings of one version. Neither may hide the other's fault or digest.

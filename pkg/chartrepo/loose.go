@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
@@ -25,28 +26,42 @@ type loose struct {
 	dir  string
 }
 
+var startsLikeAVersion = regexp.MustCompile(`^v?[0-9]+\.`)
+
 func (l loose) list(_ context.Context, chart string) (contents, error) {
 	entries, err := os.ReadDir(l.dir)
 	if err != nil {
 		return contents{}, err
 	}
 
-	var listings []listing
+	var found contents
 	for _, entry := range entries {
 		tag, isChart := strings.CutPrefix(entry.Name(), chart+"-")
 		tag, isArchive := strings.CutSuffix(tag, ".tgz")
-		if v, err := parseVersion(tag); isChart && isArchive && err == nil {
-			listings = append(listings, l.listing(listing{version: v, url: entry.Name()}))
+		// Another chart's name may start with this one's.
+		if !isChart || !isArchive || !startsLikeAVersion.MatchString(tag) {
+			continue
 		}
+
+		v, err := parseVersion(tag)
+		if err != nil {
+			found.ignored = append(found.ignored, fmt.Sprintf("the folder, %s: %v", entry.Name(), err))
+			continue
+		}
+		found.listings = append(found.listings, l.listing(listing{version: v, tag: tag, url: entry.Name()}))
 	}
-	if len(listings) > 0 {
-		return contents{listings: onePerVersion(listings)}, nil
+	if len(found.listings) > 0 {
+		found.listings = onePerVersion(found.listings)
+		return found, nil
 	}
 
 	for _, folder := range []string{".", chart} {
 		if _, err := os.Stat(filepath.Join(l.dir, folder, "Chart.yaml")); err == nil {
 			return l.listSource(folder)
 		}
+	}
+	if len(found.ignored) > 0 {
+		return contents{}, fmt.Errorf("%s has no archive whose version can be published. In %s", public(l.base), found.ignored[0])
 	}
 	return contents{}, fmt.Errorf("%s has no index.yaml, no %s-VERSION.tgz and no Chart.yaml: %w", public(l.base), chart, fs.ErrNotExist)
 }

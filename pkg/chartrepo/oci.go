@@ -37,9 +37,10 @@ func (n namespace) list(ctx context.Context, chart string) (contents, error) {
 
 	var listings []listing
 	for _, tag := range slices.Sorted(slices.Values(tags)) {
-		// Other tags are aliases and signatures.
-		if v, err := version.ParseUpstream(tag); err == nil {
-			listings = append(listings, listing{version: v, tag: tag, url: public(u)})
+		// Other tags are aliases and signatures. Helm writes a version's "+" as "_".
+		spelt := strings.ReplaceAll(tag, "_", "+")
+		if v, err := version.ParseUpstream(spelt); err == nil {
+			listings = append(listings, listing{version: v, tag: spelt, url: public(u)})
 		}
 	}
 	if len(listings) == 0 {
@@ -59,9 +60,9 @@ func (n namespace) download(ctx context.Context, l listing) (download, error) {
 
 // pull fetches the chart at an oci:// URL. The tag counts if the URL has neither a tag nor a digest.
 func pull(ctx context.Context, transport http.RoundTripper, u *url.URL, tag string) (download, error) {
-	reference := referenceOf(u)
+	reference := registryTag(referenceOf(u))
 	if !strings.ContainsAny(path.Base(u.Path), ":@") {
-		reference += ":" + tag
+		reference += ":" + registryTag(tag)
 	}
 
 	var pulled download
@@ -110,6 +111,8 @@ func readLayer(img v1.Image, digest v1.Hash) ([]byte, error) {
 	defer func() { _ = stream.Close() }() // the digest is checked by reading to the end
 	return bounded.Read(stream, maxArchive)
 }
+
+func registryTag(spelt string) string { return strings.ReplaceAll(spelt, "+", "_") }
 
 func referenceOf(u *url.URL) string { return u.Host + strings.TrimSuffix(u.Path, "/") }
 

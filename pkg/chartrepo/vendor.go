@@ -88,11 +88,16 @@ func (s *Store) vendorAll(ctx context.Context, from source, listings []listing) 
 }
 
 func (s *Store) vendorOne(ctx context.Context, from source, l listing) (Outcome, *Locked) {
+	locked, isLocked := s.Find(l.version)
+	if isLocked {
+		l = l.lockedVariant(locked)
+	}
+
 	outcome := Outcome{Version: l.version, Err: l.fault}
 	if l.fault != nil {
 		return outcome, nil
 	}
-	if locked, isLocked := s.Find(l.version); isLocked {
+	if isLocked {
 		outcome.Fetched, outcome.Err = s.restore(ctx, from, l, locked)
 		return outcome, nil
 	}

@@ -44,12 +44,15 @@ func Parse(text string) (Version, error) {
 	return Version{Major: v.Major(), Minor: v.Minor(), Patch: v.Patch(), Pre: v.Prerelease(), Release: release}, nil
 }
 
+var buildMetadata = regexp.MustCompile(`\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*$`)
+
 // maxLength leaves room for a "v" and a rebuild's number in an image tag, which has 128 characters.
 const maxLength = 120
 
 // ParseUpstream is Parse for a chart's own version, which is never a rebuild, and must be one that can be published.
+// It drops build metadata such as "+build.7", which has no part in the order of versions, and which no image tag can hold.
 func ParseUpstream(text string) (Version, error) {
-	v, err := Parse(text)
+	v, err := Parse(buildMetadata.ReplaceAllString(strings.TrimSpace(text), ""))
 	if err != nil {
 		return Version{}, err
 	}

@@ -34,7 +34,7 @@ func TestNames(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		"": "not a version", "1.60": "not a version", "01.2.3": "not a version", "1.60.0+1": "build metadata",
+		"": "not a version", "1.60": "not a version", "01.2.3": "not a version", "1.60.0+": "not a version", "1.60.0+a+b": "build metadata",
 		"1.60.0-1-2": "two rebuild numbers", "1.60.0-1": "names a rebuild",
 	} {
 		if _, err := version.ParseUpstream(text); err == nil || !strings.Contains(err.Error(), want) {
@@ -75,6 +75,17 @@ func TestRanges(t *testing.T) {
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%q holds %v, want %s", text, got, want)
+		}
+	}
+}
+
+func TestBuildMetadataIsDroppedOnlyFromAChartsVersion(t *testing.T) {
+	for text, want := range map[string]string{"1.2.0+build.7": "1.2.0", "v1.2.0-rc.1+up4-7": "1.2.0-rc.1"} {
+		if got, err := version.ParseUpstream(text); err != nil || got.String() != want {
+			t.Errorf("%q gives %s, %v; want %s", text, got, err, want)
+		}
+		if _, err := version.Parse(text); err == nil {
+			t.Errorf("%q passes for the name of a build", text)
 		}
 	}
 }
