@@ -71,4 +71,5 @@ func TestProgram(t *testing.T) {
 	t.Run("one more version", func(t *testing.T) {
 		eachRelease(t, func(t *testing.T, pins string) { continuesRelease(t, program, pins) })
 	})
+	t.Run("only forward", func(t *testing.T) { onlyForward(t, program) })
 }

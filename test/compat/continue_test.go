@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/crane"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/validate"
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
@@ -30,6 +31,7 @@ const (
 // releaseReport is the part of "-o json" that says what was published.
 type releaseReport struct {
 	Published, Drifted []struct{ Version string }
+	Rebuilt            []struct{ Version, Replaces, After string }
 	Kept               int
 	Catalog            struct {
 		Head    string
@@ -37,68 +39,77 @@ type releaseReport struct {
 	}
 }
 
-func (p project) release(t *testing.T, versions string) releaseReport {
-	t.Helper()
-	printed := p.run(t, 0, "release", "-o", "json", "--versions", versions,
-		"--registry", namespace, "--catalog-base", registryHost+"/"+catalogBase)
+func (r releaseReport) published() string {
+	var versions []string
+	for _, build := range r.Published {
+		versions = append(versions, build.Version)
+	}
+	return strings.Join(versions, " ")
+}
 
+func (p project) release(t *testing.T, versions string, flags ...string) releaseReport {
+	t.Helper()
+	return p.report(t, append([]string{"release", "--versions", versions, "--catalog-base", registryHost + "/" + catalogBase}, flags...)...)
+}
+
+// report runs a command that publishes.
+func (p project) report(t *testing.T, args ...string) releaseReport {
+	t.Helper()
 	var report releaseReport
-	fixture.Must(t, json.Unmarshal([]byte(printed), &report))
+	fixture.Must(t, json.Unmarshal([]byte(p.write(t, 0, append(args, "-o", "json")...)), &report))
 	return report
 }
 
 // continuesRelease has today's program carry on from the project folder and the registry that a release left.
 func continuesRelease(t *testing.T, program, pins string) {
 	p := restoreProject(t, program, pins)
-	oldFiles := p.files(t)
-	oldTags := p.tags(t)
+	oldFiles, oldTags, oldEntries := p.files(t), p.tags(t), p.catalog(t).Bundles
+	p.verify(t)
 
 	idle := p.release(t, "<"+nextVersion)
 	if len(idle.Published) > 0 || idle.Catalog.Updated {
 		t.Errorf("a run with nothing new did something: %+v", idle)
 	}
-	expectFilesKept(t, oldFiles, p.files(t), 0)
-	grew := !maps.Equal(oldFiles, p.files(t))
 	expectSame(t, "with nothing new, tags", oldTags, p.tags(t))
+	if !maps.Equal(oldFiles, p.files(t)) && len(idle.Drifted) == 0 {
+		t.Error("the bundles have changed, and nobody is told that only a rebuild ships that")
+	}
 
 	next := p.release(t, "<="+nextVersion)
-	if len(next.Published) != 1 || next.Catalog.Head != nextVersion {
+	if next.published() != nextVersion || next.Catalog.Head != nextVersion {
 		t.Errorf("want only %s published, as the head; got %+v", nextVersion, next)
 	}
 	if next.Kept != idle.Kept || next.Kept == 0 {
 		t.Errorf("%d versions were published before, and %d are kept", idle.Kept, next.Kept)
 	}
-	if grew && len(next.Drifted) == 0 {
-		t.Error("the bundles have gained lines, and nobody is told that only a rebuild ships them")
-	}
 
-	expectFilesKept(t, oldFiles, p.files(t), 1)
+	expectFilesKept(t, oldFiles, p.files(t))
 	expectImagesKept(t, p, oldTags)
+	expectSame(t, "the published entries", oldEntries, p.catalog(t).Bundles[:len(oldEntries)])
+	p.verify(t)
+	p.run(t, 0, "validate")
 }
 
-func expectSame(t *testing.T, what string, before, after map[string]string) {
+func expectSame[T any](t *testing.T, what string, want, got T) {
 	t.Helper()
-	if diff := cmp.Diff(before, after); diff != "" {
-		t.Errorf("%s changed (-before +after):\n%s", what, diff)
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
 
-// reworded are the lines that a release generated, and that today's program has others in place of.
-var reworded = facts{"description: Initialized, Deployed, ReleaseFailed or Irreconcilable."}
-
-// expectFilesKept lets the generated files gain lines, since they show today's output, and no other file change.
-func expectFilesKept(t *testing.T, before, after map[string]string, addedVersions int) {
+// expectFilesKept lets the generated files change, since they show today's output, and the lock file gain lines.
+func expectFilesKept(t *testing.T, before, after map[string]string) {
 	t.Helper()
 	for name, old := range before {
 		switch {
-		case name == catalogFile:
-			expectEntriesKept(t, old, after[name], addedVersions)
-		case name == lockFile || strings.HasPrefix(name, "bundles/"):
+		case name == catalogFile || strings.HasPrefix(name, "bundles/"):
+			if after[name] == "" {
+				t.Errorf("%s is gone", name)
+			}
+		case name == lockFile:
 			expectLinesKept(t, name, old, after[name])
 		default:
-			if diff := cmp.Diff(old, after[name]); diff != "" {
-				t.Errorf("%s changed (-before +after):\n%s", name, diff)
-			}
+			expectSame(t, name, old, after[name])
 		}
 	}
 }
@@ -109,30 +120,11 @@ func expectLinesKept(t *testing.T, name, before, after string) {
 	rest := strings.Split(after, "\n")
 	for line := range strings.SplitSeq(before, "\n") {
 		at := slices.Index(rest, line)
-		if at < 0 && !slices.Contains(reworded, strings.TrimSpace(line)) {
+		if at < 0 {
 			t.Errorf("%s lost the line %q", name, line)
 		}
 		rest = rest[at+1:]
 	}
-}
-
-// expectEntriesKept compares the catalog's bundles. Its package and channels follow the newest version.
-func expectEntriesKept(t *testing.T, before, after string, added int) {
-	t.Helper()
-	old, current := bundleEntries(before), bundleEntries(after)
-	if len(old) == 0 || len(current) != len(old)+added {
-		t.Fatalf("the catalog went from %d bundles to %d", len(old), len(current))
-	}
-	for i := range old {
-		expectLinesKept(t, catalogFile, old[i], current[i])
-	}
-}
-
-func bundleEntries(catalog string) facts {
-	documents := strings.Split(catalog, "---\n")
-	return slices.DeleteFunc(documents, func(document string) bool {
-		return !strings.Contains(document, "schema: olm.bundle\n")
-	})
 }
 
 // expectImagesKept checks that only the newest catalog's tag has moved, and that every old digest still pulls whole.
@@ -143,6 +135,10 @@ func expectImagesKept(t *testing.T, p project, before map[string]string) {
 		moved := after[tag] != before[tag]
 		if moved != (tag == movingTag) {
 			t.Errorf("%s was %s, and is %s", tag, before[tag], after[tag])
+		}
+
+		if strings.Contains(tag, ":sha256-") {
+			continue // a signature has no layers to unpack, and "verify" reads it
 		}
 
 		stored, err := crane.Get(p.store + "/" + tag + "@" + before[tag])
@@ -185,4 +181,15 @@ func (p project) tags(t *testing.T) map[string]string {
 	repositories, err := crane.Catalog(p.store)
 	fixture.Must(t, err)
 	return fixture.Tags(t, p.store, repositories...)
+}
+
+// catalog returns the published one, as opm reads it.
+func (p project) catalog(t *testing.T) *declcfg.DeclarativeConfig {
+	t.Helper()
+	files := fixture.Files(t, fixture.Pull(t, p.store+"/"+movingTag, "amd64"))
+	content, err := declcfg.LoadReader(strings.NewReader(files["configs/sample-operator/catalog.yaml"]))
+	fixture.Must(t, err)
+	_, err = declcfg.ConvertToModel(*content)
+	fixture.Must(t, err)
+	return content
 }

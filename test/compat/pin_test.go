@@ -29,10 +29,16 @@ func TestPin(t *testing.T) {
 	program := source.build(t)
 
 	used := sampleProject(t, program)
+	commands := commandFacts(t, source)
+	if strings.Contains(commands.String(), "sign-key") {
+		private, public := fixture.KeyPair(t)
+		fixture.WriteFile(t, filepath.Join(used.dir, privateKey), private)
+		fixture.WriteFile(t, filepath.Join(used.dir, publicKey), public)
+	}
 	used.release(t, "<"+nextVersion)
 
 	pins := map[string]string{
-		commandsPin: commandFacts(t, source).String(),
+		commandsPin: commands.String(),
 		configPin:   configFacts(t, source).String(),
 		jsonPin:     outputFacts(t, program).String(),
 		projectPin:  zipped(t, used.dir),
@@ -76,7 +82,7 @@ func (p project) saveRegistry(t *testing.T) string {
 	return string(saved)
 }
 
-// zipped packs a folder without its files' times, so that pinning a release twice gives the same bytes.
+// zipped packs a folder without its files' times.
 func zipped(t *testing.T, dir string) string {
 	t.Helper()
 	var packed strings.Builder

@@ -6,8 +6,10 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +23,10 @@ const (
 	namespace    = registryHost + "/org"
 	runtimeBase  = "base/runtime:v1"
 	catalogBase  = "base/opm:v1"
+
+	// The project of a release that could sign has a key pair, which was made for this test alone.
+	privateKey = "cosign.key"
+	publicKey  = "cosign.pub"
 )
 
 // project is a project folder and a registry, and the program that works on them.
@@ -69,18 +75,53 @@ func replaced(t *testing.T, text, old, replacement string) string {
 	return strings.Replace(text, old, replacement, 1)
 }
 
+func (p project) signs() bool {
+	_, err := os.Stat(filepath.Join(p.dir, privateKey))
+	return err == nil
+}
+
+// writeFlags name the registry, and the key if the project has one.
+func (p project) writeFlags() []string {
+	if p.signs() {
+		return []string{"--registry", namespace, "--sign-key", privateKey}
+	}
+	return []string{"--registry", namespace}
+}
+
+// write runs a command that writes to the registry.
+func (p project) write(t *testing.T, status int, args ...string) string {
+	t.Helper()
+	return p.run(t, status, slices.Concat(args, p.writeFlags())...)
+}
+
+// verify fails unless all that the catalog leads to is there and, in a project with a key, signed.
+func (p project) verify(t *testing.T) {
+	t.Helper()
+	args := []string{"verify", "--registry", namespace}
+	if p.signs() {
+		args = append(args, "--key", publicKey)
+	}
+	p.run(t, 0, args...)
+}
+
 // run runs the program in the folder, expects an exit status, and returns stdout.
 func (p project) run(t *testing.T, status int, args ...string) string {
 	t.Helper()
-	var stdout, stderr strings.Builder
+	stdout, _ := p.outputs(t, status, args...)
+	return stdout
+}
+
+func (p project) outputs(t *testing.T, status int, args ...string) (stdout, stderr string) {
+	t.Helper()
+	var out, errOut strings.Builder
 	cmd := exec.CommandContext(t.Context(), p.program, append([]string{"--config", "sample"}, args...)...)
 	cmd.Dir = p.dir
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	cmd.Env = []string{"HOME=" + t.TempDir(), "HTTP_PROXY=" + p.proxy, "HTTPS_PROXY=" + p.proxy}
+	cmd.Stdout, cmd.Stderr = &out, &errOut
+	cmd.Env = []string{"HOME=" + t.TempDir(), "HTTP_PROXY=" + p.proxy, "HTTPS_PROXY=" + p.proxy, "COSIGN_PASSWORD=" + fixture.KeyPassword}
 
 	err := cmd.Run()
 	if cmd.ProcessState.ExitCode() != status {
-		t.Fatalf("%s: want exit status %d, got %v\n%s%s", strings.Join(args, " "), status, err, &stdout, &stderr)
+		t.Fatalf("%s: want exit status %d, got %v\n%s%s", strings.Join(args, " "), status, err, &out, &errOut)
 	}
-	return stdout.String()
+	return out.String(), errOut.String()
 }

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -21,7 +23,8 @@ import (
 const tagAnnotation = "org.opencontainers.image.ref.name"
 
 // restoreProject sets up the project folder and the registry that a release left.
-func restoreProject(t *testing.T, program, pins string) project {
+// It leaves out the tags that start with any of unpushed, as if that release had been killed before them.
+func restoreProject(t *testing.T, program, pins string, unpushed ...string) project {
 	t.Helper()
 	p := emptyProject(t, program)
 	unzip(t, filepath.Join(pins, projectPin), p.dir)
@@ -36,6 +39,10 @@ func restoreProject(t *testing.T, program, pins string) project {
 	fixture.Must(t, err)
 
 	for i, entry := range listing.Manifests {
+		if slices.ContainsFunc(unpushed, func(prefix string) bool { return strings.HasPrefix(entry.Annotations[tagAnnotation], prefix) }) {
+			continue
+		}
+
 		tag, err := name.NewTag(p.store + "/" + entry.Annotations[tagAnnotation])
 		fixture.Must(t, err)
 		fixture.Must(t, remote.Push(tag, contents[i].(remote.Taggable)))

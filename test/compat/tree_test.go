@@ -13,7 +13,7 @@ import (
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
-// tree is a folder that holds the module's source: this checkout's, a release's, or a test's own.
+// tree is a folder that holds the module's source: this checkout's, or a release's.
 type tree string
 
 const today tree = "../.."
