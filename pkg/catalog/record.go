@@ -42,7 +42,8 @@ type Record struct {
 
 	// Operators has the generation of each build's controller. A build that is not listed is of the first.
 	Operators map[version.Version]int `json:"operatorGenerations,omitempty"`
-	// OldRuntimes are builds that were rebuilt because an earlier version had got a newer runtime.
+	// OldRuntimes are builds that had an older runtime than the rebuild of an earlier version. No edge leads to one
+	// that has a rebuild of its own.
 	OldRuntimes []version.Version `json:"oldRuntimes,omitempty"`
 }
 

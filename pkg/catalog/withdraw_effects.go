@@ -100,11 +100,12 @@ func (c *Change) describeChannels(was graph.Package, builds []version.Version) {
 	}
 }
 
-// describeRuntimes tells of the builds that had been bypassed for their runtime, and have now lost their rebuild.
+// describeRuntimes tells of the builds with an older runtime that clusters can reach again.
 func (c *Change) describeRuntimes(before State) {
 	was, now := before.Entries.Versions(), c.Entries.Versions()
 	for _, v := range c.Record.OldRuntimes {
-		if c.Has(v) && v.SupersededBy(was) && !v.SupersededBy(now) {
+		wasReachable := before.Has(v) && !v.SupersededBy(was)
+		if c.Has(v) && !v.SupersededBy(now) && !wasReachable {
 			c.warn(`Clusters now upgrade to %s, whose runtime is older than that of an earlier version. Run "agones-olm rebuild --versions %s".`, v, v.Upstream())
 		}
 	}

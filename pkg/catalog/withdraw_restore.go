@@ -23,5 +23,11 @@ func Restore(cfg *config.Config, before State, restored Entries) (Change, error)
 	}
 
 	planned, err := Revise(before, entries, next)
-	return Change{Plan: planned, Restored: restored}, err
+	if err != nil {
+		return Change{}, err
+	}
+
+	change := Change{Plan: planned, Restored: restored}
+	change.describeRuntimes(before)
+	return change, nil
 }

@@ -136,5 +136,5 @@ func (f graphFlags) showHops(p graph.Package) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return graph.Hops(channel, from), nil
+	return graph.UpgradePath(channel, from), nil
 }

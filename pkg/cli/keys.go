@@ -110,11 +110,11 @@ func (a *app) verifyFirst(r *install.Request, keyName string) error {
 
 	find := r.Find
 	r.Find = func(ctx context.Context, registry string, wanted *version.Version) (*install.Available, error) {
-		offered, err := find(ctx, registry, wanted)
+		available, err := find(ctx, registry, wanted)
 		if err != nil {
 			return nil, err
 		}
-		return offered, project.VerifyOffer(ctx, offered, key)
+		return available, project.VerifyAvailable(ctx, available, key)
 	}
 	return nil
 }

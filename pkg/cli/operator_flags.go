@@ -112,7 +112,7 @@ func (a *app) complete(r *install.Request) error {
 	}
 
 	r.Config = project.Config
-	r.Find = project.Offer
+	r.Find = project.Available
 	r.Say = a.progress.Say
 	return nil
 }

@@ -46,7 +46,7 @@ func TestTextSpellsOutControlCharacters(t *testing.T) {
 func TestHopsSpellOutControlCharacters(t *testing.T) {
 	channel := unruly().Channels[0]
 
-	expectEqual(t, graph.Hops(channel, channel.Entries[0]), `OLM v0, channel all\n: 0.0.0 -> 1.0.0-1\u202e (the head)
+	expectEqual(t, graph.UpgradePath(channel, channel.Entries[0]), `OLM v0, channel all\n: 0.0.0 -> 1.0.0-1\u202e (the head)
 OLM v1, channel all\n: 0.0.0 -> 1.0.0-1\u202e (the head)
 `)
 }

@@ -49,7 +49,7 @@ func TestHopsShowWhoIsStranded(t *testing.T) {
 		{Name: "c", Version: semver.MustParse("1.4.2"), Skips: []string{"b"}},
 	}}
 	want := "OLM v0, channel c: 1.4.0 (stranded before the head)\nOLM v1, channel c: 1.4.0 -> 1.4.1 -> 1.4.2 (the head)\n"
-	if got := graph.Hops(c, c.Entries[0]); got != want {
+	if got := graph.UpgradePath(c, c.Entries[0]); got != want {
 		t.Errorf("got:\n%s", got)
 	}
 }

@@ -56,8 +56,8 @@ func (v view) labels(names ...string) []string {
 	return labels
 }
 
-// Hops says where a cluster on from goes in the channel, under each OLM.
-func Hops(c Channel, from Entry) string {
+// UpgradePath says where a cluster on from goes in the channel, under each OLM.
+func UpgradePath(c Channel, from Entry) string {
 	var out strings.Builder
 	heads := c.Heads()
 

@@ -1,4 +1,4 @@
-// Package graph lays versions out in channels, and predicts the hops that OLM takes through them.
+// Package graph lays versions out in channels, and predicts the upgrades that OLM takes through them.
 package graph
 
 import (

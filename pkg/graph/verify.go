@@ -8,7 +8,7 @@ import (
 )
 
 // Verify checks that under both OLMs every entry reaches its channel's head, never downward and never past a minor.
-// Checking each entry's first hop is enough, because that hop lands on another entry that is checked.
+// Checking each entry's first upgrade is enough, because that one lands on another entry that is checked.
 func (p Package) Verify() error {
 	var errs []error
 	for _, c := range p.Channels {
@@ -34,7 +34,7 @@ func (c Channel) faults() []error {
 	for _, olm := range []OLM{V0, V1} {
 		walker := c.Walker(olm)
 		for _, from := range c.Entries {
-			if fault := hopFault(walker, from, heads[0], stableLines); fault != "" {
+			if fault := edgeFault(walker, from, heads[0], stableLines); fault != "" {
 				errs = append(errs, fmt.Errorf("under %s, in channel %s, %s %s", olm, c.Name, from.Label(), fault))
 			}
 		}
@@ -42,8 +42,8 @@ func (c Channel) faults() []error {
 	return errs
 }
 
-// hopFault says what is wrong with the first hop from an entry, or nothing.
-func hopFault(w *Walker, from, head Entry, stableLines []version.Line) string {
+// edgeFault says what is wrong with the first upgrade from an entry, or nothing.
+func edgeFault(w *Walker, from, head Entry, stableLines []version.Line) string {
 	to, moves := w.Next(from)
 	if !moves {
 		return stayFault(w, from, head)
@@ -60,7 +60,7 @@ func hopFault(w *Walker, from, head Entry, stableLines []version.Line) string {
 	return ""
 }
 
-// stayFault is hopFault for an entry that a cluster never leaves, which only the head may be.
+// stayFault is edgeFault for an entry that a cluster never leaves, which only the head may be.
 func stayFault(w *Walker, at, head Entry) string {
 	// OLM v1 moves to a deprecated bundle only from another.
 	ifDeprecated := at

@@ -6,7 +6,7 @@ import (
 	"github.com/blang/semver/v4"
 )
 
-// OLM names a generation of the Operator Lifecycle Manager. The two choose hops differently.
+// OLM names a generation of the Operator Lifecycle Manager. The two choose upgrades differently.
 type OLM string
 
 // The generations of OLM.
@@ -89,17 +89,17 @@ func (w *Walker) choose(from Entry) int {
 	return i
 }
 
-// Walk returns every hop from from until the cluster stays, or would come back to where it has been.
+// Walk returns every upgrade from from until the cluster stays, or would come back to where it has been.
 func (w *Walker) Walk(from Entry) []Entry {
-	var hops []Entry
+	var path []Entry
 	seen := map[string]bool{from.Name: true}
 	for {
 		next, ok := w.Next(from)
 		if !ok || seen[next.Name] {
-			return hops
+			return path
 		}
 		seen[next.Name] = true
-		hops = append(hops, next)
+		path = append(path, next)
 		from = next
 	}
 }

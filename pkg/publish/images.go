@@ -30,6 +30,18 @@ func (r Reader) ImagesOf(v version.Version, entry catalog.Entry) (operator, bund
 	return operator, bundle
 }
 
+// KnownImages is ImagesOf for a build that may have been withdrawn.
+func (r Reader) KnownImages(s catalog.State, v version.Version) (operator, bundle catalog.Image) {
+	if entry, found := s.Entries[v]; found {
+		return r.ImagesOf(v, entry)
+	}
+
+	gone := s.Record.Withdrawn[v]
+	operator = catalog.Image{Reference: imageref.Pin(r.Repos.Operator, gone.Operator), Identities: []string{r.Repos.OperatorTag(v)}}
+	bundle = catalog.Image{Reference: imageref.Pin(r.Repos.Bundle, gone.Bundle), Identities: []string{r.Repos.BundleTag(v)}}
+	return operator, bundle
+}
+
 // Builds returns the images of every entry, each operator before its bundle.
 func (r Reader) Builds(entries catalog.Entries) []catalog.Image {
 	var all []catalog.Image

@@ -13,9 +13,9 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/stage"
 )
 
-// CheckRights names every repository that cannot be written, before anything is uploaded to any.
+// CheckPermissions names every repository that cannot be written, before anything is uploaded to any.
 // On quay.io, asking creates the repositories.
-func CheckRights(ctx context.Context, client *registry.Client, names registry.Repositories) error {
+func CheckPermissions(ctx context.Context, client *registry.Client, names registry.Repositories) error {
 	repositories := names.All()
 	denials, err := stage.Map(ctx, len(repositories), repositories, func(ctx context.Context, repository string) (denial, _ error) {
 		return client.CheckPush(ctx, repository), nil

@@ -60,15 +60,15 @@ func newClient(keychain authn.Keychain, guarded *guard) *Client {
 
 // uploadLost reports whether a repeated request found its upload spoilt by the first try, so that it must start again.
 func uploadLost(err error) bool {
-	refusal, ok := errors.AsType[*transport.Error](err)
+	answer, ok := errors.AsType[*transport.Error](err)
 	if !ok {
 		return false
 	}
-	if refusal.StatusCode == http.StatusRequestedRangeNotSatisfiable {
+	if answer.StatusCode == http.StatusRequestedRangeNotSatisfiable {
 		return true
 	}
 	spoilt := []transport.ErrorCode{transport.BlobUploadUnknownErrorCode, transport.BlobUploadInvalidErrorCode, transport.DigestInvalidErrorCode}
-	return slices.ContainsFunc(refusal.Errors, func(d transport.Diagnostic) bool { return slices.Contains(spoilt, d.Code) })
+	return slices.ContainsFunc(answer.Errors, func(d transport.Diagnostic) bool { return slices.Contains(spoilt, d.Code) })
 }
 
 // Anonymous returns a Client that sends no credentials.

@@ -42,29 +42,29 @@ func (c *Client) explain(err error) error {
 		err = fmt.Errorf("what is there is not in a registry's format, so %w (%w)", oci.ErrForeign, err)
 	}
 
-	refusal, answered := errors.AsType[*transport.Error](err)
+	answer, answered := errors.AsType[*transport.Error](err)
 	if !answered {
 		return explained{c.transport.redact(err.Error()), err}
 	}
 
 	// The body is left out unless it is the registry's own JSON: proxies answer with whole web pages.
-	text := strings.TrimSpace(fmt.Sprint("the registry answered ", refusal.StatusCode, " ", http.StatusText(refusal.StatusCode)))
-	for _, d := range refusal.Errors {
+	text := strings.TrimSpace(fmt.Sprint("the registry answered ", answer.StatusCode, " ", http.StatusText(answer.StatusCode)))
+	for _, d := range answer.Errors {
 		text += fmt.Sprintf(" (%s: %.200q)", d.Code, c.transport.redact(d.Message))
 	}
 	_, partly := errors.AsType[incomplete](err)
-	return explained{c.transport.redact(text), kindOf(refusal, partly)}
+	return explained{c.transport.redact(text), kindOf(answer, partly)}
 }
 
 // kindOf returns the failure on which a caller may branch, or nil.
-func kindOf(refusal *transport.Error, partly bool) error {
+func kindOf(answer *transport.Error, partly bool) error {
 	isImmutable := func(d transport.Diagnostic) bool { return d.Code == "TAG_IMMUTABLE" }
-	switch status := refusal.StatusCode; {
-	case status == http.StatusNotFound && !partly && asksForManifestOrTags(refusal.Request):
+	switch status := answer.StatusCode; {
+	case status == http.StatusNotFound && !partly && asksForManifestOrTags(answer.Request):
 		return ErrNotFound
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return ErrDenied
-	case slices.ContainsFunc(refusal.Errors, isImmutable):
+	case slices.ContainsFunc(answer.Errors, isImmutable):
 		return ErrTaken
 	}
 	return nil

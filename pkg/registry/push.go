@@ -47,8 +47,8 @@ func (s *session) push(ctx context.Context, ref name.Reference, artifact oci.Art
 // has takes a denial for a no, since that is quay.io's answer for a repository which the push is about to create.
 func (s *session) has(ctx context.Context, ref name.Reference, digest v1.Hash) (bool, error) {
 	described, err := s.puller.Head(ctx, ref)
-	if refusal, answered := errors.AsType[*transport.Error](err); answered {
-		if kind := kindOf(refusal, false); errors.Is(kind, ErrNotFound) || errors.Is(kind, ErrDenied) {
+	if answer, answered := errors.AsType[*transport.Error](err); answered {
+		if kind := kindOf(answer, false); errors.Is(kind, ErrNotFound) || errors.Is(kind, ErrDenied) {
 			return false, nil
 		}
 	}

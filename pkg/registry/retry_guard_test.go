@@ -32,14 +32,14 @@ func TestGuardIsAskedBeforeEachRepeatedPut(t *testing.T) {
 				answers.ServeHTTP(w, r)
 			}))
 
-			// The refusal is an error that would be retried if it came from the network.
-			refusal := io.ErrUnexpectedEOF
+			// The answer is an error that would be retried if it came from the network.
+			answer := io.ErrUnexpectedEOF
 			checks := 0
 			ctx := registry.Guarded(t.Context(), func(context.Context) error {
 				events <- "check"
 				checks++
 				if checks == c.refuseAt {
-					return refusal
+					return answer
 				}
 				return nil
 			})
@@ -57,8 +57,8 @@ func TestGuardIsAskedBeforeEachRepeatedPut(t *testing.T) {
 			for event := range events {
 				got = append(got, event)
 			}
-			wantRefusal := strings.HasSuffix(c.want, "check")
-			if strings.Join(got, " ") != c.want || errors.Is(err, refusal) != wantRefusal {
+			wantAnswer := strings.HasSuffix(c.want, "check")
+			if strings.Join(got, " ") != c.want || errors.Is(err, answer) != wantAnswer {
 				t.Errorf("got %v, %v", got, err)
 			}
 		})

@@ -154,7 +154,7 @@ func (w *world) deprecations() string {
 	return strings.Join(lines, "\n")
 }
 
-// walk gives the hops that the published catalog offers a cluster, having checked that both OLMs take the same.
+// walk gives the steps that the published catalog offers a cluster, having checked that both OLMs take the same.
 func (w *world) walk(channelName, from string) string {
 	w.t.Helper()
 	channel, err := catalog.Graph(w.catalogAt(latest))[0].Channel(channelName)
@@ -166,11 +166,11 @@ func (w *world) walk(channelName, from string) string {
 
 	var walks []string
 	for _, olm := range []graph.OLM{graph.V0, graph.V1} {
-		var hops []string
-		for _, hop := range channel.Walker(olm).Walk(installed) {
-			hops = append(hops, hop.Label())
+		var steps []string
+		for _, step := range channel.Walker(olm).Walk(installed) {
+			steps = append(steps, step.Label())
 		}
-		walks = append(walks, strings.Join(hops, " "))
+		walks = append(walks, strings.Join(steps, " "))
 	}
 	equal(w.t, "the walk under OLM v1", walks[1], walks[0])
 	return walks[0]

@@ -17,23 +17,23 @@ import (
 )
 
 // bundleOf returns exactly the wanted build, or else the newest version's.
-func (p *Project) bundleOf(ctx context.Context, offered *install.Available, wanted *version.Version) (version.Version, *bundle.Bundle, error) {
-	v, _, err := offered.Choose(wanted, "")
+func (p *Project) bundleOf(ctx context.Context, available *install.Available, wanted *version.Version) (version.Version, *bundle.Bundle, error) {
+	v, _, err := available.Choose(wanted, "")
 	if err != nil {
 		return version.Version{}, nil, err
 	}
-	offered.WarnIfDeprecated(v, p.Progress.Say)
-	found, err := offered.Bundle(ctx, v)
+	available.WarnIfDeprecated(v, p.Progress.Say)
+	found, err := available.Bundle(ctx, v)
 	return v, found, err
 }
 
 // KustomizeSchema returns one version's OpenAPI file for Kustomize.
 func (p *Project) KustomizeSchema(ctx context.Context, host string, wanted *version.Version) ([]byte, error) {
-	offered, err := p.Offer(ctx, host, wanted)
+	available, err := p.Available(ctx, host, wanted)
 	if err != nil {
 		return nil, err
 	}
-	_, found, err := p.bundleOf(ctx, offered, offered.NewestBuild(wanted))
+	_, found, err := p.bundleOf(ctx, available, available.NewestBuild(wanted))
 	if err != nil {
 		return nil, err
 	}
@@ -42,13 +42,13 @@ func (p *Project) KustomizeSchema(ctx context.Context, host string, wanted *vers
 
 // Community returns the files to add to a community repository, and writes them to its checkout if there is one.
 func (p *Project) Community(ctx context.Context, host string, wanted *version.Version, s export.Submission, checkout string) (fileset.Set, error) {
-	offered, err := p.Offer(ctx, host, wanted)
+	available, err := p.Available(ctx, host, wanted)
 	if err != nil {
 		return nil, err
 	}
 	// These repositories take no rebuild, so here a version means its first build.
 	s.Config = p.Config
-	s.Version, s.Bundle, err = p.bundleOf(ctx, offered, wanted)
+	s.Version, s.Bundle, err = p.bundleOf(ctx, available, wanted)
 	if err != nil {
 		return nil, err
 	}

@@ -68,6 +68,18 @@ func TestARebuildTakesLaterVersionsWithAnOlderRuntimeAlong(t *testing.T) {
 	equal(t, "edges to the old 1.2.0, in the end", w.edgesTo("1.2.0"), "")
 }
 
+func TestPuttingBackABuildWithAnOlderRuntimeWarns(t *testing.T) {
+	w := newWorld(t)
+	w.release("<=1.1.1")
+	w.withdraw("1.1.1")
+	w.patchRuntime()
+	equal(t, "published", publishedIn(w.rebuild("1.0.0", "A CVE.")), "1.0.0-1 1.1.0-1")
+
+	done, err := w.tryWithdraw("1.1.1", catalog.WithdrawRequest{Undo: true})
+	fixture.Must(t, err)
+	expectIn(t, done.Warnings, "Clusters now upgrade to 1.1.1, whose runtime is older")
+}
+
 func TestARebuildWaitsForALaterVersionThatCannotBeRebuilt(t *testing.T) {
 	w := newWorld(t)
 	w.release("<=1.1.0")

@@ -99,7 +99,7 @@ func TestWhatIsPublishedStays(t *testing.T) {
 	}
 }
 
-// Another Go compiles another runtime, which to the pipeline is a base with other bytes.
+// Another Go compiles another runtime, which to a release is a base with other bytes.
 func TestAnotherRuntimeChangesOnlyNewVersions(t *testing.T) {
 	w := newWorld(t)
 	w.release("1.0.0")

@@ -28,7 +28,7 @@ func TestFutureHopsPassOLMv1sPreflight(t *testing.T) {
 	w := newWorld(t)
 	w.options.Repo = dropping(t)
 	if said := complaints(w.release("<1.5")); strings.Contains(said, "crd-upgrade") {
-		t.Errorf("a hop is refused:\n%s", said)
+		t.Errorf("a step is refused:\n%s", said)
 	}
 
 	// The first goes by the published 1.4, and the second back through charts that it does not vendor.

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
@@ -32,117 +31,140 @@ type Mirroring struct {
 	Files []string `json:"files"`
 }
 
-// Mirror copies a catalog and all that it leads to. For a registry, it writes what a cluster needs to the folder filesDir.
-func (p *Project) Mirror(ctx context.Context, request mirror.Request, filesDir string) (*Mirroring, error) {
-	report := &Mirroring{Outcome: NewOutcome(request.DryRun), Versions: []version.Version{}, Hops: []version.Version{}, Copied: []string{}, Files: []string{}}
-	job := mirror.Job{Request: request, Upstream: p.Registry, Config: p.Config, ToolVersion: p.ToolVersion, Progress: p.Progress}
-
-	var err error
-	job.From.Reader, job.From.Catalog, err = p.existing(ctx, request.Source)
-	if err != nil {
-		return report, err
-	}
-
-	_, err = inTempDir(func(dir string) (*Mirroring, error) {
-		job.Layers = oci.Packer{Dir: dir}
-		if request.Destination.Folder != "" {
-			return report, p.mirrorToFolder(ctx, job, report)
-		}
-		return report, p.mirrorToRegistry(ctx, job, filesDir, report)
-	})
-	return report, err
+// mirrored is what a run has copied, and the files that it has written for a cluster.
+type mirrored struct {
+	mirror.Result
+	files []string
 }
 
-func (p *Project) mirrorToFolder(ctx context.Context, job mirror.Job, report *Mirroring) error {
+// Mirror copies a catalog and all that it leads to. For a registry, it writes what a cluster needs to the folder filesDir.
+func (p *Project) Mirror(ctx context.Context, request mirror.Request, filesDir string) (*Mirroring, error) {
+	done, err := inTempDir(func(dir string) (mirrored, error) {
+		reader, found, err := p.existing(ctx, request.Source)
+		if err != nil {
+			return mirrored{}, err
+		}
+
+		job := mirror.Job{
+			Request:     request,
+			From:        mirror.Side{Reader: reader, Catalog: found},
+			Upstream:    p.Registry,
+			Config:      p.Config,
+			ToolVersion: p.ToolVersion,
+			Layers:      oci.Packer{Dir: dir},
+			Progress:    p.Progress,
+		}
+		if request.Destination.Folder != "" {
+			return p.mirrorToFolder(ctx, job)
+		}
+		return p.mirrorToRegistry(ctx, job, filesDir)
+	})
+
+	if errors.Is(err, publish.ErrRaced) {
+		err = fmt.Errorf("%w: run again", err)
+	}
+	return p.describeMirroring(request, done), err
+}
+
+func (p *Project) mirrorToFolder(ctx context.Context, job mirror.Job) (mirrored, error) {
+	var done mirrored
 	run := func(layout *registry.Layout) (err error) {
 		job.To.Reader = p.readerIn(registry.LayoutHost, layout)
 		job.To.Catalog, err = job.To.Reader.Catalog(ctx)
 		if err != nil {
 			return err
 		}
-		_, err = report.run(ctx, job)
+		done.Result, err = job.Run(ctx)
 		return err
 	}
 
-	if !job.DryRun {
-		return registry.EditLayout(job.Destination.Folder, run)
+	open := registry.EditLayout
+	if job.DryRun {
+		open = viewLayout
 	}
-	layout, err := registry.OpenLayout(job.Destination.Folder)
+	if err := open(job.Destination.Folder, run); err != nil {
+		return mirrored{}, err
+	}
+	return done, nil
+}
+
+func viewLayout(dir string, view func(*registry.Layout) error) error {
+	layout, err := registry.OpenLayout(dir)
 	if err != nil {
 		return err
 	}
-	return run(layout)
+	return view(layout)
 }
 
-func (p *Project) mirrorToRegistry(ctx context.Context, job mirror.Job, filesDir string, report *Mirroring) error {
+func (p *Project) mirrorToRegistry(ctx context.Context, job mirror.Job, filesDir string) (mirrored, error) {
 	names := registry.RepositoriesIn(job.Destination.Namespace, p.Config)
-	mayPush := sync.OnceValue(func() error { return publish.CheckRights(ctx, p.Registry, names) })
-	before, err := p.read(ctx, names, job.DryRun, mayPush)
+	before, err := p.read(ctx, names, job.DryRun, func() error { return publish.CheckPermissions(ctx, p.Registry, names) })
 	if err != nil {
-		return err
+		return mirrored{}, err
 	}
+
 	job.To = mirror.Side{Reader: before.Reader, Catalog: before.Catalog}
+	copied, err := job.Run(ctx)
+	if err != nil {
+		return mirrored{}, err
+	}
 
-	result, err := report.run(ctx, job)
+	files, err := job.ClusterFiles(copied)
 	if err != nil {
-		return err
+		return mirrored{Result: copied}, err
 	}
-	files, err := job.ClusterFiles(result)
-	if err != nil {
-		return err
-	}
-	return report.write(filesDir, files)
+	written, err := writeClusterFiles(filesDir, files, job.DryRun)
+	return mirrored{Result: copied, files: written}, err
 }
 
-func (m *Mirroring) run(ctx context.Context, job mirror.Job) (mirror.Result, error) {
-	result, err := job.Run(ctx)
-	if errors.Is(err, publish.ErrRaced) {
-		err = fmt.Errorf("%w: run again", err)
-	}
-	if err != nil {
-		return result, err
-	}
-
-	m.Versions = result.Entries.Versions()
-	m.Hops = append(m.Hops, result.Hops...)
-	m.Copied = append(m.Copied, result.Copied...)
-	m.Kept = result.Kept
-	m.Warnings = append(m.Warnings, result.Warnings...)
-	m.Catalog = &CatalogImage{
-		Image:     job.Destination.Shown(job.To.Repos.Latest()),
-		Permanent: job.Destination.Shown(result.Catalog.Tag),
-		Digest:    imageref.Digest(result.Catalog.Reference),
-		Head:      result.Catalog.Version,
-		Updated:   result.Updated,
-	}
-	if result.VerifiedBy != nil {
-		m.Catalog.SignedBy = result.VerifiedBy.Fingerprint()
-	}
-	if !job.Operands && !job.Rewrite {
-		m.note("The images that the chart runs were not copied. A cluster with no way out needs --operands.")
-	}
-	return result, nil
-}
-
-// write also removes the files that an earlier run needed, and this one does not.
-func (m *Mirroring) write(dir string, files fileset.Set) error {
+// writeClusterFiles also removes the files that an earlier run needed, and this one does not.
+func writeClusterFiles(dir string, files fileset.Set, dryRun bool) (written []string, err error) {
 	for _, name := range files.Names() {
 		file, needed := filepath.Join(dir, filepath.FromSlash(name)), len(files[name]) > 0
 		if needed {
-			m.Files = append(m.Files, file)
+			written = append(written, file)
 		}
 
-		var err error
 		switch {
-		case m.DryRun:
+		case dryRun:
 		case needed:
 			err = fileset.WriteFile(file, files[name])
 		default:
 			err = os.Remove(file)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+			return written, err
 		}
 	}
-	return nil
+	return written, nil
+}
+
+func (p *Project) describeMirroring(request mirror.Request, done mirrored) *Mirroring {
+	report := &Mirroring{
+		Outcome:  Outcome{DryRun: request.DryRun, Warnings: list(done.Warnings), Notes: []string{}},
+		Versions: list(done.Entries.Versions()),
+		Hops:     list(done.Hops),
+		Copied:   list(done.Copied),
+		Kept:     done.Kept,
+		Files:    list(done.files),
+	}
+	if len(done.Entries) == 0 {
+		return report
+	}
+
+	to := request.Destination
+	report.Catalog = &CatalogImage{
+		Image:     to.Shown(registry.RepositoriesIn(to.Namespace, p.Config).Latest()),
+		Permanent: to.Shown(done.Catalog.Tag),
+		Digest:    imageref.Digest(done.Catalog.Reference),
+		Head:      done.Catalog.Version,
+		Updated:   done.Updated,
+	}
+	if done.VerifiedBy != nil {
+		report.Catalog.SignedBy = done.VerifiedBy.Fingerprint()
+	}
+	if !request.Operands && !request.Rewrite {
+		report.note("The images that the chart runs were not copied. A cluster with no way out needs --operands.")
+	}
+	return report
 }

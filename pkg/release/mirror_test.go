@@ -71,15 +71,15 @@ func TestMirrorThroughAFolderIsByteForByte(t *testing.T) {
 	expectIn(t, fixture.ReadFile(t, far.dir+"/cluster/containers/registries.conf"),
 		fmt.Sprintf("location = %q\n\n[[registry.mirror]]\nlocation = %q", w.options.Registry+"/sample", far.options.Registry+"/sample"))
 
-	offered, err := far.project().Offer(t.Context(), far.options.Registry, nil)
+	available, err := far.project().Available(t.Context(), far.options.Registry, nil)
 	fixture.Must(t, err)
-	head, _, err := offered.Choose(nil, "")
+	head, _, err := available.Choose(nil, "")
 	fixture.Must(t, err)
-	found, err := offered.Bundle(t.Context(), head)
+	found, err := available.Bundle(t.Context(), head)
 	fixture.Must(t, err)
 	expectIn(t, found.CSV.Annotations["containerImage"], far.options.Registry+"/sample@")
-	fixture.Must(t, far.project().VerifyOffer(t.Context(), offered, verified.Key))
-	expectError(t, far.project().VerifyOffer(t.Context(), offered, keyOf(t, "other").PublicKey), "nothing was installed", "unsigned")
+	fixture.Must(t, far.project().VerifyAvailable(t.Context(), available, verified.Key))
+	expectError(t, far.project().VerifyAvailable(t.Context(), available, keyOf(t, "other").PublicKey), "nothing was installed", "unsigned")
 }
 
 func TestADamagedFolderIsNamedAndRepaired(t *testing.T) {
@@ -120,7 +120,7 @@ func TestATrimmedMirrorKeepsAValidGraph(t *testing.T) {
 	equal(t, "stable", far.channels()["stable"], "1.0.0")
 
 	request.Versions = rangeOf(t, "1.2.0")
-	equal(t, "hops", fmt.Sprint(far.mirror(w.place(), far.place(), request).Hops), "[1.1.1]")
+	equal(t, "steps", fmt.Sprint(far.mirror(w.place(), far.place(), request).Hops), "[1.1.1]")
 	equal(t, "from the build that was there", far.walk("stable", "1.0.0"), "1.1.1 1.2.0")
 	equal(t, "an operator outside the range", far.tags()["sample:v1.1.0"], "")
 	far.verifies()
@@ -138,7 +138,7 @@ func TestATrimmedMirrorDoesNotEndInADeprecatedBuild(t *testing.T) {
 	w.release("")
 	far := w.beyond()
 	done := far.mirror(w.place(), far.place(), mirror.Request{Versions: rangeOf(t, "<=1.1.0")})
-	equal(t, "hops", fmt.Sprint(done.Hops), "[1.1.1]")
+	equal(t, "steps", fmt.Sprint(done.Hops), "[1.1.1]")
 	equal(t, "deprecations", far.deprecations(), ".v1.1.0 Slow.")
 }
 

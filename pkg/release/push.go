@@ -50,8 +50,8 @@ func (p *Project) toRegistry(ctx context.Context, wanted request) (result, error
 
 func (p *Project) publishOnce(ctx context.Context, wanted request, scratch string, raced bool) (result, error) {
 	to := destination{names: registry.RepositoriesIn(wanted.target.Registry, p.Config), scratch: scratch}
-	// An idle run never asks for the right to push, so it works with a login that can only read.
-	to.mayPush = sync.OnceValue(func() error { return publish.CheckRights(ctx, p.Registry, to.names) })
+	// An idle run never asks for permission to push, so it works with a login that can only read.
+	to.mayPush = sync.OnceValue(func() error { return publish.CheckPermissions(ctx, p.Registry, to.names) })
 
 	var err error
 	to.before, err = p.read(ctx, to.names, wanted.target.DryRun, to.mayPush)

@@ -51,14 +51,15 @@ func (p *Project) rebuild(ctx context.Context, charts project.Charts, reason str
 	return r, err
 }
 
-// oldRuntimesAfter returns the published builds after first whose runtime is older than the one that a build gets today.
+// oldRuntimesAfter returns the builds after first whose runtime is older than the one that a build gets today.
+// Withdrawn ones count, since they can be put back.
 func (p *Project) oldRuntimesAfter(ctx context.Context, first version.Version, reader publish.Reader, before publish.Catalog) ([]version.Version, error) {
-	later := slices.DeleteFunc(before.Entries.Versions(), func(v version.Version) bool { return v.Compare(first) < 0 })
+	later := slices.DeleteFunc(before.Known(), func(v version.Version) bool { return v.Compare(first) < 0 })
 	today := p.todaysRuntime(ctx)
 
 	var old []version.Version
 	for _, v := range later {
-		image, _ := reader.ImagesOf(v, before.Entries[v])
+		image, _ := reader.KnownImages(before.State, v)
 		isOld, err := today.isNewerThan(ctx, reader.Client, image.Reference, before.Record.Builds[v])
 		if err != nil {
 			return nil, fmt.Errorf("comparing the runtime of %s with today's: %w", v, err)

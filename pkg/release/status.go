@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
-	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/publish"
 	"github.com/agones-operator/agones-olm/pkg/registry"
@@ -135,7 +134,7 @@ type inspector struct {
 
 // build returns what it got to when it fails.
 func (i *inspector) build(ctx context.Context, v version.Version) (BuildStatus, error) {
-	operator, bundle := i.images(v)
+	operator, bundle := i.reader.KnownImages(i.catalog.State, v)
 	status := BuildStatus{
 		Version:       v,
 		OperatorImage: operator.Reference,
@@ -162,17 +161,6 @@ func (i *inspector) build(ctx context.Context, v version.Version) (BuildStatus, 
 	}
 	status.Signed, err = i.signed(ctx, operator, bundle)
 	return status, err
-}
-
-func (i *inspector) images(v version.Version) (operator, bundle catalog.Image) {
-	if entry, found := i.catalog.Entries[v]; found {
-		return i.reader.ImagesOf(v, entry)
-	}
-
-	names, gone := i.reader.Repos, i.catalog.Record.Withdrawn[v]
-	operator = catalog.Image{Reference: imageref.Pin(names.Operator, gone.Operator), Identities: []string{names.OperatorTag(v)}}
-	bundle = catalog.Image{Reference: imageref.Pin(names.Bundle, gone.Bundle), Identities: []string{names.BundleTag(v)}}
-	return operator, bundle
 }
 
 func (i *inspector) signed(ctx context.Context, images ...catalog.Image) (Signed, error) {

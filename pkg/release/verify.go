@@ -68,14 +68,14 @@ func (v *Verification) check(ctx context.Context, verifier *publish.Verifier, im
 	return err
 }
 
-// VerifyOffer checks the very catalog that an offer was read from, and the signatures of all that it leads to.
-func (p *Project) VerifyOffer(ctx context.Context, offered *install.Available, key *sign.PublicKey) error {
-	if !offered.IsPublished() {
+// VerifyAvailable checks the very catalog that the available versions were read from, and the signatures of all that it leads to.
+func (p *Project) VerifyAvailable(ctx context.Context, available *install.Available, key *sign.PublicKey) error {
+	if !available.IsPublished() {
 		return errors.New("--key verifies what a registry has published, and the project's own bundles are not signed: give --registry")
 	}
-	place := registry.Place{Namespace: offered.Origin}
+	place := registry.Place{Namespace: available.Origin}
 	reader := p.readerIn(place.Namespace, p.Registry)
-	found, err := reader.CatalogAt(ctx, offered.CatalogDigest)
+	found, err := reader.CatalogAt(ctx, available.CatalogDigest)
 	if err != nil {
 		return err
 	}

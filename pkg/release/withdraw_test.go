@@ -145,8 +145,8 @@ func TestNoSequenceOfWithdrawalsStrandsACluster(t *testing.T) {
 		live := strings.Fields(w.channels()["stable"])
 		head := live[len(live)-1]
 		for _, from := range builds[:slices.Index(builds, head)] {
-			if hops := w.walk("stable", from); !strings.HasSuffix(hops, head) {
-				t.Fatalf("with %q in the catalog, a cluster on %s goes by %q", live, from, hops)
+			if steps := w.walk("stable", from); !strings.HasSuffix(steps, head) {
+				t.Fatalf("with %q in the catalog, a cluster on %s goes by %q", live, from, steps)
 			}
 		}
 	}

@@ -17,11 +17,11 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// Offer returns the versions to install or export from: those of the named registry, or else the project's.
+// Available returns the versions to install or export from: those of the named registry, or else the project's.
 // Only if the project lacks the wanted version does it turn to the config's registry, and it says so.
-func (p *Project) Offer(ctx context.Context, host string, wanted *version.Version) (*install.Available, error) {
+func (p *Project) Available(ctx context.Context, host string, wanted *version.Version) (*install.Available, error) {
 	if host != "" {
-		return p.publishedOffer(ctx, host)
+		return p.availableInRegistry(ctx, host)
 	}
 	versions, err := p.Versions()
 	if err != nil {
@@ -35,16 +35,16 @@ func (p *Project) Offer(ctx context.Context, host string, wanted *version.Versio
 	case len(versions) == 0:
 		lacking = "chart of " + p.Config.Chart.Name
 	default:
-		return p.ownOffer(versions), nil
+		return p.availableInProject(versions), nil
 	}
 	if p.Config.Registry == install.ForeignRegistry {
 		return nil, fmt.Errorf("the project has no %s: give --registry, where you have published", lacking)
 	}
 	p.Progress.Say(fmt.Sprintf("The project has no %s and no --registry is given, so reading %s", lacking, p.Config.Registry))
-	return p.publishedOffer(ctx, p.Config.Registry)
+	return p.availableInRegistry(ctx, p.Config.Registry)
 }
 
-func (p *Project) ownOffer(versions []version.Version) *install.Available {
+func (p *Project) availableInProject(versions []version.Version) *install.Available {
 	return &install.Available{
 		Origin:       "the project",
 		CatalogImage: registry.RepositoriesIn(p.Config.Registry, p.Config).Latest(),
@@ -60,7 +60,7 @@ func (p *Project) ownOffer(versions []version.Version) *install.Available {
 	}
 }
 
-func (p *Project) publishedOffer(ctx context.Context, host string) (*install.Available, error) {
+func (p *Project) availableInRegistry(ctx context.Context, host string) (*install.Available, error) {
 	reader := p.readerIn(host, p.Registry)
 
 	served, err := reader.Served(ctx)
@@ -89,13 +89,13 @@ func (p *Project) publishedOffer(ctx context.Context, host string) (*install.Ava
 		Deprecated:    listing.Deprecated(served.Entries.Versions()),
 		Withdrawn:     withdrawn,
 		Bundle: func(ctx context.Context, v version.Version) (*bundle.Bundle, error) {
-			return offeredBundle(ctx, reader, served.Entries[v])
+			return nearestBundle(ctx, reader, served.Entries[v])
 		},
 	}, nil
 }
 
-// offeredBundle takes a mirror's own copies, so that the source is not needed. A catalog that was copied alone has none.
-func offeredBundle(ctx context.Context, reader publish.Reader, entry catalog.Entry) (*bundle.Bundle, error) {
+// nearestBundle takes a mirror's own copies, so that the source is not needed. A catalog that was copied alone has none.
+func nearestBundle(ctx context.Context, reader publish.Reader, entry catalog.Entry) (*bundle.Bundle, error) {
 	pulled, err := reader.Bundle(ctx, entry)
 	operator := entry.RelatedImage(reader.Package)
 	nearest := imageref.Pin(reader.Repos.Operator, imageref.Digest(operator))
