@@ -70,7 +70,7 @@ What you leave out stays as the earlier install had it.`,
 // addMethodFlags adds the flags that say which version to install, and how.
 func addMethodFlags(cmd *cobra.Command, r *install.Request) {
 	flags := cmd.Flags()
-	addChoiceFlag(cmd, &r.Method, "via", "`ROUTE`: olm, olmv1 or manifests (default: the first of them that the cluster has)",
+	addChoiceFlag(cmd, &r.Method, "via", "`METHOD`: olm, olmv1 or manifests (default: the first of them that the cluster has)",
 		install.OLM, install.OLMv1, install.Manifests)
 	addVersionFlag(cmd, &r.Version, "`VERSION` to install or upgrade to (default: the installed one, or else the channel's newest)")
 	flags.StringVar(&r.Channel, "channel", "", "`CHANNEL` to follow, such as stable-v1.60 (default stable)")

@@ -24,7 +24,7 @@ func uninstallCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Remove Agones and the operator, and keep the game servers",
-		Long: `Remove Agones's services, and then the operator, whichever route installed it.
+		Long: `Remove Agones's services, and then the operator, however it was installed.
 The CRDs, Fleets and GameServers stay, unless --delete-game-servers is given and confirmed. The namespace always stays.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

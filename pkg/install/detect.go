@@ -10,16 +10,16 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// detected say where a cluster stands in relation to a plan.
+// detected says where a cluster stands in relation to a plan.
 type detected struct {
 	installation
 	// Resource is the operator's resource as it was found, or nil.
 	Resource *kube.Resource
 	// Hops lead to the plan's target. There are none in a first install, or in one that stays at its version.
 	Hops []version.Version
-	// spec is what the resource will hold: the plan's spec, and the values that others have set.
+	// Spec is what the resource will hold: the plan's spec, and the values that others have set.
 	Spec config.Values
-	// LeavesManifests says that OLM is to take the place of plain manifests. installation then has no installed version.
+	// LeavesManifests says that OLM is to take the place of plain manifests. Installed is then nil.
 	LeavesManifests bool
 }
 

@@ -45,7 +45,7 @@ func findInstallation(ctx context.Context, cluster kube.Reader, cfg *config.Conf
 	if err != nil {
 		return installation{}, fmt.Errorf("looking for the operator: %w", err)
 	}
-	// Someone who installs plain manifests may have no right to OLM's kinds.
+	// Someone who installs plain manifests may have no permission to read OLM's kinds.
 	subscribed, err := subscriptionTraces(ctx, cluster, cfg.Package)
 	if kube.IgnoreForbidden(err) != nil {
 		return installation{}, err

@@ -12,10 +12,10 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// component is a group of objects that come and go together. Each object's label names its part.
+// component is a group of objects that come and go together. Each object's label names its component.
 type component string
 
-// The parts of an install.
+// The components of an install.
 const (
 	operatorComponent   component = "operator"
 	monitoringComponent component = "monitoring"
@@ -27,14 +27,14 @@ func ownLabels(cfg *config.Config) labels.Set {
 	return labels.Merge(operator.Labels(cfg), labels.Set{"app.kubernetes.io/managed-by": kube.Manager})
 }
 
-// Labels selects the objects of one part.
-func (p plan) Labels(part component) labels.Set {
-	return labels.Merge(ownLabels(p.Config), labels.Set{"app.kubernetes.io/component": string(part)})
+// Labels selects the objects of one component.
+func (p plan) Labels(c component) labels.Set {
+	return labels.Merge(ownLabels(p.Config), labels.Set{"app.kubernetes.io/component": string(c)})
 }
 
-// Meta starts an object of one part.
-func (p plan) Meta(part component, namespace, name string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Name: name, Namespace: namespace, Labels: p.Labels(part)}
+// Meta starts an object of one component.
+func (p plan) Meta(c component, namespace, name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Name: name, Namespace: namespace, Labels: p.Labels(c)}
 }
 
 const recordAnnotation = kube.Manager + "/install"
@@ -45,7 +45,7 @@ type record struct {
 	Settings
 }
 
-// record returns the note of this install.
+// Record returns the note of this install.
 func (p plan) Record() record {
 	return record{Version: p.Target, Settings: p.Settings}
 }

@@ -43,7 +43,7 @@ func (m manifests) Move(ctx context.Context, v version.Version) error {
 	if err := m.cluster.Writer.Apply(ctx, objects[last]); err != nil {
 		return err
 	}
-	m.say(fmt.Sprintf("Applied the CRDs, rights and Deployment of %s", v))
+	m.say(fmt.Sprintf("Applied the CRDs, permissions and Deployment of %s", v))
 
 	return m.AwaitRunning(ctx, v)
 }

@@ -25,7 +25,7 @@ type installer interface {
 	Finish(context.Context) error
 }
 
-// newInstaller returns the plan's method, if the cluster can take it. It changes nothing yet.
+// newInstaller returns the installer of the plan's method, if the cluster can take it. It changes nothing yet.
 func newInstaller(ctx context.Context, cluster kube.Cluster, p plan, found detected, say func(string)) (installer, error) {
 	switch p.Method {
 	case OLM:

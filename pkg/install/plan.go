@@ -117,7 +117,7 @@ func (p plan) Resource() kube.Object {
 	return kube.NewObject(kube.OwnAPI(p.Config), resource)
 }
 
-// Operator names the operator's Deployment, which is the same on every method.
+// Operator names the operator's Deployment, which is the same under every method.
 func (p plan) Operator() kube.Ref {
 	return kube.Deployments.Named(p.Namespace, p.Config.Package)
 }

@@ -44,7 +44,7 @@ type Request struct {
 	Name   string
 	Values Values
 
-	// Find returns what a registry offers. Given no registry, it prefers the project if that has the version.
+	// Find returns the versions that a registry has. Given no registry, it prefers the project if that has the version.
 	Find func(ctx context.Context, registry string, wanted *version.Version) (*Available, error)
 	// Say reports a phase or a warning.
 	Say func(text string)

@@ -17,7 +17,7 @@ func findInTree(root string) ([]Target, error) {
 		return []Target{bundleAt(root)}, nil
 	}
 
-	found, err := new(treeWalk).survey(root)
+	found, err := new(treeWalk).search(root)
 	if err != nil || len(found.targets) > 0 {
 		return found.targets, err
 	}
@@ -54,7 +54,7 @@ type contents struct {
 	hasBlobs, hasPackages bool
 }
 
-func (w *treeWalk) survey(dir string) (contents, error) {
+func (w *treeWalk) search(dir string) (contents, error) {
 	switch {
 	case isLayout(dir):
 		targets, err := findInLayout(dir, "")
@@ -74,7 +74,7 @@ func (w *treeWalk) survey(dir string) (contents, error) {
 		return contents{}, fmt.Errorf("%s: the tree has more than the limit of %d files and folders", dir, maxTreeEntries)
 	}
 
-	found, err := w.surveyEntries(dir, entries)
+	found, err := w.searchEntries(dir, entries)
 	if err != nil {
 		return contents{}, err
 	}
@@ -84,7 +84,7 @@ func (w *treeWalk) survey(dir string) (contents, error) {
 	return found, nil
 }
 
-func (w *treeWalk) surveyEntries(dir string, entries []fs.DirEntry) (contents, error) {
+func (w *treeWalk) searchEntries(dir string, entries []fs.DirEntry) (contents, error) {
 	var found contents
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), ".") {
@@ -96,7 +96,7 @@ func (w *treeWalk) surveyEntries(dir string, entries []fs.DirEntry) (contents, e
 
 		switch {
 		case entry.IsDir() || linksToBundle:
-			inner, err := w.survey(path)
+			inner, err := w.search(path)
 			if err != nil {
 				return contents{}, err
 			}

@@ -36,7 +36,7 @@ var apiModules = []struct {
 	}},
 }
 
-func TestMain(m *testing.M) { harness.Main(m, downloadAPIModules) }
+func TestMain(m *testing.M) { harness.Main(m, downloadAPIModules, harness.StockRuntimeRelease.Build) }
 
 // downloadAPIModules leaves their CRDs in the scratch folder.
 func downloadAPIModules(scratch string) error {
