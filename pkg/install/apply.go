@@ -37,7 +37,7 @@ func applyGrants(ctx context.Context, cluster kube.Cluster, p plan, found detect
 	if err != nil {
 		return err
 	}
-	hadGrants := found.installation.Earlier.ClusterType == OpenShift
+	hadGrants := found.Earlier.ClusterType == OpenShift
 	if len(grants) == 0 && !hadGrants {
 		return nil
 	}

@@ -44,7 +44,7 @@ func continueFrom(state installation, r Request) (Request, error) {
 			earlier.Image, earlier.Version, r.Version)
 	}
 
-	r.Settings = r.Settings.inherit(earlier.Settings)
+	r.Settings = r.inherit(earlier.Settings)
 	if r.Version == nil && !r.isAutomatic() {
 		r.Version = cmp.Or(state.Installed, &earlier.Version)
 		r.ExactBuild = true

@@ -77,7 +77,7 @@ func isLive(resource *kube.Resource) bool {
 // moveTo takes the operator to the target. Each operator gets to upgrade the release before the next replaces it.
 func moveTo(ctx context.Context, via installer, release releaseWatch, found detected, target version.Version, say func(string)) error {
 	hasRelease := isLive(found.Resource)
-	installed := found.installation.Installed
+	installed := found.Installed
 
 	// An earlier run may have stopped within a hop. A patch does not wait for that, since it may be the cure.
 	leavesMinor := len(found.Hops) > 0 && found.Hops[0].Line() != installed.Line()

@@ -46,10 +46,10 @@ func newOLM(ctx context.Context, cluster kube.Cluster, p plan, found detected, s
 		plan:           p,
 		say:            say,
 		options:        options,
-		installed:      found.installation.Installed,
+		installed:      found.Installed,
 		upgrading:      len(found.Hops) > 0,
 		hasGroup:       hasGroup,
-		hadPullSecrets: len(found.installation.Earlier.PullSecrets) > 0,
+		hadPullSecrets: len(found.Earlier.PullSecrets) > 0,
 	}, nil
 }
 

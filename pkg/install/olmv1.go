@@ -37,7 +37,7 @@ func newOLMv1(ctx context.Context, cluster kube.Cluster, p plan, found detected,
 	}
 
 	o := olmV1{cluster: cluster, plan: p, say: say}
-	if found.installation.Installed == nil {
+	if found.Installed == nil {
 		return o, o.checkStops(ctx, []version.Version{p.Target})
 	}
 	return o, o.checkStops(ctx, found.Hops)

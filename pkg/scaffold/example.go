@@ -67,7 +67,8 @@ func (s *scaffolder) typeExample() error {
 	for _, key := range slices.Sorted(maps.Keys(s.cfg.API.Example)) {
 		kind := fieldType(s.cfg.API.Example[key])
 		usual := s.defaults[key]
-		inDoubt := kind == "" || strings.Contains(key, ".") || (usual != nil && fieldType(usual) != kind)
+		differsFromDefault := usual != nil && fieldType(usual) != kind
+		inDoubt := kind == "" || strings.Contains(key, ".") || differsFromDefault
 		isTyped := slices.ContainsFunc(s.cfg.API.Fields, func(f config.Field) bool { return f.Path == key })
 		if !inDoubt && !isTyped {
 			field := config.Field{Path: key, Type: kind, Title: key, Description: "The chart's value " + key + "."}

@@ -86,7 +86,7 @@ func fillsOf(values map[string]any, name string) []map[string]any {
 				}
 			}
 		default:
-			if key == name && (value == nil || value == "") {
+			if isEmpty := value == nil || value == ""; isEmpty && key == name {
 				fills = append(fills, map[string]any{key: branch.Placeholder})
 			}
 		}
