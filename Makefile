@@ -43,8 +43,8 @@ pins: ## Record what the commit or tag RELEASE offers, for "make compat"
 release: build ## Release Agones: to dist/, or with REGISTRY=HOST/NAMESPACE to a registry; more flags in FLAGS
 	unset GOGC; $(TOOL) -C "$(DIR)" release $(if $(REGISTRY),--registry "$(REGISTRY)") $(FLAGS)
 
-golden: ## Rewrite the generated files: the sample, the config's schema, the embedded programs' go.mod and the reference pages
-	UPDATE_GOLDEN=1 go test -count=1 ./config ./pkg/config ./pkg/internal/program
+golden: ## Rewrite the generated files: the sample, the config's schema, what the embedded programs link and the reference pages
+	UPDATE_GOLDEN=1 go test -count=1 ./config ./pkg/config ./pkg/gobuild
 	$(RM) -r charts/sample
 	go run ./cmd/agones-olm --config sample vendor
 	go run ./cmd/agones-olm --config sample generate
@@ -92,8 +92,8 @@ HOSTS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 PREBUILT ?= amd64 arm64
 
 dist: ## Build the tool's own binaries into bin/; VERSION names them
-	$(RM) -r pkg/internal/program/prebuilt
-	go run ./pkg/internal/prebuild $(PREBUILT)
+	$(RM) -r pkg/gobuild/prebuilt
+	go run ./cmd/prebuild $(PREBUILT)
 	for platform in $(HOSTS); do \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -tags prebuilt -o "bin/agones-olm-$${platform%/*}-$${platform#*/}" \
 			-ldflags "-s -w -X $$(go list -m)/pkg/cli.releaseVersion=$$VERSION" ./cmd/agones-olm || exit; \

@@ -73,9 +73,6 @@ properties:
             "apiVersion": "charts.example.com/v1alpha1",
             "kind": "Sample",
             "metadata": {
-              "annotations": {
-                "helm.sdk.operatorframework.io/rollback-force": "false"
-              },
               "name": "sample",
               "namespace": "sample-system"
             },
@@ -109,7 +106,7 @@ properties:
       features.operators.openshift.io/token-auth-aws: "false"
       features.operators.openshift.io/token-auth-azure: "false"
       features.operators.openshift.io/token-auth-gcp: "false"
-      operatorframework.io/initialization-resource: '{"apiVersion":"charts.example.com/v1alpha1","kind":"Sample","metadata":{"annotations":{"helm.sdk.operatorframework.io/rollback-force":"false"},"name":"sample","namespace":"sample-system"},"spec":{"replicas":2}}'
+      operatorframework.io/initialization-resource: '{"apiVersion":"charts.example.com/v1alpha1","kind":"Sample","metadata":{"name":"sample","namespace":"sample-system"},"spec":{"replicas":2}}'
       operatorframework.io/suggested-namespace: sample-system
       repository: https://github.com/agones-operator/agones-olm
       support: agones-olm
@@ -122,9 +119,6 @@ properties:
         kind: Sample
         name: samples.charts.example.com
         resources:
-        - kind: ConfigMap
-          name: ""
-          version: v1
         - kind: Deployment
           name: ""
           version: v1
@@ -252,9 +246,6 @@ properties:
             "apiVersion": "charts.example.com/v1alpha1",
             "kind": "Sample",
             "metadata": {
-              "annotations": {
-                "helm.sdk.operatorframework.io/rollback-force": "false"
-              },
               "name": "sample",
               "namespace": "sample-system"
             },
@@ -288,7 +279,7 @@ properties:
       features.operators.openshift.io/token-auth-aws: "false"
       features.operators.openshift.io/token-auth-azure: "false"
       features.operators.openshift.io/token-auth-gcp: "false"
-      operatorframework.io/initialization-resource: '{"apiVersion":"charts.example.com/v1alpha1","kind":"Sample","metadata":{"annotations":{"helm.sdk.operatorframework.io/rollback-force":"false"},"name":"sample","namespace":"sample-system"},"spec":{"replicas":2}}'
+      operatorframework.io/initialization-resource: '{"apiVersion":"charts.example.com/v1alpha1","kind":"Sample","metadata":{"name":"sample","namespace":"sample-system"},"spec":{"replicas":2}}'
       operatorframework.io/suggested-namespace: sample-system
       repository: https://github.com/agones-operator/agones-olm
       support: agones-olm
@@ -301,9 +292,6 @@ properties:
         kind: Sample
         name: samples.charts.example.com
         resources:
-        - kind: ConfigMap
-          name: ""
-          version: v1
         - kind: Deployment
           name: ""
           version: v1
@@ -434,9 +422,6 @@ properties:
             "apiVersion": "charts.example.com/v1alpha1",
             "kind": "Sample",
             "metadata": {
-              "annotations": {
-                "helm.sdk.operatorframework.io/rollback-force": "false"
-              },
               "name": "sample",
               "namespace": "sample-system"
             },
@@ -470,7 +455,7 @@ properties:
       features.operators.openshift.io/token-auth-aws: "false"
       features.operators.openshift.io/token-auth-azure: "false"
       features.operators.openshift.io/token-auth-gcp: "false"
-      operatorframework.io/initialization-resource: '{"apiVersion":"charts.example.com/v1alpha1","kind":"Sample","metadata":{"annotations":{"helm.sdk.operatorframework.io/rollback-force":"false"},"name":"sample","namespace":"sample-system"},"spec":{"replicas":2}}'
+      operatorframework.io/initialization-resource: '{"apiVersion":"charts.example.com/v1alpha1","kind":"Sample","metadata":{"name":"sample","namespace":"sample-system"},"spec":{"replicas":2}}'
       operatorframework.io/suggested-namespace: sample-system
       repository: https://github.com/agones-operator/agones-olm
       support: agones-olm
@@ -483,9 +468,6 @@ properties:
         kind: Sample
         name: samples.charts.example.com
         resources:
-        - kind: ConfigMap
-          name: ""
-          version: v1
         - kind: Deployment
           name: ""
           version: v1
@@ -616,9 +598,6 @@ properties:
             "apiVersion": "charts.example.com/v1alpha1",
             "kind": "Sample",
             "metadata": {
-              "annotations": {
-                "helm.sdk.operatorframework.io/rollback-force": "false"
-              },
               "name": "sample",
               "namespace": "sample-system"
             },
@@ -652,7 +631,7 @@ properties:
       features.operators.openshift.io/token-auth-aws: "false"
       features.operators.openshift.io/token-auth-azure: "false"
       features.operators.openshift.io/token-auth-gcp: "false"
-      operatorframework.io/initialization-resource: '{"apiVersion":"charts.example.com/v1alpha1","kind":"Sample","metadata":{"annotations":{"helm.sdk.operatorframework.io/rollback-force":"false"},"name":"sample","namespace":"sample-system"},"spec":{"replicas":2}}'
+      operatorframework.io/initialization-resource: '{"apiVersion":"charts.example.com/v1alpha1","kind":"Sample","metadata":{"name":"sample","namespace":"sample-system"},"spec":{"replicas":2}}'
       operatorframework.io/suggested-namespace: sample-system
       repository: https://github.com/agones-operator/agones-olm
       support: agones-olm
@@ -665,9 +644,6 @@ properties:
         kind: Sample
         name: samples.charts.example.com
         resources:
-        - kind: ConfigMap
-          name: ""
-          version: v1
         - kind: Deployment
           name: ""
           version: v1

@@ -5,8 +5,6 @@ import (
 
 	scorecard "github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/agones-operator/agones-olm/pkg/operator"
 )
 
 // scorecardConfig lets "operator-sdk scorecard" run its six standard tests on the bundle.
@@ -18,7 +16,7 @@ func scorecardConfig() scorecard.Configuration {
 	} {
 		suite, _, _ := strings.Cut(test, "-")
 		stage.Tests = append(stage.Tests, scorecard.TestConfiguration{
-			Image:      "quay.io/operator-framework/scorecard-test:" + operator.RuntimeVersion,
+			Image:      "quay.io/operator-framework/scorecard-test:v1.42.0",
 			Entrypoint: []string{"scorecard-test", test},
 			Labels:     map[string]string{"suite": suite, "test": test + "-test"},
 		})

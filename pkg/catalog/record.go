@@ -92,7 +92,8 @@ type Parts struct {
 	// Metadata covers the rest of the bundle.
 	Metadata string `json:"metadata"`
 	Chart    string `json:"chart"`
-	Watches  string `json:"watches"`
+	// Settings has the key that records have had since that file was watches.yaml.
+	Settings string `json:"watches"`
 	Runtime  string `json:"runtime"`
 }
 
@@ -135,7 +136,7 @@ func (b Fingerprints) changedParts(today Fingerprints) []string {
 		{"CRDs", b.Parts.CRDs, today.Parts.CRDs},
 		{"bundle metadata", b.Parts.Metadata, today.Parts.Metadata},
 		{"chart", b.Parts.Chart, today.Parts.Chart},
-		{"watches.yaml", b.Parts.Watches, today.Parts.Watches},
+		{"operator settings", b.Parts.Settings, today.Parts.Settings},
 		{"runtime", b.Parts.Runtime, today.Parts.Runtime},
 	} {
 		if part.then != part.now {

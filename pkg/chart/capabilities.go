@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/render"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -27,12 +28,8 @@ var stableAPIs = sync.OnceValue(func() []string {
 	return slices.Compact(apis)
 })
 
-func setsCapabilities(profile config.Profile) bool {
-	return profile.OldKubernetes || len(profile.APIVersions) > 0
-}
-
 // capabilitiesOf describes the cluster that a profile is for. OLM installs the bundle's CRDs before the operator.
-func capabilitiesOf(profile config.Profile, crds []bundledCRD, v version.Version, cfg *config.Config) (*common.Capabilities, error) {
+func capabilitiesOf(profile config.Profile, crds []render.CRD, v version.Version, cfg *config.Config) (*common.Capabilities, error) {
 	row, found := cfg.KubernetesFor(v)
 	if !found {
 		return nil, fmt.Errorf("the config's kubernetes table has no row for %s", v.Line())

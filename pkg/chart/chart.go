@@ -1,93 +1,74 @@
-// Package chart adapts an upstream Helm chart to the operator's runtime, and finds out what it renders.
+// Package chart turns an upstream Helm chart into an operator's chart and a bundle's CRDs, and finds out what it renders.
 package chart
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-	"text/template"
+	"time"
 
-	"helm.sh/helm/v4/pkg/chart/common"
-	"helm.sh/helm/v4/pkg/chart/common/util"
-	"helm.sh/helm/v4/pkg/chart/loader/archive"
-	helmchart "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
-	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/engine"
+	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/render"
+	"github.com/agones-operator/agones-olm/pkg/version"
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 const templatesDir = "templates/"
 
-func load(files fileset.Set) (*helmchart.Chart, error) {
-	var buffered []*archive.BufferedFile
-	for _, name := range files.Names() {
-		buffered = append(buffered, &archive.BufferedFile{Name: name, Data: files[name]})
-	}
-	c, err := loader.LoadFiles(buffered)
+// inputFor describes the install that the example resource would make with a profile's values, on an empty cluster.
+func inputFor(profile config.Profile, crds []render.CRD, v version.Version, cfg *config.Config) (render.Input, error) {
+	values, err := asSpec(profile.Values)
 	if err != nil {
-		return nil, fmt.Errorf("loading the chart: %w", err)
+		return render.Input{}, err
 	}
-	return c, nil
+	capabilities, err := capabilitiesOf(profile, crds, v, cfg)
+	if err != nil {
+		return render.Input{}, err
+	}
+
+	return render.Input{
+		Release:      types.NamespacedName{Namespace: cfg.API.Namespace, Name: cfg.Chart.Name},
+		Values:       values,
+		Capabilities: capabilities,
+		Now:          time.Unix(0, 0),
+		Cluster:      newFakeCluster(cfg.API.Namespace),
+		Generator:    &fakeGenerator{},
+	}, nil
 }
 
-// request is what one render depends on, apart from the chart.
-type request struct {
-	values   config.Values
-	revision int
-	funcs    template.FuncMap
-	// capabilities are Helm's defaults if nil.
-	capabilities *common.Capabilities
-	// asController renders as our controller does, and not as the stock runtime.
-	asController bool
-}
-
-// render runs Helm's engine on a revision of the release that the example resource makes.
-// It takes the subcharts that are off out of c.
-func render(c *helmchart.Chart, cfg *config.Config, r request) (map[string]string, error) {
-	top, err := contextOf(c, cfg, r)
+// asSpec gives values the types that they have when the controller reads them from a resource.
+func asSpec(values config.Values) (map[string]any, error) {
+	text, err := json.Marshal(values.Merged(nil))
 	if err != nil {
 		return nil, err
 	}
-	return engine.Engine{CustomTemplateFuncs: r.funcs}.RenderWithContext(context.Background(), c, top)
+	var spec map[string]any
+	err = utiljson.Unmarshal(text, &spec)
+	return spec, err
 }
 
-func contextOf(c *helmchart.Chart, cfg *config.Config, r request) (common.Values, error) {
-	values := r.values.Merged(nil)
-	if err := chartutil.ProcessDependencies(c, common.Values(values)); err != nil {
-		return nil, err
+// profilesOf returns the example, and then the config's profiles for a version, with their feature gates spelt out.
+func profilesOf(files fileset.Set, v version.Version, cfg *config.Config) ([]config.Profile, error) {
+	profiles := []config.Profile{{Name: "example", Values: cfg.API.Example}}
+	for _, profile := range cfg.Profiles {
+		if !profile.Versions.Spans(v) {
+			continue
+		}
+		if profile.AllFeatureGates {
+			var err error
+			profile.Values, err = withAllGates(profile.Values, files, cfg.Chart.FeatureGates)
+			if err != nil {
+				return nil, err
+			}
+		}
+		profiles = append(profiles, profile)
 	}
-
-	options := common.ReleaseOptions{
-		Name: cfg.Chart.Name, Namespace: cfg.API.Namespace,
-		Revision: r.revision, IsInstall: r.revision == installed, IsUpgrade: r.revision > installed,
-	}
-	// Compiling the schema costs as much as a render, so it is left to the one render that users will repeat.
-	skipSchema := r.revision != installed
-	top, err := util.ToRenderValuesWithSchemaValidation(c, values, options, r.capabilities, skipSchema)
-	if err != nil {
-		return nil, err
-	}
-	if r.asController {
-		top["Release"].(map[string]any)["Renew"] = []string{}
-	}
-	return top, nil
-}
-
-// asFile gives values as Helm reads them from a file, where every number is a float.
-func asFile(values config.Values) (config.Values, error) {
-	text, err := json.Marshal(values)
-	if err != nil {
-		return nil, err
-	}
-	var read config.Values
-	err = json.Unmarshal(text, &read)
-	return read, err
+	return profiles, nil
 }
 
 // withAllGates returns values with every feature gate that the chart lists turned on.
@@ -100,6 +81,7 @@ func withAllGates(values config.Values, files fileset.Set, gates config.FeatureG
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", gates.File, err)
 	}
+
 	var pairs []string
 	for pair := range slices.Chunk(root.Content, 2) {
 		pairs = append(pairs, pair[0].Value+"=true")
@@ -110,19 +92,13 @@ func withAllGates(values config.Values, files fileset.Set, gates config.FeatureG
 // documents splits rendered text where Helm does. Each document ends in one line break.
 func documents(text string) []string {
 	var docs []string
-	for rest := strings.TrimPrefix(text, "---"); rest != ""; {
-		doc, after, _ := strings.Cut(rest, "\n---")
-		start := len(doc) - len(strings.TrimLeft(doc, "\n"))
+	for doc := range render.SplitDocuments(text) {
 		end := len(strings.TrimRight(doc, " \n"))
-
-		switch {
-		case start >= end:
-		case strings.HasPrefix(rest[end:], "\n"):
-			docs = append(docs, rest[start:end+1]) // this spares copying a CRD
-		default:
-			docs = append(docs, rest[start:end]+"\n")
+		if strings.HasPrefix(doc[end:], "\n") {
+			docs = append(docs, doc[:end+1]) // this spares copying a CRD
+		} else {
+			docs = append(docs, doc[:end]+"\n")
 		}
-		rest = after
 	}
 	return docs
 }

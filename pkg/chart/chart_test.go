@@ -13,8 +13,8 @@ func TestEachDocumentEndsInOneLineBreak(t *testing.T) {
 		"---\n \n---\n\n":            nil,
 		"a: 1":                       {"a: 1\n"},
 		"---\na: 1\n---\nb: 2\n":     {"a: 1\n", "b: 2\n"},
-		"\n\n  a: 1  \n\n---\nb: 2 ": {"  a: 1\n", "b: 2\n"},
-		"a: '---'\n--- # note\nb: 2": {"a: '---'\n", " # note\nb: 2\n"},
+		"\n\n  a: 1  \n\n---\nb: 2 ": {"a: 1\n", "b: 2\n"},
+		"a: '---'\n--- # note\nb: 2": {"a: '---'\n", "# note\nb: 2\n"},
 	} {
 		if got := documents(text); !slices.Equal(got, want) {
 			t.Errorf("%q gives %q", text, got)

@@ -1,9 +1,7 @@
 package chart
 
 import (
-	"bytes"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,44 +18,43 @@ type SourceLine struct {
 
 const coverFunction = "olmReached"
 
-// telling are the starts of the lines that decide RBAC, related images and hooks. If no profile
+// coveragePoints are the starts of the lines that decide RBAC, related images and hooks. If no profile
 // reaches one, some value that nobody has thought of turns on something that the bundle does not cover.
-var telling = []string{"kind:", "image:", "apiGroups:", "resources: [", "verbs:", "helm.sh/hook:", `helm.sh/hook":`}
+var coveragePoints = []string{"kind:", "image:", "apiGroups:", "resources: [", "verbs:", "helm.sh/hook:", `helm.sh/hook":`}
 
 type coverage struct {
+	// sources are the chart's files as upstream's lines are quoted from.
+	sources     fileset.Set
+	rendersCRDs bool
+
 	lines   []SourceLine
 	reached map[int]bool
-	// isLenient passes over lines that tell nothing new, of which other people's charts have many.
-	isLenient bool
-	takesCRDs bool
 }
 
-// markLines returns a copy of the chart in which each telling line reports that it was rendered.
-func markLines(adapted fileset.Set, origins map[string]string, s settings) (fileset.Set, *coverage) {
-	marked := maps.Clone(adapted)
-	c := &coverage{reached: map[int]bool{}, isLenient: s.Driver == secondDriver, takesCRDs: s.TakesCRDs}
-	for _, file := range slices.Sorted(maps.Keys(origins)) {
-		if !charttree.IsNotes(origins[file]) {
-			marked[file] = c.mark(origins[file], string(adapted[file]))
-		}
+func newCoverage(sources fileset.Set, rendersCRDs bool) *coverage {
+	return &coverage{sources: sources, rendersCRDs: rendersCRDs, reached: map[int]bool{}}
+}
+
+// mark returns a template in which each coverage point reports that it was rendered.
+func (c *coverage) mark(file, text string) string {
+	if charttree.IsNotes(file) {
+		return text
 	}
-	return marked, c
-}
 
-func (c *coverage) mark(template, text string) []byte {
-	var out bytes.Buffer
+	source := strings.Split(string(c.sources[file]), "\n")
+	var out strings.Builder
 	var before surroundings
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
 		before.enter(line)
-		rest := strings.TrimLeft(line, ` -"`)
 
-		if c.isTelling(rest, before) {
+		rest := strings.TrimLeft(line, ` -"`)
+		if c.isCoveragePoint(rest, before) {
 			// The branches of one "if" mostly spell one image in several ways, so they count as one line.
-			isRespelt := c.isLenient && before.afterImage && strings.HasPrefix(rest, "image:")
+			isRespelt := before.afterImage && strings.HasPrefix(rest, "image:")
 			if !isRespelt {
-				c.lines = append(c.lines, SourceLine{template, number, strings.TrimSpace(line)})
+				c.lines = append(c.lines, SourceLine{charttree.NameOf(file), number, strings.Clone(strings.TrimSpace(source[number-1]))})
 			}
 			fmt.Fprintf(&out, "%s{{%s %d}}%s", line[:len(line)-len(rest)], coverFunction, len(c.lines)-1, rest)
 			before.afterImage = strings.HasPrefix(rest, "image:")
@@ -67,7 +64,7 @@ func (c *coverage) mark(template, text string) []byte {
 		}
 		before.leave(line)
 	}
-	return out.Bytes()
+	return out.String()
 }
 
 // surroundings is what the lines so far say of the next.
@@ -85,13 +82,13 @@ func (s *surroundings) leave(line string) {
 	}
 }
 
-func (c *coverage) isTelling(rest string, before surroundings) bool {
-	startsSo := slices.ContainsFunc(telling, func(start string) bool { return strings.HasPrefix(rest, start) })
+func (c *coverage) isCoveragePoint(rest string, before surroundings) bool {
+	startsSo := slices.ContainsFunc(coveragePoints, func(start string) bool { return strings.HasPrefix(rest, start) })
 	if !startsSo || before.inAction {
 		return false
 	}
-	goesToBundle := c.takesCRDs && before.inCRD
-	namesNothing := c.isLenient && slices.Contains([]string{"kind:", "image:"}, strings.TrimSpace(rest))
+	goesToBundle := c.rendersCRDs && before.inCRD
+	namesNothing := slices.Contains([]string{"kind:", "image:"}, strings.TrimSpace(rest))
 	return !goesToBundle && !namesNothing
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/crd"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/render"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -62,47 +63,34 @@ const crdKind = "CustomResourceDefinition"
 // isCRDFile covers Helm's own crds/ folders too.
 func isCRDFile(name string, cfg *config.Config) bool {
 	templated := cfg.CRDs.Templates != "" && strings.HasPrefix(name, path.Join(templatesDir, cfg.CRDs.Templates)+"/")
+	return templated || inCRDsFolder(name)
+}
+
+func inCRDsFolder(name string) bool {
 	_, inPart := charttree.Split(name)
-	return templated || strings.HasPrefix(inPart, "crds/")
-}
-
-// bundledCRD is what the operator's chart knows of a CRD.
-type bundledCRD struct {
-	Name   string   `json:"name"`
-	Group  string   `json:"group"`
-	Kind   string   `json:"kind"`
-	Served []string `json:"served"`
-}
-
-// calledService is a Service that a resource must make, as NAMESPACE/NAME, and what to say if it does not.
-type calledService struct {
-	Name    string `json:"name"`
-	Refusal string `json:"refusal"`
+	return strings.HasPrefix(inPart, "crds/")
 }
 
 func (a *adaptation) noteCRDs() error {
-	if a.settings.Driver != secondDriver {
-		return nil
-	}
 	found, err := a.definitions()
 	if err != nil {
 		return err
 	}
 
-	a.settings.TakesCRDs = a.cfg.CRDs.Anywhere
+	a.settings.RendersCRDs = a.cfg.CRDs.Anywhere
 	for _, c := range found.crds {
-		a.settings.CRDs = append(a.settings.CRDs, bundledCRD{Name: c.Name, Group: c.Group, Kind: c.Kind, Served: c.Served})
+		a.settings.CRDs = append(a.settings.CRDs, render.CRD{Name: c.Name, Group: c.Group, Kind: c.Kind, Served: c.Served})
 
 		namespace, name := c.ConversionService()
 		service := namespace + "/" + name
-		isNoted := slices.ContainsFunc(a.settings.Services, func(s calledService) bool { return s.Name == service })
+		isNoted := slices.ContainsFunc(a.settings.Services, func(s render.RequiredService) bool { return s.Name == service })
 		if isNoted || !slices.Contains(found.services, service) {
 			continue
 		}
 		const refusal = "the CRD %s has its versions converted by the Service %s, which this resource would not make. " +
 			"Name the resource %s, create it in the namespace %s, and leave that Service on and under its name"
 		a.settings.Services = append(a.settings.Services,
-			calledService{Name: service, Refusal: fmt.Sprintf(refusal, c.Name, service, a.cfg.Chart.Name, a.cfg.API.Namespace)})
+			render.RequiredService{Name: service, Refusal: fmt.Sprintf(refusal, c.Name, service, a.cfg.Chart.Name, a.cfg.API.Namespace)})
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package chart
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,6 +17,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/crd"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/render"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -51,15 +53,15 @@ func (s crdSearch) search() (definitions, error) {
 	var found definitions
 	needed := s.without(s.isNoSource)
 	for n, profile := range s.profiles() {
-		rendered, err := s.render(needed, profile, &standIns{})
+		texts, err := s.render(needed, profile, 0)
 		if err != nil {
 			return definitions{}, err
 		}
-		if err := s.refuseGenerated(needed, profile, rendered); err != nil {
+		if err := s.refuseGenerated(needed, profile, texts); err != nil {
 			return definitions{}, err
 		}
 
-		earlier := found.crds
+		rendered, earlier := texts.Files, found.crds
 		for _, file := range slices.Sorted(maps.Keys(rendered)) {
 			crds, err := s.crdsIn(file, rendered[file])
 			if err != nil {
@@ -127,65 +129,49 @@ func (s crdSearch) profiles() []config.Profile {
 	return profiles
 }
 
-// render returns the text of each template, and of each file in the crds/ folders of the parts that are on.
-func (s crdSearch) render(files fileset.Set, profile config.Profile, generators *standIns) (map[string]string, error) {
-	c, err := load(files)
+// render draws other generated values for each seed.
+func (s crdSearch) render(files fileset.Set, profile config.Profile, seed int) (render.Texts, error) {
+	chart, err := render.Load(files)
 	if err != nil {
-		return nil, err
+		return render.Texts{}, err
 	}
-	r, err := s.request(profile)
+	profile.Values, err = s.valuesFor(profile)
 	if err != nil {
-		return nil, err
+		return render.Texts{}, err
 	}
-	r.funcs = generators.funcs()
-	rendered, err := render(c, s.cfg, r)
+	in, err := inputFor(profile, nil, s.version, s.cfg)
 	if err != nil {
-		return nil, err
+		return render.Texts{}, err
 	}
 
-	for _, plain := range c.CRDObjects() {
-		rendered[plain.Filename] = string(plain.File.Data)
-	}
-	byFile := map[string]string{}
-	for name, text := range rendered {
-		byFile[strings.TrimPrefix(name, c.Name()+"/")] = text
-	}
-	return byFile, nil
+	in.Generator, in.Now = &fakeGenerator{calls: seed}, in.Now.AddDate(seed, seed, seed)
+	return chart.RenderTexts(context.Background(), in)
 }
 
-func (s crdSearch) request(profile config.Profile) (r request, err error) {
-	r = request{revision: installed, values: s.cfg.CRDs.Values}
+func (s crdSearch) valuesFor(profile config.Profile) (config.Values, error) {
+	values := s.cfg.CRDs.Values
 	if s.cfg.CRDs.Anywhere || s.hasSubcharts {
-		r.values, err = asFile(r.values.Merged(s.cfg.Adapt.Defaults).Merged(profile.Values))
-		if err != nil {
-			return request{}, err
-		}
-		r.capabilities, err = capabilitiesOf(profile, nil, s.version, s.cfg)
-		if err != nil {
-			return request{}, err
-		}
+		values = values.Merged(s.cfg.Adapt.Defaults).Merged(profile.Values)
 	}
-
-	r.values, err = withAllGates(r.values, s.files, s.cfg.Chart.FeatureGates)
 	if s.cfg.CRDs.Switch != "" {
-		r.values = r.values.With(s.cfg.CRDs.Switch, true)
+		values = values.With(s.cfg.CRDs.Switch, true)
 	}
-	return r, err
+	return withAllGates(values, s.files, s.cfg.Chart.FeatureGates)
 }
 
 // refuseGenerated finds a CRD that holds a generated value, such as a CA, by rendering with other ones.
-func (s crdSearch) refuseGenerated(files fileset.Set, profile config.Profile, rendered map[string]string) error {
-	if len(s.cfg.Adapt.Generated) == 0 {
+func (s crdSearch) refuseGenerated(files fileset.Set, profile config.Profile, first render.Texts) error {
+	if !first.Generates {
 		return nil
 	}
-	const farAhead = 1 << 20
-	again, err := s.render(files, profile, &standIns{calls: farAhead})
+
+	const otherSeed = 1001
+	again, err := s.render(files, profile, otherSeed)
 	if err != nil {
 		return err
 	}
-
-	for _, file := range slices.Sorted(maps.Keys(rendered)) {
-		if !slices.Equal(s.crdDocuments(file, rendered[file]), s.crdDocuments(file, again[file])) {
+	for _, file := range slices.Sorted(maps.Keys(first.Files)) {
+		if !slices.Equal(s.crdDocuments(file, first.Files[file]), s.crdDocuments(file, again.Files[file])) {
 			return fmt.Errorf("%s: a CRD holds a value that the chart generates, such as a CA, and a bundle is the same for every cluster. "+
 				"Under crds.values in the config, have the chart leave it to an injector; or take it out under adapt.edits", file)
 		}
@@ -193,16 +179,19 @@ func (s crdSearch) refuseGenerated(files fileset.Set, profile config.Profile, re
 	return nil
 }
 
-// crdDocuments takes all that a file of CRDs has, so that anything else in there is refused and not lost.
+// crdDocuments takes all that a template among the CRDs' has, so that anything else in there is refused and not lost.
 func (s crdSearch) crdDocuments(file, text string) []string {
-	if isCRDFile(file, s.cfg) {
+	if isCRDFile(file, s.cfg) && !inCRDsFolder(file) {
 		return documents(text)
 	}
 	return slices.DeleteFunc(documents(text), func(doc string) bool { return !hasKind(doc, crdKind) })
 }
 
 func hasKind(doc, kind string) bool {
-	if strings.HasPrefix(doc, "{") {
+	if !strings.Contains(doc, kind) {
+		return false
+	}
+	if !strings.Contains("\n"+doc, "\nkind:") {
 		var object struct{ Kind string }
 		return yaml.Unmarshal([]byte(doc), &object) == nil && object.Kind == kind
 	}
@@ -260,22 +249,22 @@ func (s crdSearch) services(crds []crd.CRD) ([]string, error) {
 	}
 
 	rest := s.without(func(file string, text []byte) bool {
-		inCRDFolder := isCRDFile(file, s.cfg) && !charttree.IsPartial(file)
-		return inCRDFolder || holdsOnlyCRDs(file, text) || charttree.IsNotes(file) || path.Base(file) == schemaFile
+		isCRDTemplate := isCRDFile(file, s.cfg) && !inCRDsFolder(file) && !charttree.IsPartial(file)
+		return isCRDTemplate || holdsOnlyCRDs(file, text) || charttree.IsNotes(file) || path.Base(file) == schemaFile
 	})
-	rendered, err := s.render(rest, config.Profile{Values: s.cfg.API.Example}, &standIns{})
+	texts, err := s.render(rest, config.Profile{Values: s.cfg.API.Example}, 0)
 	if err != nil {
 		return nil, err
 	}
 
 	var services []string
-	for file, text := range rendered {
+	for file, text := range texts.Files {
 		for _, doc := range slices.DeleteFunc(documents(text), func(doc string) bool { return !hasKind(doc, "Service") }) {
-			objects, err := parseObjects(file, doc)
+			objects, err := render.Documents{}.Parse(file, doc)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", file, err)
 			}
-			services = append(services, cmp.Or(objects[0].Namespace, s.cfg.API.Namespace)+"/"+objects[0].Name)
+			services = append(services, cmp.Or(objects[0].GetNamespace(), s.cfg.API.Namespace)+"/"+objects[0].GetName())
 		}
 	}
 	return services, nil

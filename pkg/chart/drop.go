@@ -14,12 +14,8 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/charttree"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/render"
 )
-
-type droppedFile struct {
-	Marker  string `json:"marker"`
-	Instead string `json:"instead"`
-}
 
 var (
 	fileRead   = regexp.MustCompile(`\$?\.Files\.(\w+)\s+"([^"]*)"`)
@@ -91,13 +87,13 @@ func (a *adaptation) markReads(file string) (err error) {
 		if !found {
 			return call
 		}
-		if method == "Glob" && drop.Instead == "" && a.cfg.Adapt.Driver == secondDriver {
+		if method == "Glob" && drop.Instead == "" {
 			return call // it finds nothing, and the config has no objection to that
 		}
 		if method != "Get" {
 			err = fmt.Errorf("%s: %s reads dropped files: rewrite it under adapt.edits in the config", file, call)
 		}
-		dropped := droppedFile{
+		dropped := render.DroppedFile{
 			Marker:  "dropped-file:" + name + ":",
 			Instead: cmp.Or(drop.Instead, "these values need "+name+", which the operator's chart does not have"),
 		}

@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/agones-operator/agones-olm/pkg/yamldoc"
+	"github.com/agones-operator/agones-olm/pkg/charttree"
+	"github.com/agones-operator/agones-olm/pkg/render"
 )
 
 // Object is what a release needs to know about one rendered object.
@@ -63,63 +65,18 @@ func resourceOf(gvk schema.GroupVersionKind) schema.GroupResource {
 
 func (o Object) String() string { return o.GVK.Kind + " " + o.Name }
 
-// parsed is an Object with the document that it came from.
-type parsed struct {
-	Object
-	node *yaml.Node
-}
-
-const templateMarker = "---\n# Template: "
-
-// byTemplate splits the one manifest that an adapted chart renders into the text of each upstream template.
-func byTemplate(manifest string) map[string]string {
-	texts := map[string]string{}
-	for _, part := range strings.Split(manifest, templateMarker)[1:] {
-		name, text, _ := strings.Cut(part, "\n")
-		texts[name] = text
-	}
-	return texts
-}
-
-// parseObjects returns a document's one object, none if it has only comments, or the items of a list.
-func parseObjects(template, doc string) ([]*parsed, error) {
-	roots, err := yamldoc.Parse([]byte(doc))
-	if err != nil || len(roots) == 0 {
-		return nil, err
-	}
-	nodes := roots[:1]
-	if items := yamldoc.Get(roots[0], "items"); items != nil {
-		nodes = items.Content
-	}
-
-	var objects []*parsed
-	for _, node := range nodes {
-		o, err := parseObject(template, node)
-		if err != nil {
-			return nil, err
-		}
-		objects = append(objects, o)
-	}
-	return objects, nil
-}
-
-func parseObject(template string, root *yaml.Node) (*parsed, error) {
-	text := func(keys ...string) string {
-		if node := yamldoc.Get(root, keys...); node != nil && node.Tag != "!!null" {
-			return node.Value
-		}
-		return ""
-	}
+// describe keeps what a release needs to know of a rendered object.
+func describe(rendered render.Object, crds []render.CRD) (Object, error) {
 	o := Object{
-		Template: template, GVK: schema.FromAPIVersionAndKind(text("apiVersion"), text("kind")),
-		Namespace: text("metadata", "namespace"), Name: text("metadata", "name"),
-		Hook: text("metadata", "annotations", "helm.sh/hook"), Images: imagesIn(root, ""),
+		Template: rendered.Template, GVK: rendered.GroupVersionKind(), Namespace: rendered.GetNamespace(), Name: rendered.GetName(),
+		Hook: rendered.Hook(), Images: imagesIn(rendered),
 	}
-	if o.GVK.Version == "" || o.GVK.Kind == "" || o.Name == "" {
-		return nil, fmt.Errorf("an object of kind %q lacks apiVersion, kind or metadata.name", o.GVK.Kind)
+	for _, c := range crds {
+		if c.Group == o.GVK.Group && c.Kind == o.GVK.Kind {
+			o.plural, _, _ = strings.Cut(c.Name, ".")
+		}
 	}
 
-	var err error
 	switch o.GVK.Group {
 	case rbacv1.GroupName:
 		var rbac struct {
@@ -127,15 +84,15 @@ func parseObject(template string, root *yaml.Node) (*parsed, error) {
 			RoleRef     *rbacv1.RoleRef         `json:"roleRef"`
 			Aggregation *rbacv1.AggregationRule `json:"aggregationRule"`
 		}
-		err = yamldoc.Unmarshal(root, &rbac)
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(rendered.Object, &rbac); err != nil {
+			return Object{}, fmt.Errorf("%s: %s: %w", charttree.FileOf(o.Template), o, err)
+		}
 		o.Rules, o.RoleRef, o.Aggregates = rbac.Rules, rbac.RoleRef, rbac.Aggregation != nil
 	case "apps":
-		if node := yamldoc.Get(root, "spec", "selector"); node != nil {
-			var selector any // sorts the keys
-			err = yamldoc.Unmarshal(node, &selector)
-			sorted, _ := json.Marshal(selector) // it was just read from JSON
-			o.Selector = string(sorted)
+		if selector, found, _ := unstructured.NestedFieldNoCopy(rendered.Object, "spec", "selector"); found {
+			text, _ := json.Marshal(selector) // it was read from JSON
+			o.Selector = string(text)
 		}
 	}
-	return &parsed{o, root}, err
+	return o, nil
 }

@@ -1,10 +1,7 @@
 package chart
 
 import (
-	"fmt"
-
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // Document is a rendered object, whole.
@@ -15,19 +12,23 @@ type Document struct {
 
 // Documents returns the objects and hooks of one profile's first render.
 func (p *Probe) Documents(profile config.Profile) ([]Document, error) {
-	p.standIns = standIns{}
-	live := p.newCluster(map[Lookup]bool{})
-	if _, err := p.apply(live, profile, installed); err != nil {
+	installed, err := p.install(profile)
+	if err != nil {
 		return nil, err
 	}
 
 	var documents []Document
-	for _, o := range live.objects {
-		data, err := yamldoc.JSON(o.node)
+	for _, rendered := range installed.Objects {
+		rendered.Template = p.sourceOf(rendered.Template)
+		o, err := describe(rendered, p.chart.Settings.CRDs)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", o.Object, err)
+			return nil, err
 		}
-		documents = append(documents, Document{Object: o.Object, JSON: data})
+		data, err := rendered.MarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, Document{Object: o, JSON: data})
 	}
 	return documents, nil
 }

@@ -8,11 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agones-operator/agones-olm/pkg/render"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
-
-// ownValues are the keys that the operator adds under "operator".
-var ownValues = []string{"managedBy", "rotateCertificates"}
 
 var remoteReference = regexp.MustCompile(`"\$ref"(\s*:\s*"(?:https?|file)://)`)
 
@@ -48,7 +46,7 @@ func admitOwnValues(root map[string]any) (changed bool) {
 
 		properties, _ := top["properties"].(map[string]any)
 		for _, operator := range applying(root, properties["operator"], 0) {
-			for _, key := range ownValues {
+			for _, key := range render.OwnValues {
 				changed = admit(operator, key) || changed
 			}
 		}

@@ -21,9 +21,9 @@ func TestSchemaIsCorrected(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		c, err := load(adapted)
+		probe, err := NewProbe(adapted, version.Version{Major: 1, Minor: 2}, cfg)
 		fixture.Must(t, err)
-		_, err = render(c, cfg, request{values: config.Values{}.With("tls.cert", cert), revision: installed})
+		_, err = probe.Install(config.Profile{Values: config.Values{}.With("tls.cert", cert)})
 		return err
 	}
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/render"
 )
 
 // Storage says how much of a Secret Helm needs to store one revision.
@@ -26,12 +27,17 @@ type Storage struct {
 const SecretLimit = 1 << 20
 
 // measure follows Helm's encoding: chart and manifest as JSON, gzipped, then base64-encoded.
-func measure(adapted fileset.Set, manifest string) (Storage, error) {
+func measure(adapted fileset.Set, objects []render.Object) (Storage, error) {
 	// Room for what the renders leave out: real keys, each twice, and the user's values.
 	const reserve = 64 << 10
-	// Helm stores no subchart.
+	// Helm stores no subchart, and the controller no CRD.
 	adapted = maps.Clone(adapted)
-	maps.DeleteFunc(adapted, func(file string, _ []byte) bool { return strings.HasPrefix(file, "charts/") })
+	maps.DeleteFunc(adapted, func(file string, _ []byte) bool { return strings.HasPrefix(file, "charts/") || inCRDsFolder(file) })
+	var manifest []string
+	for _, o := range objects {
+		manifest = append(manifest, o.Document)
+	}
+	manifest = slices.Compact(manifest) // the items of a list share their document
 
 	record, err := json.Marshal([]any{adapted, manifest})
 	if err != nil {
@@ -52,4 +58,12 @@ func measure(adapted fileset.Set, manifest string) (Storage, error) {
 		Bytes:   base64.StdEncoding.EncodedLen(len(record)) + reserve,
 		Largest: names[:min(3, len(names))],
 	}, nil
+}
+
+func textSize(objects []render.Object) int {
+	size := 0
+	for _, o := range objects {
+		size += len(o.Document)
+	}
+	return size
 }

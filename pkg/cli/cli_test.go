@@ -3,6 +3,7 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -14,6 +15,8 @@ type outcome struct {
 	status         int
 	stdout, stderr string
 }
+
+func TestMain(m *testing.M) { os.Exit(fixture.WithFakeCompiler(m)) }
 
 func execute(t *testing.T, args ...string) outcome {
 	t.Helper()

@@ -91,7 +91,8 @@ spec:
   versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
 `
 	for want, chart := range map[string]fixture.Chart{
-		"templates/map.yaml:5: getHostByName changes between renders": smallChart(`{{ getHostByName "db" | quote }}`),
+		"templates/map.yaml:5: the templates pass the limit of 256 MiB":     smallChart(`{{ repeat 3000000000 "x" }}`),
+		"templates/map.yaml:5: the templates pass the limit of 500000 loop": smallChart(`{{ range 1000000 }}{{ range 1000000 }}{{ end }}{{ end }}`),
 		"templates/map.yaml:5":                               smallChart(`{{ .Values.no.such.key }}`),
 		"templates/thing.yaml: a CRD holds a value that the": smallChart("x").With("templates/thing.yaml", crdWithCA),
 		"it is a library chart":                              smallChart("x").Edited(t, "Chart.yaml", "name:", "type: library\nname:"),

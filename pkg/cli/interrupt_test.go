@@ -22,7 +22,7 @@ func TestInterruptEndsARunWhoseTemplateLoops(t *testing.T) {
 		runUntilInsideATemplate(t, strings.Split(line, "\n"))
 	}
 
-	const loop = `{{ range until 100000 }}{{ range until 100000 }}{{ range until 100000 }}{{ end }}{{ end }}{{ end }}`
+	const loop = `{{ range until 100000 }}{{ $_ := derivePassword 1 "long" "slow" "on" "purpose" }}{{ end }}`
 	dir := t.TempDir()
 	repo := fixture.Repository(t, fixture.Sample(t, "1.2.0").With("templates/loop.yaml", loop))
 	execute(t, "-C", dir, "--config", "sample", "vendor", "--repo", repo).expect(t, 0, "1 vendored", "")

@@ -52,7 +52,7 @@ func TestDiffersSaysWhatDiffers(t *testing.T) {
 	for extra, parts := range map[string]string{
 		"csv: {summary: Something else.}":  "CSV",
 		"adapt: {defaults: {replicas: 7}}": "chart",
-		"api: {group: other.example.com}":  "CSV, CRDs, watches.yaml",
+		"api: {group: other.example.com}":  "CSV, CRDs, operator settings",
 	} {
 		o := r.release(extra, "--versions", "1.0.0")
 		o.expect(t, 0, "Differs:   1.0.0 would come out differently today, in: "+parts+"\n", "")

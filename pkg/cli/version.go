@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agones-operator/agones-olm/pkg/gobuild"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 )
 
@@ -24,8 +25,8 @@ func versionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the versions of the tool and of the operator's runtime", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Fprintf(a.stdout, "agones-olm %s (%s %s/%s), runtime %.12s, in place of helm-operator %s\n",
-				toolVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH, operator.RuntimeRecipe(), operator.RuntimeVersion)
+			_, err := fmt.Fprintf(a.stdout, "agones-olm %s (%s %s/%s), runtime %.12s, generation %d\n",
+				toolVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH, gobuild.Operator.Recipe(), operator.Generation)
 			return err
 		},
 	}

@@ -1,20 +1,22 @@
 package config
 
-import "github.com/agones-operator/agones-olm/pkg/version"
+import (
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
 
 // Adapt lists the transforms that turn an upstream chart into the operator's chart.
 // One that no longer applies to a version stops that version.
 type Adapt struct {
-	Driver        int           `yaml:"driver" doc:"Version of the templates that render the chart: 1, the default, or 2. A chart that needs 2 gets it anyway."`
-	Generated     []string      `yaml:"generated" doc:"Templates whose passwords, keys, certificates and dates are made once and kept. They may also read the release's revision."`
+	Driver        int           `yaml:"driver" doc:"Has no effect, and may be deleted."`
+	Generated     []string      `yaml:"generated" doc:"Templates in which .Release.Revision stays a number although there are certificates. It has no other effect."`
 	Drop          []Drop        `yaml:"drop" doc:"Chart files that reach no image."`
 	Edits         []Edit        `yaml:"edits" doc:"Changes to the text of templates, made before all others."`
-	Certificates  []Certificate `yaml:"certificates" doc:"Every certificate that the chart generates. The release keeps each in a Secret."`
+	Certificates  []Certificate `yaml:"certificates" doc:"Generated certificates that get a name, so that they can be adopted from a cluster and can roll pods. Any other is kept too."`
 	SharedSecrets []string      `yaml:"sharedSecrets" doc:"Secrets of the chart to which users add keys of their own. The release keeps those keys."`
 	Hooks         []Hook        `yaml:"hooks" doc:"Helm hooks that have been reviewed. Any other stops the release."`
 	Schema        []SchemaFix   `yaml:"schema" doc:"Corrections to a values.schema.json that refuses values which the chart can use."`
 	Defaults      Values        `yaml:"defaults" doc:"Values that replace or add to the chart's defaults."`
-	Overlay       File          `yaml:"overlay" doc:"File of Helm templates that check values and patch objects."`
+	Overlay       File          `yaml:"overlay" doc:"File of Helm templates that check values and patch objects; see charts.md."`
 }
 
 // Drop removes files from the chart.

@@ -3,7 +3,9 @@
 // The doc tags are the source of the JSON Schema and of the config reference.
 package config
 
-import "github.com/agones-operator/agones-olm/pkg/version"
+import (
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
 
 // FormatVersion is the newest config format that this tool reads.
 const FormatVersion = 1
@@ -112,7 +114,7 @@ type Mirror struct {
 
 // Operator holds the settings of the operator itself.
 type Operator struct {
-	BaseImage     string   `yaml:"baseImage" doc:"Ready-made image of operator-sdk's helm-operator, 1.38 or later. Default: compile our own controller."`
+	BaseImage     string   `yaml:"baseImage" doc:"Image on which the controller is laid, such as a UBI. Default: none, so the image holds only the controller and the chart."`
 	MemoryLimit   string   `yaml:"memoryLimit" doc:"Memory limit of the operator's container."`
 	BindableRoles []string `yaml:"bindableRoles" doc:"Built-in roles that the chart may bind. Any other stops the release."`
 }

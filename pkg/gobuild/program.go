@@ -5,29 +5,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/agones-operator/agones-olm/pkg/fileset"
 )
 
-// Program is a Go module with one command.
+// Program is a command of this module that goes into images.
 type Program struct {
 	// Name says what it is, in a sentence.
 	Name string
-	// Embedded has the module's files. go.mod and go.sum end in .txt, or Go would take their folder out of the tool's module.
-	Embedded fs.FS
-	// Main is the command's package, from the module's root.
-	Main string
-	// Alternative says how to do without compiling it.
-	Alternative string
+	// Command is its folder under cmd/.
+	Command string
+
+	recipe func() string
 }
+
+// The programs.
+var (
+	Operator      = newProgram("the operator's controller", "operator")
+	CatalogServer = newProgram("the catalog's server", "catalog-server")
+	Programs      = []Program{Operator, CatalogServer}
+)
 
 const binary = "program"
 
@@ -41,24 +42,6 @@ var (
 	// buildEnv overrides whatever of the user's settings would change the binary. Proxy and cache settings stay.
 	buildEnv = []string{"CGO_ENABLED=0", "GOOS=linux", "GOWORK=off", "GOFLAGS=-trimpath", "GOEXPERIMENT=", "GOFIPS140=off", "GOAMD64=v1", "GOARM64=v8.0"}
 )
-
-// Source returns the module, without its tests. It needs each dependency at the tool's own version, so the first
-// release finds them compiled.
-func (p Program) Source() fileset.Set {
-	files, _ := fileset.Read(p.Embedded) // embedded files can always be read
-	maps.DeleteFunc(files, func(name string, _ []byte) bool { return strings.HasSuffix(name, "_test.go") })
-
-	for _, name := range []string{"go.mod", "go.sum"} {
-		files[name] = files[name+".txt"]
-		delete(files, name+".txt")
-	}
-	return files
-}
-
-// Recipe identifies everything but the Go version that decides the program's bytes.
-func (p Program) Recipe() string {
-	return fileset.Set{"source": []byte(p.Source().Digest()), "how": fmt.Append(nil, buildArgs, buildEnv)}.Digest()
-}
 
 // Available reports whether the program is prebuilt, or there is a toolchain to compile it with.
 func (p Program) Available() bool {
@@ -75,7 +58,7 @@ func (p Program) GoVersion(ctx context.Context, arch string) (string, error) {
 	cmd.Dir = os.TempDir() // away from any go.mod that could choose another toolchain
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("compiling %s needs Go on PATH; install it, or %s: %w", p.Name, p.Alternative, err)
+		return "", fmt.Errorf("compiling %s needs Go on PATH; install it, or use a released binary of agones-olm: %w", p.Name, err)
 	}
 	return strings.TrimSpace(string(out)), nil
 }
@@ -98,7 +81,7 @@ func (p Program) Compile(ctx context.Context, arch string) (compiled []byte, err
 	}
 
 	cmd := exec.CommandContext(ctx, "go", buildArgs...)
-	cmd.Args = append(cmd.Args, p.Main)
+	cmd.Args = append(cmd.Args, "./cmd/"+p.Command)
 	cmd.Dir = module
 	cmd.Env = slices.Concat(fewerCollections, cmd.Environ(), buildEnv)
 	cmd.Env = append(cmd.Env, "GOARCH="+arch)

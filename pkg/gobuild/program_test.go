@@ -1,82 +1,56 @@
-package gobuild_test
+package gobuild
 
 import (
+	"bytes"
 	"os/exec"
-	"path"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
-	"golang.org/x/mod/modfile"
-
-	"github.com/agones-operator/agones-olm/pkg/gobuild"
-	"github.com/agones-operator/agones-olm/pkg/internal/catalogserver"
-	"github.com/agones-operator/agones-olm/pkg/internal/controller"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
-const checkout = "../.."
+func TestLinkedListsWhatGoLinks(t *testing.T) {
+	const module = "github.com/agones-operator/agones-olm/"
+	const format = "{{with .Module}}{{if .Main}}{{$.ImportPath}}{{else}}{{.Path}}{{end}}{{end}}"
 
-// programs are keyed by their folder.
-var programs = map[string]gobuild.Program{
-	"pkg/internal/controller":    controller.Program,
-	"pkg/internal/catalogserver": catalogserver.Program,
-}
+	for _, p := range Programs {
+		list := exec.Command("go", "list", "-deps", "-f", format, module+"cmd/"+p.Command)
+		list.Env = append(list.Environ(), "GOOS=linux", "CGO_ENABLED=0")
+		printed, err := list.Output()
+		fixture.Must(t, err)
 
-func parseModule(t *testing.T, text string) *modfile.File {
-	t.Helper()
-	module, err := modfile.Parse("go.mod", []byte(text), nil)
-	fixture.Must(t, err)
-	return module
-}
-
-// deriveModule cuts the tool's requirements down to a program's.
-func deriveModule(t *testing.T, folder string, p gobuild.Program) {
-	module := parseModule(t, fixture.ReadFile(t, checkout+"/go.mod"))
-	fixture.Must(t, module.AddModuleStmt(module.Module.Mod.Path+"/"+folder))
-
-	source := p.Source()
-	source["go.mod"] = modfile.Format(module.Syntax)
-	source["go.sum"] = []byte(fixture.ReadFile(t, checkout+"/go.sum"))
-	dir := filepath.Join(t.TempDir(), "module")
-	fixture.Must(t, source.WriteDir(dir))
-
-	if printed, err := exec.Command("go", "-C", dir, "mod", "tidy").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, printed)
-	}
-	for _, name := range []string{"go.mod", "go.sum"} {
-		fixture.WriteFile(t, filepath.Join(checkout, folder, name+".txt"), fixture.ReadFile(t, filepath.Join(dir, name)))
+		names := slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ReplaceAll(string(printed), module, ""))))
+		fixture.Golden(t, "linked/"+p.Command+".txt", strings.Join(names, "\n")+"\n")
 	}
 }
 
-func TestModulesHaveTheToolsVersions(t *testing.T) {
-	versions := map[string]string{}
-	for _, required := range parseModule(t, fixture.ReadFile(t, checkout+"/go.mod")).Require {
-		versions[required.Mod.Path] = required.Mod.Version
-	}
-
-	for folder, p := range programs {
-		if fixture.Updating() {
-			deriveModule(t, folder, p)
-			continue
+func TestSourceHasEachLinkedFolderAndNoTests(t *testing.T) {
+	for _, p := range Programs {
+		source := p.Source()
+		for _, name := range source.Names() {
+			if strings.HasSuffix(name, "_test.go") {
+				t.Errorf("%s would change the recipe of %s", name, p.Name)
+			}
 		}
-		for _, required := range parseModule(t, string(p.Source()["go.mod"])).Require {
-			if want, shared := versions[required.Mod.Path]; shared && required.Mod.Version != want {
-				t.Errorf("%s has %s, and the tool %s; run \"make golden\"", p.Name, required.Mod, want)
+		for _, folder := range p.linked() {
+			isOurs := strings.HasPrefix(folder, "pkg/") || strings.HasPrefix(folder, "cmd/")
+			if isOurs && len(source.Sub(folder)) == 0 {
+				t.Errorf("%s needs %s: embed it in source.go", p.Name, folder)
 			}
 		}
 	}
 }
 
-func TestSourceHasNoTests(t *testing.T) {
-	for _, p := range programs {
-		for _, name := range p.Source().Names() {
-			if strings.HasSuffix(name, "_test.go") || strings.HasSuffix(name, ".txt") {
-				t.Errorf("%s would change the fingerprint of %s", name, p.Name)
-			}
-		}
-		if len(p.Source().Sub(path.Clean(p.Main))) == 0 {
-			t.Errorf("%s has no command", p.Name)
+func TestRecipeCoversOnlyLinkedModules(t *testing.T) {
+	for module, isLinked := range map[string]bool{"helm.sh/helm/v4": true, "github.com/google/go-containerregistry": false} {
+		source := Operator.Source()
+		before, after, _ := bytes.Cut(source["go.mod"], []byte("\t"+module+" "))
+		version, rest, _ := bytes.Cut(after, []byte("\n"))
+		source["go.mod"] = slices.Concat(before, []byte("\t"+module+" "), version, []byte("9\n"), rest)
+
+		if changed := Operator.recipeOf(source) != Operator.Recipe(); changed != isLinked {
+			t.Errorf("a new version of %s changes the recipe: %t", module, changed)
 		}
 	}
 }

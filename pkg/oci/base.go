@@ -82,6 +82,16 @@ func Bases(name string, artifact Artifact, platforms []Platform) (bases []Base, 
 	return bases, lacking, nil
 }
 
+// LaidOn returns a ready-made image with the layers of b on top.
+func (b Base) LaidOn(image Base) Base {
+	image.layers = slices.Concat(image.layers, b.layers)
+	image.config.History = slices.Clone(image.config.History)
+	for range b.layers {
+		image.config.History = append(image.config.History, v1.History{CreatedBy: "agones-olm"})
+	}
+	return image
+}
+
 // forPlatform returns nil if there is no such image. One that names no platform counts only if orUnnamed is set.
 func forPlatform(artifact Artifact, platform Platform, orUnnamed bool) (v1.Image, error) {
 	switch a := artifact.(type) {

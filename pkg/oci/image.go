@@ -5,7 +5,6 @@ package oci
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -50,21 +49,14 @@ func (a About) annotations() map[string]string {
 // Packer makes images. Their layers wait in Dir, which must outlive them.
 type Packer struct{ Dir string }
 
-// Operator adds the chart and watches.yaml to the runtime.
+// Operator adds the chart to bases that hold the controller.
 func (p Packer) Operator(bases []Base, files fileset.Set, about About) (Artifact, error) {
 	return p.pack(bases, files, nil, about, func(c *v1.Config) {
-		// A ready-made base keeps its own entrypoint, which may start a debugger.
-		if len(c.Entrypoint) == 0 {
-			c.Entrypoint = operator.Entrypoint()
-		}
+		c.Entrypoint = operator.Entrypoint()
 		if !provablyNonRoot(c.User) {
 			c.User = fmt.Sprint(operator.UID)
 		}
-		if !slices.ContainsFunc(c.Env, func(env string) bool { return strings.HasPrefix(env, "HOME=") }) {
-			c.Env = append(c.Env, "HOME="+operator.Home)
-		}
 		c.Labels[operator.GenerationKey] = strconv.Itoa(operator.Generation)
-		c.WorkingDir = operator.Home
 		c.Cmd = nil
 	})
 }

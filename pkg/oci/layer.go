@@ -21,7 +21,6 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/agones-operator/agones-olm/pkg/fileset"
-	"github.com/agones-operator/agones-olm/pkg/internal/catalogserver"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 )
 
@@ -96,10 +95,8 @@ func writeTar(w io.Writer, c content) error {
 		header := headers[name]
 		header.ModTime = time.Unix(0, 0)
 		switch "/" + name {
-		case operator.Binary, catalogserver.Binary:
+		case operator.Binary, catalogServerBinary:
 			header.Mode = 0o755
-		case operator.Home:
-			header.Mode, header.Uid = 0o775, operator.UID // OpenShift runs any UID, in group 0
 		case "/tmp":
 			header.Mode = 0o1777
 		}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -12,11 +14,16 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/gobuild"
-	"github.com/agones-operator/agones-olm/pkg/internal/controller"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 )
 
-// Runtime compiles the operator's runtime or the catalog's server, and keeps it as a finished layer.
+// The catalog server's paths in its image. OLM's probes run the second, which is a link to the first.
+const (
+	catalogServerBinary = "/bin/catalog-server"
+	healthProbe         = "/bin/grpc_health_probe"
+)
+
+// Runtime compiles the operator's controller or the catalog's server, and keeps it as a finished layer.
 type Runtime struct {
 	CacheDir    string
 	ToolVersion string
@@ -34,16 +41,32 @@ func seal(b blob) string {
 	return fileset.Set{"digest": []byte(b.Compression.Hex), "diffID": []byte(b.Uncompressed.Hex)}.Digest()
 }
 
-// Base returns the base that holds the runtime.
-func (r Runtime) Base(ctx context.Context, platform Platform) (Base, error) {
-	return r.compiled(ctx, platform, controller.Program, func(ctx context.Context, arch string) (content, error) {
-		files, err := operator.CompileRuntime(ctx, arch)
-		return content{files: files, dirs: []string{"tmp"}}, err
+// Controller returns the base that holds the operator's controller, and nothing else.
+func (r Runtime) Controller(ctx context.Context, platform Platform) (Base, error) {
+	return r.compiled(ctx, platform, gobuild.Operator, func(binary []byte) content {
+		return content{files: fileset.Set{operator.Binary[1:]: binary}}
 	})
 }
 
+// CatalogServer returns the base on which a catalog serves itself.
+func (r Runtime) CatalogServer(ctx context.Context, platform Platform) (Base, error) {
+	base, err := r.compiled(ctx, platform, gobuild.CatalogServer, func(binary []byte) content {
+		return content{
+			files: fileset.Set{catalogServerBinary[1:]: binary},
+			links: map[string]string{healthProbe[1:]: path.Base(catalogServerBinary)},
+		}
+	})
+
+	base.config.Config = v1.Config{
+		Entrypoint: []string{catalogServerBinary},
+		Env:        []string{"PATH=" + path.Dir(healthProbe)},
+		User:       fmt.Sprint(operator.UID),
+	}
+	return base, err
+}
+
 // compiled returns the base that holds a program, which it compiles unless the cache has it intact.
-func (r Runtime) compiled(ctx context.Context, platform Platform, p gobuild.Program, compile func(context.Context, string) (content, error)) (Base, error) {
+func (r Runtime) compiled(ctx context.Context, platform Platform, p gobuild.Program, layout func(binary []byte) content) (Base, error) {
 	key := fileset.Set{"recipe": []byte(p.Recipe()), "tool": []byte(r.ToolVersion)}.Digest()[:16]
 	dir := filepath.Join(r.CacheDir, "runtime", key, platform.spec().Architecture)
 
@@ -71,11 +94,11 @@ func (r Runtime) compiled(ctx context.Context, platform Platform, p gobuild.Prog
 	if !p.IsPrebuilt(platform.spec().Architecture) {
 		r.Compiling(platform)
 	}
-	built, err := compile(ctx, platform.spec().Architecture)
+	binary, err := p.Compile(ctx, platform.spec().Architecture)
 	if err != nil {
 		return Base{}, err
 	}
-	b, err := newBlob(dir, built)
+	b, err := newBlob(dir, layout(binary))
 	if err != nil {
 		return Base{}, err
 	}

@@ -19,18 +19,18 @@ func TestDamagedCacheChangesNoResult(t *testing.T) {
 	t.Setenv("PATH", bin)
 	t.Setenv("CGO_ENABLED", "1")
 	r := Runtime{CacheDir: t.TempDir(), Compiling: func(Platform) { compiles++ }}
-	if _, err := r.Base(t.Context(), "linux/arm64"); err == nil || !strings.Contains(err.Error(), "operator.baseImage") {
+	if _, err := r.Controller(t.Context(), "linux/arm64"); err == nil || !strings.Contains(err.Error(), "a released binary") {
 		t.Errorf("without Go: %v", err)
 	}
 	expect := func(why string, wantCompiles int) {
 		t.Helper()
-		base, err := r.Base(t.Context(), "linux/arm64")
+		base, err := r.Controller(t.Context(), "linux/arm64")
 		fixture.Must(t, err)
 		artifact, err := Packer{t.TempDir()}.Operator([]Base{base}, nil, About{})
 		fixture.Must(t, err)
 		img, err := First(artifact)
 		fixture.Must(t, err)
-		if binary := fixture.Files(t, img)["usr/local/bin/helm-operator"]; binary != "arm64 0\n" || compiles != wantCompiles {
+		if binary := fixture.Files(t, img)["usr/local/bin/operator"]; binary != "arm64 0\n" || compiles != wantCompiles {
 			t.Errorf("%s: the binary is %q after %d compiles", why, binary, compiles)
 		}
 	}

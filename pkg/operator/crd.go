@@ -13,7 +13,7 @@ import (
 
 type schema = apiextensionsv1.JSONSchemaProps
 
-// unclaimed is the status of a resource that no operator has written to. The runtime overwrites this condition first.
+// unclaimed is the status of a resource that no operator has written to. The controller overwrites this condition first.
 const unclaimed = `{"conditions":[{"type":"Initialized","status":"False","reason":"NotWatched","message":` +
 	`"No operator has picked this resource up. By default the operator watches only its own namespace: ` +
 	`create the resource there, and check that the operator is running."}]}`
@@ -32,7 +32,7 @@ func Fields(cfg *config.Config) []config.Field {
 // because OLM v1 refuses an upgrade that drops a field.
 func CRD(cfg *config.Config) *apiextensionsv1.CustomResourceDefinition {
 	api := cfg.API
-	// The runtime cannot reconcile, or even delete, a resource that has no spec.
+	// A resource with no spec asks for the chart's defaults.
 	spec := schema{
 		Type: "object", Description: "Values of the Helm chart. Values that are not described here work too.",
 		XPreserveUnknownFields: new(true), Default: &apiextensionsv1.JSON{Raw: []byte("{}")},
@@ -97,7 +97,6 @@ func withField(parent schema, path []string, field config.Field) schema {
 	return parent
 }
 
-// status leaves out deployedRelease.manifest, so that the API server drops it: it holds every Secret of the release.
 func status() schema {
 	text := func(description string) schema { return schema{Type: "string", Description: description} }
 	generation := func(description string) schema {
@@ -153,7 +152,5 @@ func Resource(cfg *config.Config, values config.Values) *unstructured.Unstructur
 	r.SetKind(cfg.API.Kind)
 	r.SetName(cfg.Chart.Name)
 	r.SetNamespace(cfg.API.Namespace)
-	// A forced rollback replaces objects whole, and with them what other controllers have added.
-	r.SetAnnotations(map[string]string{"helm.sdk.operatorframework.io/rollback-force": "false"})
 	return r
 }

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/internal/controller/scc"
 	"github.com/agones-operator/agones-olm/pkg/openshift"
 )
 
@@ -94,9 +93,9 @@ func environment(cfg *config.Config) []corev1.EnvVar {
 		ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.namespace"}},
 	}}
 
-	if policy := openshift.Policy(cfg); len(policy.Grants) > 0 {
+	if policy := Grants(cfg); len(policy.Grants) > 0 {
 		text, _ := json.Marshal(policy) // it holds nothing that JSON cannot
-		env = append(env, corev1.EnvVar{Name: scc.Variable, Value: string(text)})
+		env = append(env, corev1.EnvVar{Name: openshift.GrantsVariable, Value: string(text)})
 	}
 	return env
 }

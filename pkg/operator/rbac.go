@@ -12,23 +12,20 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 )
 
-// Manage returns the rule that lets Helm and the runtime's watches handle objects of o's kind.
+// Manage returns the rule that lets the controller make, watch and remove objects of o's kind.
 func Manage(o chart.Object) rbacv1.PolicyRule {
 	resource := o.Resource()
 	return rule(resource.Group, resource.Resource, "create", "delete", "get", "list", "patch", "update", "watch")
 }
 
 // Aggregate returns the rule that is needed to write an aggregated ClusterRole, since Kubernetes cannot tell what it
-// will come to grant. The name narrows it for our controller, which creates such a role under its URL.
-// The stock runtime posts it, and then Kubernetes knows no name.
-func Aggregate(role chart.Object, cfg *config.Config) []rbacv1.PolicyRule {
+// will come to grant. The name narrows it, because the controller creates such a role under its URL.
+func Aggregate(role chart.Object) []rbacv1.PolicyRule {
 	if !role.Aggregates {
 		return nil
 	}
 	escalate := rule(rbacv1.GroupName, "clusterroles", "escalate")
-	if cfg.Operator.BaseImage == "" {
-		escalate.ResourceNames = []string{role.Name}
-	}
+	escalate.ResourceNames = []string{role.Name}
 	return []rbacv1.PolicyRule{escalate}
 }
 
@@ -71,6 +68,8 @@ func ClusterRules(analysis *chart.Analysis, cfg *config.Config) []rbacv1.PolicyR
 		rule(api.Group, api.Plural+"/finalizers", "update"),
 		// Helm stores revisions in Secrets.
 		rule("", "secrets", "create", "delete", "get", "list", "patch", "update", "watch"),
+		// Each release of a first-generation operator has a ConfigMap of its own, which goes with the upgrade.
+		rule("", "configmaps", "delete", "get"),
 		rule("", "events", "create", "patch"),
 		rule("events.k8s.io", "events", "create", "patch"),
 		// An autoscaler keeps the replicas that it sets, and an old CA stays until the pods that show it have gone.
@@ -84,7 +83,7 @@ func ClusterRules(analysis *chart.Analysis, cfg *config.Config) []rbacv1.PolicyR
 	for _, o := range analysis.Objects {
 		rules = append(rules, Manage(o))
 		rules = append(rules, o.Rules...)
-		rules = append(rules, Aggregate(o, cfg)...)
+		rules = append(rules, Aggregate(o)...)
 		if bind, needed := Bind(o, analysis.Objects); needed && mayBind(o, analysis.Objects, cfg) {
 			rules = append(rules, bind)
 		}

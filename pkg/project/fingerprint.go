@@ -1,16 +1,16 @@
 package project
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/gobuild"
 	"github.com/agones-operator/agones-olm/pkg/operator"
+	"github.com/agones-operator/agones-olm/pkg/render"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -53,20 +53,16 @@ func (f Fingerprinter) Of(s *Source, entry catalog.Entry) (catalog.Fingerprints,
 	if err != nil {
 		return catalog.Fingerprints{}, err
 	}
-	operatorFiles, err := operator.Files(s.Chart, s.Config)
-	if err != nil {
-		return catalog.Fingerprints{}, err
-	}
 	bundleDigest := catalog.Digest(s.Bundle.Files)
 
-	// Published records hold this digest, so what goes into it must not change.
-	shipped := maps.Clone(operatorFiles)
+	shipped := operator.Files(s.Chart)
 	shipped["bundle"] = []byte(bundleDigest)
 	shipped["runtime"] = runtimeName(s.Config)
 
 	csv, rest := splitBySuffix(s.Bundle.Files, ".clusterserviceversion.yaml")
 	crds, metadata := splitBySuffix(rest, ".crd.yaml")
-	watches, _ := splitBySuffix(operatorFiles, operator.Home[1:]+"/watches.yaml")
+	settings, templates := splitBySuffix(s.Chart, render.SettingsFile)
+
 	return catalog.Fingerprints{
 		Inputs: inputs,
 		Bundle: bundleDigest,
@@ -77,8 +73,8 @@ func (f Fingerprinter) Of(s *Source, entry catalog.Entry) (catalog.Fingerprints,
 			CSV:      catalog.Digest(csv),
 			CRDs:     catalog.Digest(crds),
 			Metadata: catalog.Digest(metadata),
-			Chart:    catalog.Digest(s.Chart),
-			Watches:  catalog.Digest(watches),
+			Chart:    catalog.Digest(templates),
+			Settings: catalog.Digest(settings),
 			Runtime:  RuntimeFingerprint(s.Config),
 		},
 	}, nil
@@ -90,7 +86,7 @@ func RuntimeFingerprint(cfg *config.Config) string {
 }
 
 func runtimeName(cfg *config.Config) []byte {
-	return []byte(cmp.Or(cfg.Operator.BaseImage, operator.RuntimeRecipe()))
+	return []byte(gobuild.Operator.Recipe() + cfg.Operator.BaseImage)
 }
 
 func splitBySuffix(files fileset.Set, suffix string) (with, without fileset.Set) {

@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
@@ -15,6 +16,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/operator"
 	"github.com/agones-operator/agones-olm/pkg/project"
 	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/render"
 	"github.com/agones-operator/agones-olm/pkg/sign"
 	"github.com/agones-operator/agones-olm/pkg/stage"
 	"github.com/agones-operator/agones-olm/pkg/validate"
@@ -132,12 +134,12 @@ func (a Adopter) checkOperatorFiles(v version.Version, files fileset.Set) error 
 		return fmt.Errorf("it holds the chart %q", metadata.Version)
 	}
 
-	wanted, err := operator.Files(adapted, a.Config)
+	settings, err := render.ReadSettings(adapted)
 	if err != nil {
 		return err
 	}
-	if changes := wanted.Changes(files); len(changes) > 0 {
-		return fmt.Errorf("it was built for another API or package than the config has, and differs in %s", changes[0])
+	if settings.Resource != chart.ResourceOf(a.Config) || settings.Package != a.Config.Package {
+		return fmt.Errorf("it was built for another API or package than the config has: %s, in %s", settings.Resource.GroupVersionKind(), settings.Package)
 	}
 	return nil
 }

@@ -7,16 +7,14 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/gobuild"
-	"github.com/agones-operator/agones-olm/pkg/internal/catalogserver"
-	"github.com/agones-operator/agones-olm/pkg/internal/controller"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/stage"
 )
 
-// DefaultBase is the base of a catalog for which nobody has chosen one. With operator.baseImage, a release needs no Go.
+// DefaultBase is the base of a catalog for which nobody has chosen one.
 func DefaultBase() string {
-	if catalogserver.Program.Available() {
+	if gobuild.CatalogServer.Available() {
 		return catalog.BuiltinBase
 	}
 	return catalog.NoBase
@@ -38,12 +36,25 @@ type Bases struct {
 	CacheDir, ToolVersion string
 }
 
-// Operator returns the config's ready-made base, or else compiles the runtime.
+// Operator returns the compiled controller, on the config's base image if it names one.
 func (b Bases) Operator(ctx context.Context, cfg *config.Config) ([]oci.Base, error) {
-	if cfg.Operator.BaseImage != "" {
-		return b.Pull(ctx, cfg.Operator.BaseImage, b.Platforms.List)
+	compiler := b.compiler(gobuild.Operator)
+	if cfg.Operator.BaseImage == "" {
+		return compile(ctx, compiler.Controller, b.Platforms.List)
 	}
-	return compile(ctx, b.compiler(controller.Program).Base, b.Platforms.List)
+
+	bases, err := b.Pull(ctx, cfg.Operator.BaseImage, b.Platforms.List)
+	if err != nil {
+		return nil, err
+	}
+	for i, base := range bases {
+		controller, err := compiler.Controller(ctx, base.Platform)
+		if err != nil {
+			return nil, err
+		}
+		bases[i] = controller.LaidOn(base)
+	}
+	return bases, nil
 }
 
 func compile(ctx context.Context, baseFor func(context.Context, oci.Platform) (oci.Base, error), platforms []oci.Platform) ([]oci.Base, error) {
@@ -76,7 +87,7 @@ func (b Bases) compiler(p gobuild.Program) oci.Runtime {
 func (b Bases) Pull(ctx context.Context, reference string, platforms []oci.Platform) ([]oci.Base, error) {
 	switch reference {
 	case catalog.BuiltinBase:
-		return compile(ctx, b.compiler(catalogserver.Program).CatalogServer, platforms)
+		return compile(ctx, b.compiler(gobuild.CatalogServer).CatalogServer, platforms)
 	case catalog.NoBase:
 		b.Progress.Say("This catalog cannot serve itself, so it needs OLM 0.33 or later. --catalog-base " + catalog.BuiltinBase + " compiles a server for it, with Go.")
 		return oci.Scratch(platforms), nil

@@ -37,7 +37,7 @@ type Packer struct {
 	DryRun bool
 }
 
-// Operator adds the adapted chart to the runtime.
+// Operator adds the adapted chart to the controller.
 func (p Packer) Operator(s *project.Source) (Packed, error) {
 	tag := p.Repos.OperatorTag(s.Version)
 	if p.DryRun {
@@ -48,12 +48,7 @@ func (p Packer) Operator(s *project.Source) (Packed, error) {
 	if err != nil {
 		return Packed{}, stage.Fatal(err)
 	}
-	files, err := operator.Files(s.Chart, s.Config)
-	if err != nil {
-		return Packed{}, err
-	}
-
-	artifact, err := p.Layers.Operator(bases, files, about(s.Config, catalog.OperatorKind, s.Version, s.Date))
+	artifact, err := p.Layers.Operator(bases, operator.Files(s.Chart), about(s.Config, catalog.OperatorKind, s.Version, s.Date))
 	if err != nil {
 		return Packed{}, stage.Fatal(err)
 	}

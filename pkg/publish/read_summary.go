@@ -35,12 +35,13 @@ func summarize(ctx context.Context, cfg *config.Config, v version.Version, bundl
 		return nil, fmt.Errorf("%s: %w", bundleImage.Reference, err)
 	}
 
-	// Today's profiles need not suit a chart from before. Without its objects, the rules go by the CSV alone.
-	analysis, err := stage.Await(ctx, func() (*chart.Analysis, error) {
-		return chart.Analyze(operator.Chart(operatorImage.Files, cfg), v, cfg)
-	})
-	if stage.IsFatal(err) {
-		return nil, err
+	// Where the operator is lost, the rules go by the CSV alone.
+	var analysis *chart.Analysis
+	if published := operator.Chart(operatorImage.Files, cfg); len(published) > 0 {
+		analysis, err = stage.Await(ctx, func() (*chart.Analysis, error) { return chart.AnalyzePublished(published, v, cfg) })
+		if err != nil {
+			return nil, fmt.Errorf("the upgrades from and to %s cannot be checked, since its published chart does not render: %w", v, err)
+		}
 	}
 
 	pushed := bundle.Bundle{CSV: csv, Files: bundleImage.Files}

@@ -36,12 +36,11 @@ func TestUnsafeChartStopsItsRelease(t *testing.T) {
 		chart fixture.Chart
 		want  string
 	}{
-		"random value":    {next.With(extra, configMap("{{ randAlphaNum 8 }}")), "templates/extra.yaml:6: randAlphaNum changes"},
-		"date":            {next.With("templates/_x.tpl", `{{ define "x" }}{{ if . }}{{ (now | date "2006") }}{{ end }}{{ end }}`), "templates/_x.tpl:1: now changes"},
-		"install only":    {next.With(extra, configMap("{{ quote $.Release.IsInstall }}")), "Release.IsInstall changes"},
-		"new certificate": {next.With(extra, configMap(`{{ (genCA "x" 1).Cert | b64enc }}`)), "templates/extra.yaml:6: genCA changes"},
-		"hidden revision": {next.With(extra, configMap(`{{ index .Release "Revision" | quote }}`)), "renders-stable charts/sample/sample-1.3.0.tgz/templates/extra.yaml"},
-		"moved call":      {next.Edited(t, "templates/tls.yaml", "$serving :=", "$leaf :="), "templates/tls.yaml: adapt.certificates no longer applies"},
+		"counts itself": {
+			next.With(extra, configMap(`{{ (lookup "v1" "ConfigMap" "" "").items | len | quote }}`)),
+			"renders-stable charts/sample/sample-1.3.0.tgz/templates/extra.yaml",
+		},
+		"moved call":      {next.With("templates/tls.yaml", strings.ReplaceAll(string(next.Files["templates/tls.yaml"]), "$serving", "$leaf")), "templates/tls.yaml: adapt.certificates no longer applies"},
 		"packaged key":    {next.With("files/ca.key", "secret"), "files/ca.key is a packaged private key"},
 		"globbed key":     {next.With(extra, configMap(`{{ (.Files.Glob "certs/*").AsSecrets | quote }}`)), "reads dropped files"},
 		"broken subchart": {next.With("charts/redis/Chart.yaml", "name: redis"), "subcharts"},
@@ -81,6 +80,13 @@ func TestUnsafeChartStopsItsRelease(t *testing.T) {
 			equal(t, "tag", w.tags()["sample:v1.3.0"], "")
 		})
 	}
+}
+
+func TestNewGeneratedValuesNeedNoConfig(t *testing.T) {
+	w := newWorld(t)
+	const drawn = `"{{ randAlphaNum 8 }} {{ now | date "2006" }} {{ .Release.IsInstall }} {{ index .Release "Revision" }} {{ (genCA "x" 1).Cert | b64enc }}"`
+	w.options.Repo = fixture.Repository(t, fixture.Sample(t, "1.2.0").With("templates/extra.yaml", configMap(drawn)))
+	equal(t, "published", publishedIn(w.release("")), "1.2.0")
 }
 
 func TestNewKindAndImageAreCovered(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/operator"
 	"github.com/agones-operator/agones-olm/test/fixture"
@@ -43,7 +44,7 @@ func TestBothFamiliesOfBaseKeepBothPlatforms(t *testing.T) {
 			for _, arch := range both {
 				equal(t, "base", fixture.Files(t, fixture.Pull(t, w.ref("sample:v1.0.0"), arch))["base"], "base/runtime "+arch)
 				op, catalog := w.config("sample:v1.0.0", arch), w.config(latest, arch)
-				equal(t, "operator", fmt.Sprint(op.User, op.WorkingDir, op.Entrypoint), "1001/opt/helm[/usr/local/bin/helm-operator run --watches-file=./watches.yaml]")
+				equal(t, "operator", fmt.Sprint(op.User, op.WorkingDir, op.Entrypoint), "1001[/usr/local/bin/operator --chart=/opt/operator]")
 				equal(t, "catalog", fmt.Sprint(catalog.Entrypoint, catalog.Cmd, catalog.Labels[oci.ConfigsLabel]), "[/bin/opm] [serve /configs]/configs")
 				for _, got := range []map[string]string{op.Labels, catalog.Labels} {
 					equal(t, "labels", []string{got["quay.expires-after"], got["quay.immutable"], got["vendor"], got["org.opencontainers.image.version"]},
@@ -91,7 +92,7 @@ func TestPinnedOperandsAreWhatTheChartRuns(t *testing.T) {
 		fixture.Base{Architectures: both}.Push(t, mirror+"/"+operand)
 		digest, err := crane.Digest(mirror + "/" + operand)
 		fixture.Must(t, err)
-		want = append(want, chart.Repository(mirror+"/"+operand)+"@"+digest)
+		want = append(want, imageref.Repository(mirror+"/"+operand)+"@"+digest)
 	}
 	want = want[:3]
 	s := w.refuse("1.0.0 || 1.1.0", "build 1.1.0", "lobby-sidecar:1.1.0", "404")

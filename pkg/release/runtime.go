@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	goversion "go/version"
+	goruntime "runtime"
 	"slices"
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/gobuild"
 	"github.com/agones-operator/agones-olm/pkg/memo"
 	"github.com/agones-operator/agones-olm/pkg/oci"
-	"github.com/agones-operator/agones-olm/pkg/operator"
 	"github.com/agones-operator/agones-olm/pkg/project"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/sign"
@@ -28,7 +29,7 @@ type todaysRuntime struct {
 }
 
 func (p *Project) todaysRuntime(ctx context.Context) *todaysRuntime {
-	goVersion, _ := operator.GoVersion(ctx)
+	goVersion, _ := gobuild.Operator.GoVersion(ctx, goruntime.GOARCH)
 	return &todaysRuntime{fingerprint: project.RuntimeFingerprint(p.Config), goVersion: goVersion, client: p.Registry}
 }
 
@@ -64,7 +65,7 @@ func (t *todaysRuntime) isNewerThan(ctx context.Context, store registry.Store, r
 
 // compilesLike reports whether the Go of a published runtime can be compared with today's.
 func (t *todaysRuntime) compilesLike(runtime Runtime) bool {
-	return runtime.Name == builtinRuntime && t.goVersion != "" && runtime.Go != ""
+	return t.goVersion != "" && runtime.Go != ""
 }
 
 // goRelease drops the experiments that may follow a toolchain's version.

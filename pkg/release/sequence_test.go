@@ -188,7 +188,7 @@ func (h *history) checkCatalog(excused func(digest string) bool) {
 				continue
 			}
 			files := fixture.Files(h.t, img)
-			group := apiGroup.FindString(files["opt/helm/watches.yaml"] + files["manifests/sample-operator.clusterserviceversion.yaml"])
+			group := apiGroup.FindString(files["opt/operator/olm/operator.json"] + files["manifests/sample-operator.clusterserviceversion.yaml"])
 			groups[group] = append(groups[group], entry.Name)
 		}
 	}

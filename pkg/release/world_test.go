@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -26,9 +27,11 @@ import (
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
+func TestMain(m *testing.M) { os.Exit(fixture.WithFakeCompiler(m)) }
+
 var both = []string{"amd64", "arm64"}
 
-// world is a registry, and the settings of the next release to it. A base image spares compiling the runtime.
+// world is a registry, and the settings of the next release to it.
 type world struct {
 	t        *testing.T
 	registry *fixture.Registry
@@ -92,7 +95,7 @@ func (w *world) project() *release.Project {
 		return nil
 	}}
 	return &release.Project{
-		Dir: w.dir, Config: cfg, ToolBuild: func() string { return w.tool },
+		Dir: w.dir, Config: cfg, CacheDir: os.Getenv("AGONES_OLM_CACHE"), ToolBuild: func() string { return w.tool },
 		Transport: transport, Registry: registry.New(w.login, transport), Progress: w,
 	}
 }

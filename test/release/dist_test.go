@@ -22,10 +22,10 @@ func TestAReleasedBinaryNeedsNoGo(t *testing.T) {
 	harness.Output(t, release)
 
 	expectServed(t, registry+"/agones-operator-catalog:latest", "agones-operator.v1.60.0")
-	run(t, "cmp", export(t, registry+"/agones:v1.60.0")+"/usr/local/bin/helm-operator", compiledHere(t))
+	run(t, "cmp", export(t, registry+"/agones:v1.60.0")+"/usr/local/bin/operator", compiledHere(t))
 }
 
 // compiledHere returns the operator's runtime as a tool without prebuilt programs makes it.
 func compiledHere(t *testing.T) string {
-	return export(t, harness.Publish(t, "1.60.0").Registry+"/agones:v1.60.0") + "/usr/local/bin/helm-operator"
+	return export(t, harness.Publish(t, "1.60.0").Registry+"/agones:v1.60.0") + "/usr/local/bin/operator"
 }

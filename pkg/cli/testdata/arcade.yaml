@@ -40,13 +40,6 @@ crds:
   shapedBy: [crds.tier]
 
 adapt:
-  # What these generate is made once in each cluster, and kept in a Secret.
-  generated:
-    - charts/cache/templates/secret.yaml
-    - charts/toolbox/templates/_toolbox.tpl
-    - config.yaml
-    - hooks.yaml
-    - secret.yaml
   # Each runs once for every change of the spec or the version, or at a deletion.
   hooks:
     - {template: hooks.yaml, event: post-install}

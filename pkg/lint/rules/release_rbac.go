@@ -75,7 +75,7 @@ func rbacCoversChart(r *Release) []finding.Finding {
 
 		need("the chart renders "+o.String(), operator.Manage(o))
 		need(o.String()+" grants it", o.Rules...)
-		need(o.String()+" is aggregated", operator.Aggregate(o, r.Config)...)
+		need(o.String()+" is aggregated", operator.Aggregate(o)...)
 		if bind, needed := operator.Bind(o, r.Analysis.Objects); needed {
 			need(o.String()+" binds a role from outside the chart", bind)
 		}
@@ -148,7 +148,7 @@ func rbacNarrow(r *Release) []finding.Finding {
 	var found []finding.Finding
 	var explained []rbacv1.PolicyRule
 	for _, o := range r.Analysis.Objects {
-		for _, policy := range slices.Concat(o.Rules, operator.Aggregate(o, r.Config)) {
+		for _, policy := range slices.Concat(o.Rules, operator.Aggregate(o)) {
 			explained = append(explained, policy)
 			excess := excessOf(policy)
 			if excess == "" || lacking(held, policy) != "" {

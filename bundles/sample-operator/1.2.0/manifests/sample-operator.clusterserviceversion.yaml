@@ -9,9 +9,6 @@ metadata:
           "apiVersion": "charts.example.com/v1alpha1",
           "kind": "Sample",
           "metadata": {
-            "annotations": {
-              "helm.sdk.operatorframework.io/rollback-force": "false"
-            },
             "name": "sample",
             "namespace": "sample-system"
           },
@@ -45,7 +42,7 @@ metadata:
     features.operators.openshift.io/token-auth-aws: "false"
     features.operators.openshift.io/token-auth-azure: "false"
     features.operators.openshift.io/token-auth-gcp: "false"
-    operatorframework.io/initialization-resource: '{"apiVersion":"charts.example.com/v1alpha1","kind":"Sample","metadata":{"annotations":{"helm.sdk.operatorframework.io/rollback-force":"false"},"name":"sample","namespace":"sample-system"},"spec":{"replicas":2}}'
+    operatorframework.io/initialization-resource: '{"apiVersion":"charts.example.com/v1alpha1","kind":"Sample","metadata":{"name":"sample","namespace":"sample-system"},"spec":{"replicas":2}}'
     operatorframework.io/suggested-namespace: sample-system
     repository: https://github.com/agones-operator/agones-olm
     support: agones-olm
@@ -66,9 +63,6 @@ spec:
       kind: Sample
       name: samples.charts.example.com
       resources:
-      - kind: ConfigMap
-        name: ""
-        version: v1
       - kind: Deployment
         name: ""
         version: v1
@@ -151,17 +145,9 @@ spec:
           - ""
           resources:
           - configmaps
-          - secrets
-          - serviceaccounts
-          - services
           verbs:
-          - create
           - delete
           - get
-          - list
-          - patch
-          - update
-          - watch
         - apiGroups:
           - ""
           resources:
@@ -175,6 +161,20 @@ spec:
           - pods
           verbs:
           - list
+        - apiGroups:
+          - ""
+          resources:
+          - secrets
+          - serviceaccounts
+          - services
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+          - update
+          - watch
         - apiGroups:
           - apps
           resources:

@@ -1,0 +1,118 @@
+// Command operator runs in the operator's image. It installs the chart beside it for each resource of that chart's kind.
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/agones-operator/agones-olm/pkg/controller"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/openshift"
+	"github.com/agones-operator/agones-olm/pkg/render"
+)
+
+func main() {
+	options, err := parseFlags(os.Args[1:])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "operator:", err)
+		os.Exit(2)
+	}
+
+	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	logger := logr.FromSlogHandler(slog.Default().Handler())
+	log.SetLogger(logger)
+	klog.SetLogger(logger)
+
+	// A render's garbage sets the peak, and renders are rare, so memory is worth more here than CPU.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
+
+	if err := run(signals.SetupSignalHandler(), options); err != nil {
+		logger.Error(err, "Stopped")
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, options options) error {
+	files, err := fileset.ReadDir(options.chartDir)
+	if err != nil {
+		return err
+	}
+	chart, err := render.Load(files)
+	if err != nil {
+		return fmt.Errorf("%s: %w", options.chartDir, err)
+	}
+	if chart.Settings.Resource.Kind == "" {
+		return fmt.Errorf("%s has no %s, so it is no operator's chart", options.chartDir, render.SettingsFile)
+	}
+
+	settings := controller.Settings{Chart: chart, Period: options.period, Concurrency: options.concurrency}
+	if grants := os.Getenv(openshift.GrantsVariable); grants != "" {
+		if err := json.Unmarshal([]byte(grants), &settings.Grants); err != nil {
+			return fmt.Errorf("%s: %w", openshift.GrantsVariable, err)
+		}
+	}
+
+	cluster, err := config.GetConfig()
+	if err != nil {
+		return err
+	}
+	mgr, err := manager.New(cluster, manager.Options{
+		Cache:                  controller.CacheOptions(settings, watchedNamespaces()),
+		Metrics:                metricsOptions(options),
+		HealthProbeBindAddress: options.healthAddress,
+
+		LeaderElection:                options.leaderElect,
+		LeaderElectionID:              options.leaseName,
+		LeaderElectionNamespace:       options.leaseNamespace,
+		LeaderElectionReleaseOnCancel: true,
+	})
+	if err != nil {
+		return err
+	}
+
+	err = errors.Join(
+		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("ping", healthz.Ping),
+		controller.Add(mgr, settings),
+	)
+	if err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+// watchedNamespaces gives none for all.
+func watchedNamespaces() []string {
+	return strings.Fields(strings.ReplaceAll(os.Getenv("WATCH_NAMESPACE"), ",", " "))
+}
+
+func metricsOptions(options options) metricsserver.Options {
+	onlyHTTP1 := func(c *tls.Config) { c.NextProtos = []string{"http/1.1"} }
+	server := metricsserver.Options{
+		BindAddress:   options.metricsAddress,
+		SecureServing: options.metricsSecure,
+		TLSOpts:       []func(*tls.Config){onlyHTTP1},
+	}
+	if options.metricsRBAC {
+		server.FilterProvider = requireRBAC
+	}
+	return server
+}

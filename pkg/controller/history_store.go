@@ -1,0 +1,197 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/release/common"
+	release "helm.sh/helm/v4/pkg/release/v1"
+	"helm.sh/helm/v4/pkg/storage"
+	"helm.sh/helm/v4/pkg/storage/driver"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/agones-operator/agones-olm/pkg/apply"
+)
+
+const (
+	// finishedLabel is followed by a step.
+	finishedLabel = "agones-olm/finished-"
+	// runLabel is on a revision that has taken over another's run. Any other's run is its Secret's UID.
+	runLabel = "agones-olm/run"
+)
+
+// store reads and writes the history of one release, where Helm 3 and 4 can read it.
+//
+// Its Secrets have no owner reference, because a foreground deletion would take them before the uninstall reads them.
+type store struct {
+	cluster client.Client
+	helm    *driver.Secrets
+	owner   apply.Owner
+	// decoded holds the content of each Secret by its resource version, because decoding costs more than all else.
+	decoded map[string]content
+}
+
+// newStore opens the history of an owner's release.
+func newStore(cluster client.Client, secrets typedcore.SecretsGetter, owner apply.Owner) *store {
+	return &store{cluster: cluster, helm: driver.NewSecrets(secrets.Secrets(owner.Release.Namespace)), owner: owner}
+}
+
+// storedRelease returns the release of which a Secret stores a revision.
+func storedRelease(secret metav1.Object) (name types.NamespacedName, stores bool) {
+	labels := secret.GetLabels()
+	return types.NamespacedName{Namespace: secret.GetNamespace(), Name: labels["name"]}, labels["owner"] == "helm"
+}
+
+// Read returns the history as it is now.
+func (s *store) Read(ctx context.Context) (history, error) {
+	secrets, err := apply.ListMetadata(ctx, s.cluster, apply.Secret,
+		client.InNamespace(s.owner.Release.Namespace), client.MatchingLabels(s.labels()))
+	if err != nil {
+		return nil, fmt.Errorf("listing Helm's history: %w", err)
+	}
+
+	var all history
+	resourceVersions := map[string]string{}
+	for _, secret := range secrets {
+		all = append(all, describe(secret))
+		resourceVersions[secret.Name] = secret.ResourceVersion
+	}
+	slices.SortFunc(all, func(a, b revision) int { return cmp.Compare(a.Number, b.Number) })
+
+	decoded := map[string]content{}
+	live := all.Live()
+	for i, revision := range live {
+		resourceVersion := resourceVersions[revision.secret]
+		found, known := s.decoded[resourceVersion]
+		if !known {
+			found, err = s.decode(revision.Number)
+			if err != nil {
+				return nil, fmt.Errorf("reading revision %d: %w", revision.Number, err)
+			}
+		}
+		live[i].content, decoded[resourceVersion] = found, found
+	}
+	s.decoded = decoded
+	return all, nil
+}
+
+func (s *store) labels() map[string]string {
+	return map[string]string{"owner": "helm", "name": s.owner.Release.Name}
+}
+
+func describe(secret metav1.PartialObjectMetadata) revision {
+	number, _ := strconv.Atoi(secret.Labels["version"])
+	r := revision{Number: number, Status: common.Status(secret.Labels["status"]), secret: secret.Name}
+	r.run = cmp.Or(secret.Labels[runLabel], string(secret.UID))
+	for label := range secret.Labels {
+		if finished, found := strings.CutPrefix(label, finishedLabel); found {
+			r.finished = append(r.finished, step(finished))
+		}
+	}
+	return r
+}
+
+// decode gives no content for a damaged Secret, which the next revision then replaces.
+func (s *store) decode(number int) (content, error) {
+	labels := s.labels()
+	labels["version"] = strconv.Itoa(number)
+	found, err := s.helm.Query(labels)
+	if err != nil && !errors.Is(err, driver.ErrReleaseNotFound) {
+		return content{}, err
+	}
+	if len(found) == 0 {
+		return content{}, nil
+	}
+	return contentOf(found[0].(*release.Release)), nil
+}
+
+func contentOf(stored *release.Release) content {
+	if stored.Info == nil || stored.Chart == nil || stored.Chart.Metadata == nil {
+		return content{}
+	}
+	return content{
+		Chart: stored.Chart.Name(), Version: stored.Chart.Metadata.Version,
+		Values: stored.Config, Manifest: stored.Manifest, Notes: stored.Info.Notes, Hooks: stored.Hooks,
+	}
+}
+
+// Begin stores a pending revision, and returns it as Read would.
+func (s *store) Begin(ctx context.Context, next revision, chart *helmchart.Chart, now time.Time) (revision, error) {
+	labels := map[string]string{apply.ChartLabel: s.owner.Chart}
+	for _, finished := range next.finished {
+		labels[finishedLabel+string(finished)] = "true"
+	}
+	if next.run != "" {
+		labels[runLabel] = next.run
+	}
+
+	stored := &release.Release{
+		Name: s.owner.Release.Name, Namespace: s.owner.Release.Namespace, Version: next.Number,
+		Chart: chart, Config: next.Values, Manifest: next.Manifest, Hooks: next.Hooks,
+		Info:        &release.Info{FirstDeployed: now, LastDeployed: now, Status: next.Status, Notes: next.Notes},
+		Labels:      labels,
+		ApplyMethod: string(release.ApplyMethodClientSideApply),
+	}
+	secret := fmt.Sprintf("%s.%s.v%d", storage.HelmStorageType, stored.Name, stored.Version)
+	if err := s.helm.Create(secret, stored); err != nil {
+		return revision{}, fmt.Errorf("storing revision %d: %w", stored.Version, err)
+	}
+
+	created := apply.Metadata(apply.Secret)
+	if err := s.cluster.Get(ctx, client.ObjectKey{Namespace: stored.Namespace, Name: secret}, created); err != nil {
+		return revision{}, fmt.Errorf("reading revision %d: %w", stored.Version, err)
+	}
+	begun := describe(*created)
+	begun.content = next.content
+	return begun, nil
+}
+
+// Note records that a step has been done for a revision.
+func (s *store) Note(ctx context.Context, revision revision, finished step) error {
+	if revision.has(finished) {
+		return nil
+	}
+	patch := fmt.Appendf(nil, `{"metadata": {"labels": {%q: "true"}}}`, finishedLabel+string(finished))
+	return s.cluster.Patch(ctx, s.secretOf(revision), client.RawPatch(types.MergePatchType, patch))
+}
+
+// Finish marks a pending revision as deployed.
+func (s *store) Finish(revision revision) error {
+	found, err := s.helm.Get(revision.secret)
+	if err != nil {
+		return fmt.Errorf("reading revision %d: %w", revision.Number, err)
+	}
+
+	stored := found.(*release.Release)
+	stored.SetStatus(common.StatusDeployed, "Applied by the operator")
+	if err := s.helm.Update(revision.secret, stored); err != nil {
+		return fmt.Errorf("storing revision %d: %w", revision.Number, err)
+	}
+	return nil
+}
+
+// Delete removes revisions, oldest first.
+func (s *store) Delete(ctx context.Context, revisions history) error {
+	for _, revision := range revisions {
+		if err := s.cluster.Delete(ctx, s.secretOf(revision)); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("deleting revision %d: %w", revision.Number, err)
+		}
+	}
+	return nil
+}
+
+func (s *store) secretOf(revision revision) client.Object {
+	secret := apply.Metadata(apply.Secret)
+	secret.Namespace, secret.Name = s.owner.Release.Namespace, revision.secret
+	return secret
+}

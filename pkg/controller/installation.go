@@ -1,0 +1,161 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/agones-operator/agones-olm/pkg/apply"
+	"github.com/agones-operator/agones-olm/pkg/render"
+)
+
+// installation is one resource's release.
+type installation struct {
+	environment
+	uid     types.UID
+	owner   apply.Owner
+	applier apply.Applier
+	store   *store
+
+	discovered discovered
+	// lastRender is nil until the first render, and deployed until a revision is deployed.
+	lastRender *rendering
+	deployed   *observedRevision
+}
+
+func newInstallation(env environment, res *resource) *installation {
+	owner := apply.NewOwner(res.Object, env.Chart.Name())
+	return &installation{
+		environment: env,
+		uid:         res.GetUID(),
+		owner:       owner,
+		applier:     apply.Applier{Cluster: env.cluster, Owner: owner, Now: env.now},
+		store:       newStore(env.cluster, env.clientset.CoreV1(), owner),
+	}
+}
+
+// refusal is why a spec cannot be applied, found before anything was changed.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[refusal](err)
+	return refused
+}
+
+// reconcile brings the release to the resource's spec. If that cannot be, it looks after the release as it is.
+func (i *installation) reconcile(ctx context.Context, res *resource) (result, error) {
+	past, err := i.store.Read(ctx)
+	if err != nil {
+		return result{}, err
+	}
+
+	reached, err := i.upgrade(ctx, res, past)
+	if isRefusal(err) && !isRace(err) {
+		i.maintain(ctx, res, past)
+	}
+	if err != nil || reached.stops() {
+		return reached, err
+	}
+	return i.correctDrift(ctx, res, past)
+}
+
+// upgrade is done when the latest revision is deployed, and is what the spec renders.
+func (i *installation) upgrade(ctx context.Context, res *resource, past history) (result, error) {
+	latest := past.Latest()
+	if latest.Chart != "" && latest.Chart != i.Chart.Name() {
+		return result{}, fmt.Errorf("a Helm release of the chart %s has this name. Create the resource under another", latest.Chart)
+	}
+	if err := i.restoreState(ctx, latest); err != nil {
+		return result{}, err
+	}
+
+	// The status remembers an install that Helm's history may have lost.
+	isUpgrade := past.ShowsInstall() || res.status.DeployedRelease != nil
+	reason := upgradeError
+	if !isUpgrade {
+		reason = installError
+		if err := checkReleaseName(res.GetName()); err != nil {
+			return result{}, releaseFailure(err, reason)
+		}
+	}
+
+	rendered, err := i.render(ctx, res, isUpgrade)
+	switch {
+	case err != nil && isUpgrade:
+		return result{}, err
+	case err != nil:
+		return result{}, releaseFailure(err, reason)
+	}
+
+	var reached result
+	switch same := latest.rendersAs(rendered); {
+	case same && latest.IsDeployed():
+	case same && latest.IsPending():
+		reached, err = i.resume(ctx, res, past)
+	default:
+		reached, err = i.begin(ctx, res, past, rendered, isUpgrade)
+	}
+	return reached, releaseFailure(err, reason)
+}
+
+func checkReleaseName(name string) error {
+	if chartutil.ValidateReleaseName(name) != nil {
+		return fmt.Errorf("the resource's name has %d characters, and Helm allows a release at most 53. Create it under a shorter one", len(name))
+	}
+	return nil
+}
+
+// restoreState brings back the Secret of generated values before a render can miss it. It alone has the CAs' keys.
+func (i *installation) restoreState(ctx context.Context, latest revision) error {
+	if !i.madeByOperator(latest) {
+		return nil
+	}
+	err := i.cluster.Get(ctx, render.StateSecret(i.owner.Release), apply.Metadata(apply.Secret))
+	if !apierrors.IsNotFound(err) {
+		return err
+	}
+
+	stored, err := i.parse(latest.Manifest, nil)
+	if err != nil {
+		return err
+	}
+	for _, o := range stored.objects {
+		if i.isStateSecret(o) {
+			return i.cluster.Create(ctx, o)
+		}
+	}
+	return nil
+}
+
+func (i *installation) isStateSecret(o *apply.Object) bool {
+	return o.GroupVersionKind() == apply.Secret && client.ObjectKeyFromObject(o) == render.StateSecret(i.owner.Release)
+}
+
+// maintain looks after the latest revision while the spec is refused. Its own errors must not hide the refusal.
+func (i *installation) maintain(ctx context.Context, res *resource, past history) {
+	var err error
+	switch latest := past.Latest(); {
+	case !i.madeByOperator(latest):
+		// A takeover that is refused leaves Helm's release alone.
+	case latest.IsDeployed():
+		_, err = i.correctDrift(ctx, res, past)
+	case latest.IsPending():
+		_, err = i.resume(ctx, res, past)
+	}
+	if err != nil {
+		log.FromContext(ctx).Info("Cannot maintain the release while its spec is refused", "cause", err.Error())
+	}
+}
+
+// madeByOperator tells an operator's revision from Helm's own, by the value that every operator adds.
+func (i *installation) madeByOperator(r revision) bool {
+	return r.Chart == i.Chart.Name() && sameValues(r.Values, i.Chart.ValuesOf(r.Values))
+}

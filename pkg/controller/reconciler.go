@@ -1,0 +1,156 @@
+// Package controller makes a Helm release of each resource of one kind, whose spec is the chart's values.
+//
+// One reconcile renders if it must (render.go), rolls a new revision out if the render differs (rollout.go), corrects
+// drift and reads the workloads (drift.go), and reports (conditions.go). Each step finds its progress in the cluster,
+// so a kill at any point loses nothing. What is kept in memory only saves work.
+package controller
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/agones-operator/agones-olm/pkg/apply"
+	"github.com/agones-operator/agones-olm/pkg/openshift"
+	"github.com/agones-operator/agones-olm/pkg/render"
+)
+
+// Settings say what to install.
+type Settings struct {
+	Chart *render.Chart
+	// Grants are what the chart's pods need on OpenShift.
+	Grants openshift.Policy
+	// Period is the longest time between two reconciles of a resource.
+	Period      time.Duration
+	Concurrency int
+}
+
+func (s Settings) kind() schema.GroupVersionKind { return s.Chart.Settings.Resource.GroupVersionKind() }
+
+// environment is what every installation works with.
+type environment struct {
+	Settings
+	// cluster reads from the API server, never from the cache.
+	cluster     client.Client
+	clientset   kubernetes.Interface
+	watches     *watches
+	permissions *permissions
+	events      events.EventRecorder
+	now         func() time.Time
+}
+
+type reconciler struct {
+	environment
+
+	mu            sync.Mutex
+	installations map[types.NamespacedName]*installation
+}
+
+// result is how far a step has come. The zero result says that it is done.
+type result struct {
+	// again says that the step has changed something, and all is to be read anew.
+	again bool
+	hook  *apply.WaitingHook
+	// awaited names the objects that are not ready, or not gone.
+	awaited []string
+	// poll says that something is about to change that no watch would report.
+	poll bool
+}
+
+// stops reports whether the next step must wait for a later reconcile.
+func (r result) stops() bool { return r.again || r.hook != nil }
+
+// failure is an error with the condition that reports it. Any other error makes the resource Irreconcilable.
+type failure struct {
+	error
+	condition, reason string
+}
+
+func (f failure) Unwrap() error { return f.error }
+
+func releaseFailure(err error, reason string) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err, releaseFailed, reason}
+}
+
+// isRace reports whether somebody else's write came between a read and ours.
+func isRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+
+func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	res, err := readResource(ctx, r.cluster, r.kind(), request.NamespacedName)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	if res == nil || res.isReleased() {
+		r.forget(request.NamespacedName)
+		return reconcile.Result{}, nil
+	}
+
+	var reached result
+	var grantsErr error
+	if installation := r.installationOf(res); res.isDeleted() {
+		reached, err = installation.finalize(ctx, res)
+		err = releaseFailure(err, uninstallError)
+	} else {
+		reached, err = installation.reconcile(ctx, res)
+		grantsErr = installation.checkGrants(ctx, res)
+	}
+
+	if !reached.again && !isRace(err) {
+		err = errors.Join(err, grantsErr, r.report(ctx, res, reached, err))
+	}
+	return r.schedule(ctx, res, reached, err)
+}
+
+// schedule decides when to reconcile next, unless a watch comes first. An error is retried with backoff.
+func (r *reconciler) schedule(ctx context.Context, res *resource, reached result, err error) (reconcile.Result, error) {
+	const (
+		atOnce = 100 * time.Millisecond
+		soon   = 2 * time.Second
+	)
+	period := res.duration(periodAnnotation, r.Period)
+
+	switch {
+	case reached.again || isRace(err):
+		return reconcile.Result{RequeueAfter: atOnce}, nil
+	case err != nil:
+		return reconcile.Result{}, err
+	case reached.hook != nil:
+		return reconcile.Result{RequeueAfter: min(period, reached.hook.Deadline.Sub(r.now())+time.Second)}, nil
+	case reached.poll:
+		return reconcile.Result{RequeueAfter: min(period, soon)}, nil
+	}
+	log.FromContext(ctx).Info("Reconciled release")
+	return reconcile.Result{RequeueAfter: period}, nil
+}
+
+func (r *reconciler) installationOf(res *resource) *installation {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+
+	known := r.installations[res.key()]
+	if known == nil || known.uid != res.GetUID() {
+		known = newInstallation(r.environment, res)
+		r.installations[res.key()] = known
+	}
+	return known
+}
+
+func (r *reconciler) forget(key types.NamespacedName) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.installations, key)
+	forgetMetrics(key)
+}

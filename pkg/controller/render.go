@@ -1,0 +1,94 @@
+package controller
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+
+	"github.com/agones-operator/agones-olm/pkg/render"
+)
+
+// rendering is a render with what it depends on. It is used again for as long as that holds.
+type rendering struct {
+	values       map[string]any
+	isUpgrade    bool
+	capabilities *common.Capabilities
+	lookups      *lookups
+	// renewAt is when the next certificate is due, or zero.
+	renewAt time.Time
+
+	content content
+	// refusal is the chart's own verdict on the values, as opposed to a failure to ask it.
+	refusal error
+}
+
+// render gives what the spec renders, or a refusal.
+func (i *installation) render(ctx context.Context, res *resource, isUpgrade bool) (content, error) {
+	capabilities, err := i.capabilities(res)
+	if err != nil {
+		return content{}, err
+	}
+	next := &rendering{values: i.Chart.ValuesOf(res.spec()), isUpgrade: isUpgrade, capabilities: capabilities}
+
+	holds, err := i.lastRender.holdsFor(ctx, next, i.now())
+	if err != nil {
+		return content{}, err
+	}
+	if !holds {
+		if err := i.run(ctx, res, next); err != nil {
+			return content{}, err
+		}
+		i.lastRender = next
+	}
+	return i.lastRender.content, i.lastRender.refusal
+}
+
+func (r *rendering) holdsFor(ctx context.Context, next *rendering, now time.Time) (bool, error) {
+	if r == nil {
+		return false, nil
+	}
+
+	sameInput := r.isUpgrade == next.isUpgrade && reflect.DeepEqual(r.values, next.values) && reflect.DeepEqual(r.capabilities, next.capabilities)
+	isDue := !r.renewAt.IsZero() && !now.Before(r.renewAt)
+	if !sameInput || isDue {
+		return false, nil
+	}
+	return r.lookups.unchanged(ctx)
+}
+
+// run fills in the rest of a rendering.
+func (i *installation) run(ctx context.Context, res *resource, r *rendering) error {
+	renders.With(labelsOf(res.key())).Inc()
+	r.lookups = newLookups(i.cluster)
+	name := render.StateSecret(i.owner.Release)
+	secret, err := r.lookups.Lookup(ctx, render.Query{APIVersion: "v1", Kind: "Secret", Namespace: name.Namespace, Name: name.Name})
+	if err != nil {
+		return err
+	}
+
+	rendered, err := i.Chart.Render(ctx, render.Input{
+		Release: i.owner.Release, Values: r.values, Capabilities: r.capabilities,
+		IsUpgrade: r.isUpgrade, Notes: res.deployedNotes(), State: render.StateOf(secret),
+		Now: i.now(), Cluster: r.lookups, Generator: render.Random{},
+	})
+	switch {
+	case r.lookups.failure != nil:
+		return r.lookups.failure
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil:
+		r.refusal = refusal{err}
+		return nil
+	}
+
+	r.renewAt = rendered.RenewAt
+	observeExpiry(res.key(), rendered.Expiry)
+	r.content = content{Chart: i.Chart.Name(), Version: i.Chart.Version(), Values: r.values, Notes: rendered.Notes}
+	r.content.Manifest, r.content.Hooks, err = rendered.Manifest(i.Chart.Name())
+	if err != nil {
+		r.refusal = refusal{err}
+	}
+	return nil
+}

@@ -1,0 +1,203 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	release "helm.sh/helm/v4/pkg/release/v1"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/agones-operator/agones-olm/pkg/apply"
+)
+
+// A revision is never rolled back. The server has accepted all of it as a dry run, so one that stops is tried again
+// from where it stands, and one that the spec has left behind is simply followed by the next.
+
+// plan is a revision that the server has accepted as a dry run.
+type plan struct {
+	target
+	// changes are in Helm's order of installation, which has workloads after what they read, and webhooks last.
+	changes []apply.Change
+	// obsolete are the objects that only earlier revisions have.
+	obsolete []apply.Ref
+}
+
+// begin makes a new revision of a render, if the server accepts all of it.
+func (i *installation) begin(ctx context.Context, res *resource, past history, rendered content, isUpgrade bool) (result, error) {
+	done := inheritedProgress(res, past, rendered)
+	p, err := i.plan(ctx, res, past, rendered, done)
+	if err != nil {
+		return result{}, refusal{err}
+	}
+
+	res.setReady(notReady(applying, "applying "+rendered.Notes))
+	if err := res.claim(ctx, union(p.refs(), p.obsolete)); err != nil {
+		return result{}, err
+	}
+	next := revision{Number: past.Latest().Number + 1, Status: pendingStatus(isUpgrade), content: rendered, progress: done}
+	stored, err := i.store.Begin(ctx, next, i.Chart.Stored(), i.now())
+	if err != nil {
+		return result{}, refusal{err}
+	}
+	return i.rollOut(ctx, res, stored, p)
+}
+
+// inheritedProgress has hooks and Jobs run once for each change of the spec or the version. A revision that only follows
+// the cluster, a certificate's renewal or a new operator takes over from the one before.
+func inheritedProgress(res *resource, past history, rendered content) progress {
+	latest := past.Latest()
+	sameRequest := latest.Version == rendered.Version && sameValues(latest.Values, rendered.Values)
+	isHistoryLost := latest.Chart == ""
+
+	switch {
+	case sameRequest && latest.IsPending():
+		return latest.progress
+	case sameRequest && latest.IsDeployed(), isHistoryLost && res.deployedNotes() == rendered.Notes:
+		return progress{finished: []step{step(release.HookPreUpgrade), objectsApplied, step(release.HookPostUpgrade)}}
+	}
+	return progress{}
+}
+
+// resume goes on with the latest revision, which is pending.
+func (i *installation) resume(ctx context.Context, res *resource, past history) (result, error) {
+	latest := past.Latest()
+	p, err := i.plan(ctx, res, past, latest.content, latest.progress)
+	if err != nil {
+		return result{}, err
+	}
+	if err := res.claim(ctx, union(p.refs(), p.obsolete)); err != nil {
+		return result{}, err
+	}
+	return i.rollOut(ctx, res, latest, p)
+}
+
+// plan changes nothing.
+func (i *installation) plan(ctx context.Context, res *resource, past history, rendered content, done progress) (plan, error) {
+	wanted, err := i.parse(rendered.Manifest, rendered.Hooks)
+	if err != nil {
+		return plan{}, err
+	}
+	if err := i.permissions.check(ctx, wanted.all()); err != nil {
+		return plan{}, err
+	}
+	before, err := i.inventoryOf(res, past)
+	if err != nil {
+		return plan{}, err
+	}
+
+	p := plan{target: wanted, obsolete: without(before.refs, wanted.refs())}
+	siblings := wanted.all()
+	for n, o := range wanted.objects {
+		ref := apply.RefOf(o)
+		if slices.Contains(apply.RefsOf(wanted.objects[:n]), ref) {
+			return plan{}, fmt.Errorf("the chart renders %s twice", ref)
+		}
+
+		claimed := slices.Contains(before.refs, ref)
+		goal := apply.Goal{Desired: o, Earlier: before.forms[ref], Claimed: claimed, HasRun: claimed && done.has(objectsApplied), Siblings: siblings}
+		change, err := i.applier.Plan(ctx, goal)
+		if err != nil {
+			return plan{}, err
+		}
+		p.changes = append(p.changes, change)
+	}
+
+	for _, o := range wanted.hooks.Objects() {
+		if err := apply.TryCreate(ctx, i.cluster, o, siblings); client.IgnoreAlreadyExists(err) != nil {
+			return plan{}, fmt.Errorf("the hook %s: %w", apply.RefOf(o), err)
+		}
+	}
+	return p, nil
+}
+
+// rollOut asks for another reconcile once the revision is deployed.
+func (i *installation) rollOut(ctx context.Context, res *resource, r revision, p plan) (result, error) {
+	before, after, done := release.HookPreUpgrade, release.HookPostUpgrade, "Upgraded"
+	if r.IsInstall() {
+		before, after, done = release.HookPreInstall, release.HookPostInstall, "Installed"
+	}
+	i.watches.ensure(ctx, p.all())
+
+	// What the render has generated is stored first, so that every later render gives the same.
+	state, rest := i.splitOffState(p.changes)
+	if err := i.commit(ctx, state); err != nil {
+		return result{}, err
+	}
+	if reached, err := i.runHooks(ctx, res, r, p.hooks, before); err != nil || reached.stops() {
+		return reached, err
+	}
+	if reached, err := i.widenTrust(ctx, rest); err != nil || reached.stops() {
+		return reached, err
+	}
+
+	if err := i.commit(ctx, rest); err != nil {
+		return result{}, err
+	}
+	if err := i.store.Note(ctx, r, objectsApplied); err != nil {
+		return result{}, err
+	}
+	if _, err := i.applier.Prune(ctx, p.obsolete); err != nil {
+		return result{}, err
+	}
+
+	if reached, err := i.runHooks(ctx, res, r, p.hooks, after); err != nil || reached.stops() {
+		return reached, err
+	}
+	if err := i.store.Finish(r); err != nil {
+		return result{}, err
+	}
+	log.FromContext(ctx).Info(done+" release", "revision", r.Number)
+	i.events.Eventf(res.Object, nil, corev1.EventTypeNormal, done, "Apply", "revision %d: %s", r.Number, brief(r.Notes))
+	return result{again: true}, nil
+}
+
+func (i *installation) splitOffState(changes []apply.Change) (state, rest []apply.Change) {
+	for _, change := range changes {
+		if i.isStateSecret(change.Desired) {
+			state = append(state, change)
+		} else {
+			rest = append(rest, change)
+		}
+	}
+	return state, rest
+}
+
+func (i *installation) commit(ctx context.Context, changes []apply.Change) error {
+	for _, change := range changes {
+		if _, err := i.applier.Commit(ctx, change); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// widenTrust has every client trust a new CA before any server shows it.
+func (i *installation) widenTrust(ctx context.Context, changes []apply.Change) (result, error) {
+	widenedAny := false
+	for _, change := range changes {
+		if change.Live == nil {
+			continue
+		}
+		widened, err := apply.WidenTrust(ctx, i.cluster, change.Live, change.Desired)
+		if err != nil {
+			return result{}, fmt.Errorf("adding the new CA to %s: %w", apply.RefOf(change.Live), err)
+		}
+		widenedAny = widenedAny || widened
+	}
+	if !widenedAny {
+		return result{}, nil
+	}
+
+	// API servers learn of a bundle through their own watches, and nothing tells when all have.
+	const propagation = 2 * time.Second
+	select {
+	case <-ctx.Done():
+		return result{}, ctx.Err()
+	case <-time.After(propagation):
+		return result{again: true}, nil
+	}
+}

@@ -1,0 +1,86 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/agones-operator/agones-olm/pkg/apply"
+)
+
+// Add adds the controller to a manager whose cache has the CacheOptions.
+func Add(mgr manager.Manager, settings Settings) error {
+	cluster, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper()})
+	if err != nil {
+		return err
+	}
+	clientset, err := kubernetes.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
+
+	// This name is a label of the metrics.
+	name := strings.ToLower(settings.kind().Kind) + "-controller"
+	watches := &watches{cache: mgr.GetCache(), resource: settings.kind()}
+	r := &reconciler{
+		environment: environment{
+			Settings: settings, cluster: cluster, clientset: clientset,
+			watches: watches, permissions: &permissions{cluster: cluster}, events: mgr.GetEventRecorder(name), now: time.Now,
+		},
+		installations: map[types.NamespacedName]*installation{},
+	}
+
+	watches.controller, err = controller.New(name, mgr, controller.Options{
+		Reconciler:              r,
+		MaxConcurrentReconciles: settings.Concurrency,
+		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, settings.Period),
+		// A request that hangs must not hold the only worker for ever.
+		ReconciliationTimeout: 10 * time.Minute,
+	})
+	if err != nil {
+		return err
+	}
+
+	// A deletion raises the generation too. The controller's own writes to the status do not.
+	edited := predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
+	resources := source.Kind[client.Object](mgr.GetCache(), apply.Metadata(settings.kind()), &handler.EnqueueRequestForObject{}, edited)
+	return errors.Join(watches.controller.Watch(resources), watches.watch(apply.Secret), mgr.Add(manager.RunnableFunc(r.signOff)))
+}
+
+// signOff withdraws Ready when the operator stops. Nothing would keep it true from then on.
+func (r *reconciler) signOff(running context.Context) error {
+	<-running.Done()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(running), 5*time.Second)
+	defer cancel()
+
+	r.mu.Lock()
+	keys := slices.Collect(maps.Keys(r.installations))
+	r.mu.Unlock()
+
+	var errs []error
+	for _, key := range keys {
+		res, err := readResource(ctx, r.cluster, r.kind(), key)
+		if res != nil {
+			const message = "the operator that reports readiness has stopped"
+			res.set(metav1.Condition{Type: ready, Status: metav1.ConditionUnknown, Reason: operatorStopped, Message: message})
+			err = res.save(ctx)
+		}
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}
