@@ -61,7 +61,8 @@ func (b built) tried() []version.Version {
 func (b built) takenByOlderRun(wanted request) []version.Version {
 	var versions []version.Version
 	for _, each := range slices.Concat(b.requested, b.rebuilds) {
-		if errors.Is(each.Err, publish.ErrOlderOperator) && (b.added[each.Version].follows || wanted.asksFor(each.Version)) {
+		isWanted := b.added[each.Version].follows || wanted.asksFor(each.Version)
+		if errors.Is(each.Err, publish.ErrOlderOperator) && isWanted {
 			versions = append(versions, each.Version)
 		}
 	}

@@ -91,7 +91,9 @@ func (p *Project) plan(ctx context.Context, wanted request, to destination) (pla
 	}
 
 	pl.generated, err = finishTree(wanted.Tree, pl.folders())
-	if stage.IsFatal(err) || err != nil && wanted.target.Registry == "" {
+	// A registry may hold what this folder lacks, and its catalog gets its own checks.
+	endsRun := stage.IsFatal(err) || wanted.target.Registry == ""
+	if err != nil && endsRun {
 		return pl, err
 	}
 	pl.treeErr = err
