@@ -50,7 +50,7 @@ func emptyProject(t *testing.T, program string) project {
 	return project{program: program, dir: t.TempDir(), store: store, proxy: "http://" + proxy}
 }
 
-// sampleProject has the program's own copy of the sample's config, on tiny base images that spare compiling the runtime.
+// sampleProject has the program's own copy of the sample's config, on tiny base images.
 func sampleProject(t *testing.T, program string) project {
 	p := emptyProject(t, program)
 	for _, base := range []string{runtimeBase, catalogBase} {
@@ -118,6 +118,7 @@ func (p project) outputs(t *testing.T, status int, args ...string) (stdout, stde
 	cmd.Dir = p.dir
 	cmd.Stdout, cmd.Stderr = &out, &errOut
 	cmd.Env = []string{"HOME=" + t.TempDir(), "HTTP_PROXY=" + p.proxy, "HTTPS_PROXY=" + p.proxy, "COSIGN_PASSWORD=" + fixture.KeyPassword}
+	cmd.Env = append(cmd.Env, "PATH="+fixture.FakeCompilerPath(t)) // no image is started here
 
 	err := cmd.Run()
 	if cmd.ProcessState.ExitCode() != status {
