@@ -55,6 +55,16 @@ type RenderedObject struct {
 	Resource             schema.GroupResource
 	Selector             string
 	IsHook               bool
+
+	// immutable is JSON, because only comparable values can be shared.
+	immutable string
+}
+
+// Immutable is the chart.Object's.
+func (o RenderedObject) Immutable() map[string]string {
+	var digests map[string]string
+	_ = json.Unmarshal([]byte(o.immutable), &digests) // Summary wrote it
+	return digests
 }
 
 func (o RenderedObject) String() string { return o.Kind + " " + o.Name }
@@ -101,8 +111,10 @@ func (b *Bundle) Summary(dir, archive string, analysis *chart.Analysis) *Summary
 	s.Generated = analysis.Generated
 	s.rendered = make([]unique.Handle[RenderedObject], len(analysis.Objects))
 	for i, o := range analysis.Objects {
+		immutable, _ := json.Marshal(o.Immutable) // it holds only text
 		s.rendered[i] = unique.Make(RenderedObject{
 			Template: o.Template, Kind: o.GVK.Kind, Name: o.Name, Resource: o.Resource(), Selector: o.Selector, IsHook: o.Hook != "",
+			immutable: string(immutable),
 		})
 	}
 	return s

@@ -47,10 +47,9 @@ func Split(upstream fileset.Set, v version.Version, cfg *config.Config) (fileset
 		return nil, nil, err
 	}
 
-	maps.DeleteFunc(a.files, a.isLeftOut)
 	for _, step := range []func() error{
-		a.correctSchema, a.openSchemas, a.dropFiles, a.nameCertificates, a.renameImages, a.setDefaults,
-		a.noteCRDs, a.installCRDExtras, a.addOwnFiles,
+		a.checkDrops, a.leaveOut, a.correctSchema, a.openSchemas, a.dropFiles, a.nameCertificates,
+		a.renameImages, a.setDefaults, a.noteCRDs, a.installCRDExtras, a.addOwnFiles,
 	} {
 		if err := step(); err != nil {
 			return nil, nil, err

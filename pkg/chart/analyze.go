@@ -51,7 +51,7 @@ func (a *Analysis) Images() []string {
 
 // Analyze renders an operator's chart as the controller would, with no cluster.
 func Analyze(adapted fileset.Set, v version.Version, cfg *config.Config) (*Analysis, error) {
-	profiles, err := profilesOf(adapted, v, cfg)
+	profiles, err := Profiles(adapted, v, cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -179,6 +179,9 @@ func (f *findings) add(renders ...*rendering) error {
 			o, err := describe(rendered, f.probe.chart.Settings.CRDs)
 			if err != nil {
 				return err
+			}
+			if f.probe.shortLived[nameOf(rendered)] {
+				o.Immutable = nil
 			}
 			f.objects = withObject(f.objects, o)
 		}

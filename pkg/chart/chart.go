@@ -20,8 +20,8 @@ import (
 
 const templatesDir = "templates/"
 
-// inputFor describes the install that the example resource would make with a profile's values, on an empty cluster.
-func inputFor(profile config.Profile, crds []render.CRD, v version.Version, cfg *config.Config) (render.Input, error) {
+// InputFor describes the install that the example resource would make with a profile's values, on an empty cluster.
+func InputFor(profile config.Profile, crds []render.CRD, v version.Version, cfg *config.Config) (render.Input, error) {
 	values, err := asSpec(profile.Values)
 	if err != nil {
 		return render.Input{}, err
@@ -52,8 +52,8 @@ func asSpec(values config.Values) (map[string]any, error) {
 	return spec, err
 }
 
-// profilesOf returns the example, and then the config's profiles for a version, with their feature gates spelt out.
-func profilesOf(files fileset.Set, v version.Version, cfg *config.Config) ([]config.Profile, error) {
+// Profiles returns the example, and then the config's profiles for a version, with their feature gates spelt out.
+func Profiles(files fileset.Set, v version.Version, cfg *config.Config) ([]config.Profile, error) {
 	profiles := []config.Profile{{Name: "example", Values: cfg.API.Example}}
 	for _, profile := range cfg.Profiles {
 		if !profile.Versions.Spans(v) {

@@ -139,7 +139,7 @@ func (s crdSearch) render(files fileset.Set, profile config.Profile, seed int) (
 	if err != nil {
 		return render.Texts{}, err
 	}
-	in, err := inputFor(profile, nil, s.version, s.cfg)
+	in, err := InputFor(profile, nil, s.version, s.cfg)
 	if err != nil {
 		return render.Texts{}, err
 	}

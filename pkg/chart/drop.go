@@ -22,14 +22,29 @@ var (
 	privateKey = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----\s+[A-Za-z0-9+/]{20}`)
 )
 
+// checkDrops stops a version that lacks what the config drops.
+func (a *adaptation) checkDrops() error {
+	used := map[string]bool{}
+	for name := range a.files {
+		if drop, found := a.dropFor(name); found {
+			used[drop.Path] = true
+		}
+	}
+
+	for _, drop := range a.cfg.Adapt.Drop {
+		if !used[drop.Path] && drop.Versions.Spans(a.version) {
+			return fmt.Errorf("adapt.drop no longer applies: the chart has no %s. Give the entry a range of versions", drop.Path)
+		}
+	}
+	return nil
+}
+
 // dropFiles removes the files that the config names, and makes templates that read one get a marker instead.
 func (a *adaptation) dropFiles() error {
-	used := map[string]bool{}
 	for _, name := range a.files.Names() {
 		drop, found := a.dropFor(name)
 		switch {
 		case found:
-			used[drop.Path] = true
 			if drop.Instead != "" {
 				a.settings.DroppedDigests = append(a.settings.DroppedDigests, fmt.Sprintf("%x", sha256.Sum256(a.files[name])))
 			}
@@ -39,11 +54,6 @@ func (a *adaptation) dropFiles() error {
 		}
 	}
 
-	for _, drop := range a.cfg.Adapt.Drop {
-		if !used[drop.Path] && drop.Versions.Spans(a.version) {
-			return fmt.Errorf("adapt.drop no longer applies: the chart has no %s. Give the entry a range of versions", drop.Path)
-		}
-	}
 	for _, file := range a.templates() {
 		if err := a.markReads(file); err != nil {
 			return err

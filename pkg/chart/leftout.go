@@ -2,6 +2,7 @@ package chart
 
 import (
 	"bytes"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -13,6 +14,11 @@ var (
 	definition   = regexp.MustCompile(`\{\{-?\s*define\s`)
 	checksValues = regexp.MustCompile(`\{\{[^}]*\b(fail|required|include|template)\b`)
 )
+
+func (a *adaptation) leaveOut() error {
+	maps.DeleteFunc(a.files, a.isLeftOut)
+	return nil
+}
 
 // isLeftOut reports whether the operator has no use for a file. The folders crds/ stay, since templates may read them.
 func (a *adaptation) isLeftOut(file string, text []byte) bool {

@@ -29,6 +29,8 @@ type Object struct {
 	Rules    []rbacv1.PolicyRule
 	RoleRef  *rbacv1.RoleRef
 	Selector string
+	// Immutable has a digest of each other field that an upgrade could not change, by its path.
+	Immutable map[string]string
 	// Aggregates says that it is a ClusterRole which takes its rules from others.
 	Aggregates bool
 
@@ -69,7 +71,7 @@ func (o Object) String() string { return o.GVK.Kind + " " + o.Name }
 func describe(rendered render.Object, crds []render.CRD) (Object, error) {
 	o := Object{
 		Template: rendered.Template, GVK: rendered.GroupVersionKind(), Namespace: rendered.GetNamespace(), Name: rendered.GetName(),
-		Hook: rendered.Hook(), Images: imagesIn(rendered),
+		Hook: rendered.Hook(), Images: imagesIn(rendered), Immutable: immutablesOf(rendered),
 	}
 	for _, c := range crds {
 		if c.Group == o.GVK.Group && c.Kind == o.GVK.Kind {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+	"time"
 
 	"github.com/agones-operator/agones-olm/pkg/charttree"
 	"github.com/agones-operator/agones-olm/pkg/config"
@@ -29,6 +30,8 @@ type Probe struct {
 	// certificates are those of the first install. With them, later ones take one pass of the templates and not two.
 	certificates render.State
 	generator    fakeGenerator
+	// shortLived is the set of the objects that belong to one revision, such as a Job with a random name.
+	shortLived map[string]bool
 }
 
 // NewProbe readies a chart for many renders.
@@ -42,7 +45,7 @@ func NewProbe(adapted fileset.Set, v version.Version, cfg *config.Config) (*Prob
 		return nil, err
 	}
 
-	p := &Probe{cfg: cfg, version: v, chart: chart, parts: parts, seesUpgrades: chart.SeesUpgrades(), documents: render.Documents{}}
+	p := &Probe{cfg: cfg, version: v, chart: chart, parts: parts, seesUpgrades: chart.SeesUpgrades(), documents: render.Documents{}, shortLived: map[string]bool{}}
 	p.coverage = newCoverage(adapted, chart.Settings.RendersCRDs)
 	return p, chart.Observe(p.coverage.mark, template.FuncMap{coverFunction: p.coverage.reach})
 }
@@ -73,7 +76,7 @@ type rendering struct {
 }
 
 func (p *Probe) install(profile config.Profile) (*rendering, error) {
-	in, err := inputFor(profile, p.chart.Settings.CRDs, p.version, p.cfg)
+	in, err := InputFor(profile, p.chart.Settings.CRDs, p.version, p.cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +99,7 @@ func (p *Probe) again(before *rendering) (*rendering, error) {
 // upgrade renders the revision that an edit would make. It gives nil if that cannot differ, or if the chart refuses it,
 // as one does that wants to be told its password again.
 func (p *Probe) upgrade(before *rendering) *rendering {
-	if !p.seesUpgrades {
+	if !p.seesUpgrades && len(before.State.GeneratedKeys()) == 0 {
 		return nil
 	}
 
@@ -104,9 +107,23 @@ func (p *Probe) upgrade(before *rendering) *rendering {
 	in.IsUpgrade, in.State = true, before.State
 	in.Values = maps.Clone(in.Values)
 	in.Values["operator"] = map[string]any(config.Values(in.Values["operator"].(map[string]any)).With("managedBy", "an edit"))
-	upgraded, _ := p.render(in, before.Objects)
+	in.Now = in.Now.AddDate(1, 1, 1).Add(time.Hour + time.Minute + time.Second)
+	upgraded, err := p.render(in, before.Objects)
+	if err != nil {
+		return nil
+	}
+
+	for _, pair := range [][2]*rendering{{before, upgraded}, {upgraded, before}} {
+		for _, o := range pair[0].Objects {
+			if !slices.ContainsFunc(pair[1].Objects, func(other render.Object) bool { return nameOf(other) == nameOf(o) }) {
+				p.shortLived[nameOf(o)] = true
+			}
+		}
+	}
 	return upgraded
 }
+
+func nameOf(o render.Object) string { return o.GetKind() + " " + o.GetName() }
 
 func (p *Probe) render(in render.Input, live []render.Object) (*rendering, error) {
 	cluster := newFakeCluster(p.cfg.API.Namespace)

@@ -21,9 +21,13 @@ const (
 	templateMarker = "---\n# Template: "
 )
 
-// AnalyzePublished gives what the rules about an upgrade read of a published operator's chart: Objects and Generated.
+// AnalyzePublished gives at least what the rules about an upgrade read of a published operator's chart.
 func AnalyzePublished(published fileset.Set, v version.Version, cfg *config.Config) (*Analysis, error) {
-	profiles, err := profilesOf(published, v, cfg)
+	if published[firstGenerationSettings] == nil {
+		return Analyze(published, v, cfg)
+	}
+
+	profiles, err := Profiles(published, v, cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -31,26 +35,22 @@ func AnalyzePublished(published fileset.Set, v version.Version, cfg *config.Conf
 	if err != nil {
 		return nil, err
 	}
-	crds, renderOne := chart.Settings.CRDs, renderCurrent
-	if published[firstGenerationSettings] != nil {
-		renderOne = renderFirstGeneration
-		crds, err = firstGenerationCRDs(published)
-		if err != nil {
-			return nil, err
-		}
+	crds, err := firstGenerationCRDs(published)
+	if err != nil {
+		return nil, err
 	}
 
 	analysis := &Analysis{}
 	parsed := render.Documents{}
 	for i, profile := range profiles {
-		in, err := inputFor(profile, crds, v, cfg)
+		in, err := InputFor(profile, crds, v, cfg)
 		if err != nil {
 			return nil, err
 		}
 		in.Documents = parsed
-		objects, err := renderOne(chart, in)
+		objects, err := renderFirstGeneration(chart, in)
 		if err != nil {
-			return nil, fmt.Errorf("the profile %s: %w. If that version cannot take it, give the profile a range of versions", profile.Name, err)
+			return nil, fmt.Errorf("rendering the profile %s: %w", profile.Name, err)
 		}
 
 		for _, rendered := range objects {
@@ -65,15 +65,6 @@ func AnalyzePublished(published fileset.Set, v version.Version, cfg *config.Conf
 		}
 	}
 	return analysis, nil
-}
-
-func renderCurrent(chart *render.Chart, in render.Input) ([]render.Object, error) {
-	in.Values = chart.ValuesOf(in.Values)
-	result, err := chart.Render(context.Background(), in)
-	if err != nil {
-		return nil, err
-	}
-	return result.Objects, nil
 }
 
 func firstGenerationCRDs(adapted fileset.Set) ([]render.CRD, error) {

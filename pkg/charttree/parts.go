@@ -136,6 +136,10 @@ func subchartDirs(files fileset.Set, parent string) []string {
 }
 
 func readMetadata(files fileset.Set, dir string) (*helmchart.Metadata, error) {
+	if err := checkValuesSize(files[dir+"values.yaml"]); err != nil {
+		return nil, fmt.Errorf("%svalues.yaml: %w", dir, err)
+	}
+
 	metadata := &helmchart.Metadata{APIVersion: helmchart.APIVersionV1}
 	for _, file := range []string{dir + "Chart.yaml", dir + "requirements.yaml"} {
 		if err := yaml.Unmarshal(files[file], metadata); err != nil {

@@ -93,9 +93,10 @@ spec:
 	for want, chart := range map[string]fixture.Chart{
 		"templates/map.yaml:5: the templates pass the limit of 256 MiB":     smallChart(`{{ repeat 3000000000 "x" }}`),
 		"templates/map.yaml:5: the templates pass the limit of 500000 loop": smallChart(`{{ range 1000000 }}{{ range 1000000 }}{{ end }}{{ end }}`),
-		"templates/map.yaml:5":                               smallChart(`{{ .Values.no.such.key }}`),
-		"templates/thing.yaml: a CRD holds a value that the": smallChart("x").With("templates/thing.yaml", crdWithCA),
-		"it is a library chart":                              smallChart("x").Edited(t, "Chart.yaml", "name:", "type: library\nname:"),
+		"templates/map.yaml:5":                                    smallChart(`{{ .Values.no.such.key }}`),
+		"templates/thing.yaml: a CRD holds a value that the":      smallChart("x").With("templates/thing.yaml", crdWithCA),
+		"values.yaml: it has more than the limit of 20000 values": smallChart("x").With("values.yaml", "many: ["+strings.Repeat("0,", 200_000)+"0]"),
+		"it is a library chart":                                   smallChart("x").Edited(t, "Chart.yaml", "name:", "type: library\nname:"),
 	} {
 		dir := t.TempDir()
 		execute(t, "-C", dir, "init", "--chart", "small", "--repo", fixture.Repository(t, chart)).expect(t, 1, "", want)
@@ -155,13 +156,13 @@ func TestInitCoversEveryVersionInTheRange(t *testing.T) {
 	}
 }
 
-func TestInitTurnsOnNoKindThatALaterVersionDrops(t *testing.T) {
+func TestInitLetsAnUpgradeDeleteADroppedKind(t *testing.T) {
 	older := smallChart("x").With("values.yaml", "quota: false\n").
 		With("templates/quota.yaml", "{{ if .Values.quota }}\napiVersion: v1\nkind: ResourceQuota\nmetadata: {name: small}\n{{ end }}\n")
 
 	cfg := loadSmall(t, initSmall(t, fixture.Repository(t, older, smallChart("x").As("1.1.0")), "--versions", ">=1.0.0"))
-	if len(cfg.Waivers) != 1 || cfg.Waivers[0].File != "templates/quota.yaml" {
-		t.Errorf("want a waiver for the quota, got %v", cfg.Waivers)
+	if got := fmt.Sprint(cfg.Operator.Removes); got != "[{resourcequotas >=1.1.0}]" || len(cfg.Waivers) > 0 {
+		t.Errorf("it removes %s, with the waivers %v", got, cfg.Waivers)
 	}
 }
 

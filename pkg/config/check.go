@@ -109,6 +109,13 @@ func (o *Operator) check(p *problems) {
 	if p.require("operator.memoryLimit", o.MemoryLimit) && err != nil {
 		p.addf("operator.memoryLimit", "%q is not an amount such as 512Mi", o.MemoryLimit)
 	}
+
+	for i, removal := range o.Removes {
+		key := fmt.Sprintf("operator.removes[%d].resource", i)
+		if p.require(key, removal.Resource) && len(validation.IsDNS1123Subdomain(removal.Resource)) > 0 {
+			p.addf(key, "%q is not a resource such as cronjobs.batch", removal.Resource)
+		}
+	}
 }
 
 func checkKubernetes(p *problems, rows []Kubernetes) {

@@ -114,9 +114,16 @@ type Mirror struct {
 
 // Operator holds the settings of the operator itself.
 type Operator struct {
-	BaseImage     string   `yaml:"baseImage" doc:"Image on which the controller is laid, such as a UBI. Default: none, so the image holds only the controller and the chart."`
-	MemoryLimit   string   `yaml:"memoryLimit" doc:"Memory limit of the operator's container."`
-	BindableRoles []string `yaml:"bindableRoles" doc:"Built-in roles that the chart may bind. Any other stops the release."`
+	BaseImage     string    `yaml:"baseImage" doc:"Image on which the controller is laid, such as a UBI. Default: none, so the image holds only the controller and the chart."`
+	MemoryLimit   string    `yaml:"memoryLimit" doc:"Memory limit of the operator's container."`
+	BindableRoles []string  `yaml:"bindableRoles" doc:"Built-in roles that the chart may bind. Any other stops the release."`
+	Removes       []Removal `yaml:"removes" doc:"Kinds that earlier versions made and later ones do not. The operator may still delete them, as an upgrade must."`
+}
+
+// Removal is a kind that the chart has stopped rendering.
+type Removal struct {
+	Resource string        `yaml:"resource" doc:"Its name in RBAC, as RESOURCE.GROUP, such as cronjobs.batch."`
+	Versions version.Range `yaml:"versions" doc:"Chart versions whose operator may delete it. Default: all."`
 }
 
 // Kubernetes is the range of Kubernetes that a stretch of chart versions supports.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // Manage returns the rule that lets the controller make, watch and remove objects of o's kind.
@@ -59,7 +60,7 @@ func mayBind(binding chart.Object, all []chart.Object, cfg *config.Config) bool 
 
 // ClusterRules returns what the operator needs to install a chart. It holds every permission that the chart
 // grants, so it needs "escalate" only for aggregated roles.
-func ClusterRules(analysis *chart.Analysis, cfg *config.Config) []rbacv1.PolicyRule {
+func ClusterRules(analysis *chart.Analysis, v version.Version, cfg *config.Config) []rbacv1.PolicyRule {
 	api := cfg.API
 	rules := []rbacv1.PolicyRule{
 		rule(api.Group, api.Plural, "get", "list", "patch", "update", "watch"),
@@ -88,6 +89,13 @@ func ClusterRules(analysis *chart.Analysis, cfg *config.Config) []rbacv1.PolicyR
 			rules = append(rules, bind)
 		}
 	}
+	for _, removal := range cfg.Operator.Removes {
+		if removal.Versions.Spans(v.Upstream()) {
+			resource, group, _ := strings.Cut(removal.Resource, ".")
+			rules = append(rules, rule(group, resource, "delete", "get"))
+		}
+	}
+
 	for lookup := range analysis.Lookups {
 		verb := "get"
 		if lookup.List {

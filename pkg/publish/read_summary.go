@@ -40,7 +40,8 @@ func summarize(ctx context.Context, cfg *config.Config, v version.Version, bundl
 	if published := operator.Chart(operatorImage.Files, cfg); len(published) > 0 {
 		analysis, err = stage.Await(ctx, func() (*chart.Analysis, error) { return chart.AnalyzePublished(published, v, cfg) })
 		if err != nil {
-			return nil, fmt.Errorf("the upgrades from and to %s cannot be checked, since its published chart does not render: %w", v, err)
+			return nil, fmt.Errorf("the upgrades from and to %s cannot be checked, since its published chart does not render: %w.\n"+
+				"If a profile does not suit that version, give the profile a range of versions", v, err)
 		}
 	}
 

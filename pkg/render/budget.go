@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// The limits of one run of a chart's templates. Real charts stay below a hundredth of each.
+// The limits of one run of a chart's templates.
 const (
 	// mostSteps counts loop items and calls of templates.
 	mostSteps = 500_000

@@ -14,8 +14,8 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/scaffold/branch"
 )
 
-// findHazards lists the templates that generate something, and the files that must reach no image.
-func (s *scaffolder) findHazards() (err error) {
+// dropPackagedKeys lists the files that must reach no image.
+func (s *scaffolder) dropPackagedKeys() error {
 	for _, file := range chart.PackagedKeys(s.files) {
 		if _, inPart := charttree.Split(file); charttree.IsTemplate(file) || inPart == "values.yaml" {
 			continue // the chart needs it, so it is refused
@@ -23,8 +23,7 @@ func (s *scaffolder) findHazards() (err error) {
 		s.cfg.Adapt.Drop = append(s.cfg.Adapt.Drop, config.Drop{Path: file})
 		s.note("%s holds a private key that anyone can read, and is dropped. Values that would use it are refused.", file)
 	}
-	s.cfg.Adapt.Generated, err = chart.Generating(s.files)
-	return err
+	return nil
 }
 
 // findExample gives the example the values without which the chart refuses to render.
@@ -32,7 +31,6 @@ func (s *scaffolder) findExample() error {
 	// The search for CRDs needs values that render, so it has to wait.
 	early := *s.cfg
 	early.CRDs.Anywhere = false
-	early.Adapt.Driver = 2 // which crds.anywhere selects
 	withoutCRDs := maps.Clone(s.files)
 	maps.DeleteFunc(withoutCRDs, func(file string, _ []byte) bool {
 		_, inPart := charttree.Split(file)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -29,6 +30,7 @@ func (r run) coverOlder(ctx context.Context, newest *scaffolder) (version.Versio
 			lastExtended = i
 		}
 
+		addRemovals(newest.cfg, s.rendered, next)
 		for _, note := range s.notes {
 			if !slices.ContainsFunc(newest.notes, func(known string) bool { return strings.HasSuffix(known, note) }) {
 				newest.note("In %s: %s", s.version, note)
@@ -50,6 +52,22 @@ func (r run) coverOlder(ctx context.Context, newest *scaffolder) (version.Versio
 	return version.Version{}, nil
 }
 
+// addRemovals lets the operator, from the next version on, delete each kind that the next version no longer renders.
+func addRemovals(cfg *config.Config, rendered []chart.Object, next *scaffolder) {
+	from, _ := version.ParseRange(">=" + next.version.String()) // it is made from a version
+	for _, o := range rendered {
+		stays := slices.ContainsFunc(next.rendered, func(later chart.Object) bool { return later.Resource() == o.Resource() })
+		if stays || o.Hook != "" {
+			continue
+		}
+
+		// The versions come newest first, so a later entry covers an earlier one.
+		removal := config.Removal{Resource: o.Resource().String(), Versions: from}
+		others := slices.DeleteFunc(cfg.Operator.Removes, func(r config.Removal) bool { return r.Resource == removal.Resource })
+		cfg.Operator.Removes = append(others, removal)
+	}
+}
+
 func leaveOut(err error, oldestGood version.Version) error {
 	return fmt.Errorf("%w\nTo leave it out, give --versions '>=%s'", err, oldestGood)
 }
@@ -57,7 +75,6 @@ func leaveOut(err error, oldestGood version.Version) error {
 // joinConfigOf takes the next version's config, and analyzes the version only if that does not do for it as it is.
 func (s *scaffolder) joinConfigOf(next *scaffolder) (extended bool, err error) {
 	own, cfg := s.cfg, next.cfg
-	s.later = next.rendered
 
 	s.cfg = cfg
 	waivers, err := s.validate()
@@ -121,7 +138,6 @@ func extend(cfg, older *config.Config, v, next version.Version) {
 	cfg.API.Example, cfg.API.Fields = older.API.Example, older.API.Fields
 	cfg.CRDs.Switch = cmp.Or(cfg.CRDs.Switch, older.CRDs.Switch)
 	cfg.CRDs.Values = older.CRDs.Values.Merged(cfg.CRDs.Values)
-	cfg.Adapt.Generated = union(cfg.Adapt.Generated, older.Adapt.Generated)
 	cfg.Adapt.Hooks = union(cfg.Adapt.Hooks, older.Adapt.Hooks)
 	cfg.Operator.BindableRoles = union(cfg.Operator.BindableRoles, older.Operator.BindableRoles)
 	cfg.Install.CRDs = union(cfg.Install.CRDs, older.Install.CRDs)

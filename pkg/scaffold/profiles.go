@@ -158,7 +158,7 @@ func (se *search) try(change branch.Change) bool {
 		return false
 	}
 	news := coverageOf(analysis, se.lines).without(se.known)
-	if len(news) == 0 || !isSound(analysis, news, se.known) || se.addsDroppedKind(analysis) {
+	if len(news) == 0 || !isSound(analysis, news, se.known) {
 		return false
 	}
 
@@ -181,7 +181,7 @@ func (se *search) join(p *profile, change branch.Change, news coverage) bool {
 	}
 	shown := coverageOf(analysis, se.lines)
 	more := shown.without(se.known)
-	if !shown.holdsAll(p.shows) || !shown.holdsAll(news) || !isSound(analysis, more, se.known) || se.addsDroppedKind(analysis) {
+	if !shown.holdsAll(p.shows) || !shown.holdsAll(news) || !isSound(analysis, more, se.known) {
 		return false
 	}
 
@@ -190,18 +190,6 @@ func (se *search) join(p *profile, change branch.Change, news coverage) bool {
 	maps.Copy(p.shows, more)
 	maps.Copy(se.known, more)
 	return true
-}
-
-// addsDroppedKind finds an optional object of a kind that the next version lacks. That version's operator would have no
-// permission to remove it, so the upgrade could not be released.
-func (se *search) addsDroppedKind(analysis *chart.Analysis) bool {
-	if se.later == nil {
-		return false
-	}
-	return slices.ContainsFunc(analysis.Objects, func(o chart.Object) bool {
-		isSameKind := func(other chart.Object) bool { return other.Resource() == o.Resource() }
-		return o.Hook == "" && !slices.ContainsFunc(se.later, isSameKind) && !slices.ContainsFunc(se.example.Objects, isSameKind)
-	})
 }
 
 func (se *search) store() {

@@ -76,8 +76,8 @@ type scaffolder struct {
 	objects []chart.Object
 	notes   []string
 
-	// rendered is what the last validation rendered, and later is that of the next version, if there is one.
-	rendered, later []chart.Object
+	// rendered is what the last validation rendered.
+	rendered []chart.Object
 }
 
 // Chart works out the config for a chart. It writes nothing to the project.
@@ -94,7 +94,7 @@ func Chart(ctx context.Context, request Request) (result *Result, err error) {
 	}
 	r := run{request: request, upstream: found, scratch: scratch}
 
-	// A template may loop for ever, and nothing can stop it.
+	// The analysis renders many times, and does not look at ctx in between.
 	return stage.Await(ctx, func() (*Result, error) { return r.scaffold(ctx) })
 }
 
@@ -174,7 +174,7 @@ func newScaffolder(ctx context.Context, packed fileset.Set) (*scaffolder, error)
 // analyze fills in the config. Each step builds on those before it.
 func (s *scaffolder) analyze() error {
 	for _, step := range []func() error{
-		s.findHazards, s.findExample, s.findCRDs, s.followConversion, s.fitExampleToCRDs, s.typeExample, s.findProfiles,
+		s.dropPackagedKeys, s.findExample, s.findCRDs, s.followConversion, s.fitExampleToCRDs, s.typeExample, s.findProfiles,
 		s.findHooks, s.findRoles, s.findImages, s.chooseNames,
 	} {
 		if err := step(); err != nil {

@@ -189,7 +189,7 @@ func (s *scaffolder) summary() []string {
 		noun string
 	}{
 		{len(s.parts) - 1, "subchart"}, {len(s.crds), "CRD"}, {len(images), "image"}, {len(s.cfg.Adapt.Hooks), "hook"},
-		{len(s.cfg.Adapt.Generated), "generating template"}, {len(s.cfg.Profiles), "profile"},
+		{len(s.cfg.Profiles), "profile"},
 	} {
 		if count.n > 0 {
 			found = append(found, text.Count(count.n, count.noun))

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -63,6 +64,35 @@ func chartSelectorFaults(e Edge) []finding.Finding {
 		}
 	}
 	return found
+}
+
+// fieldsFixed knows each object in the forms that the profiles give it. It reports a field that has none of its earlier values.
+func fieldsFixed(e Edge) []finding.Finding {
+	was, is := immutableValues(e.From), immutableValues(e.To)
+
+	var found []finding.Finding
+	for _, o := range e.To.Rendered() {
+		for _, field := range slices.Sorted(maps.Keys(o.Immutable())) {
+			key := o.String() + " " + field
+			isKept := slices.ContainsFunc(is[key], func(value string) bool { return slices.Contains(was[key], value) })
+			if was[key] != nil && !isKept {
+				at := finding.In(path.Join(e.To.Archive, charttree.FileOf(o.Template)))
+				found = append(found, at.Errorf("%s of %s is not what it was in %s, and no cluster lets it change", field, o, e.From.Name))
+				delete(was, key)
+			}
+		}
+	}
+	return found
+}
+
+func immutableValues(s *bundle.Summary) map[string][]string {
+	values := map[string][]string{}
+	for _, o := range s.Rendered() {
+		for field, value := range o.Immutable() {
+			values[o.String()+" "+field] = append(values[o.String()+" "+field], value)
+		}
+	}
+	return values
 }
 
 // secretsKept finds a generated value that the later chart makes in another place, and so makes anew.

@@ -1,7 +1,9 @@
 package rules_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
@@ -84,7 +86,7 @@ func TestAnEdgeRunsOnlyTheRulesAboutUpgrades(t *testing.T) {
 	to := generate(t, next, func(cfg *config.Config) { cfg.API.Group = "other.example.com" })
 
 	edge := checkEdge(t, generate(t, last), to)
-	if want := []string{"rbac-covers-chart", "selectors-fixed", "secrets-kept", "api-fixed", "crd-upgrade"}; !slices.Equal(edge.Rules(), want) {
+	if want := []string{"rbac-covers-chart", "selectors-fixed", "fields-fixed", "secrets-kept", "api-fixed", "crd-upgrade"}; !slices.Equal(edge.Rules(), want) {
 		t.Errorf("ran %v, want %v", edge.Rules(), want)
 	}
 
@@ -93,11 +95,45 @@ func TestAnEdgeRunsOnlyTheRulesAboutUpgrades(t *testing.T) {
 	}
 }
 
+func TestTheRemedyForADroppedKindWorks(t *testing.T) {
+	last := fixture.Sample(t, "1.2.0")
+	next := last.As("1.3.0").With("templates/budget.yaml", "")
+
+	found := checkEdge(t, generate(t, last), generate(t, next)).Findings
+	if len(found) != 1 || !strings.Contains(found[0].Remedy, "`{resource: poddisruptionbudgets.policy}` to `operator.removes`") {
+		t.Errorf("without the remedy: %v", found)
+	}
+	remedied := generate(t, next, func(cfg *config.Config) {
+		cfg.Operator.Removes = []config.Removal{{Resource: "poddisruptionbudgets.policy"}}
+	})
+	linttest.ExpectErrors(t, checkEdge(t, generate(t, last), remedied).Findings, "")
+}
+
+func TestAnImmutableFieldMayNotChange(t *testing.T) {
+	const (
+		claims = "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {volumeClaimTemplates: [{metadata: {labels: {v: '{{ .Chart.Version }}'}}}]}}"
+		job    = "{apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {%s template: {metadata: {labels: {v: '{{ .Chart.Version }}'}}}}}"
+		secret = `{apiVersion: v1, kind: Secret, metadata: {name: s}, type: {{ ternary "null" %q (eq .Chart.Version "1.2.0") }} }`
+	)
+	for name, c := range map[string]struct{ template, want string }{
+		"claims":                {claims, "fields-fixed: spec.volumeClaimTemplates of StatefulSet db is not what it was in sample-operator.v1.2.0, and no cluster lets it change"},
+		"a Job":                 {fmt.Sprintf(job, "seed", ""), "fields-fixed: spec.template of Job seed is not what it was in sample-operator.v1.2.0, and no cluster lets it change"},
+		"a Job that expires":    {fmt.Sprintf(job, "seed", "ttlSecondsAfterFinished: 1,"), ""},
+		"a Job of a new name":   {fmt.Sprintf(job, "seed-{{ randAlpha 5 | lower }} ", ""), ""},
+		"a default spelt out":   {fmt.Sprintf(secret, "Opaque"), ""},
+		"another Secret's type": {fmt.Sprintf(secret, "example.com/own"), "fields-fixed: type of Secret s is not what it was in sample-operator.v1.2.0, and no cluster lets it change"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			last := fixture.Sample(t, "1.2.0").With("templates/extra.yaml", c.template)
+			linttest.ExpectErrors(t, checkEdge(t, generate(t, last), generate(t, last.As("1.3.0"))).Findings, c.want)
+		})
+	}
+}
+
 func TestAMovedPasswordWarns(t *testing.T) {
 	withPassword := func(version, key string) *rules.Release {
 		secret := "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData:\n  " + key + ": {{ randAlpha 9 }}\n"
-		return generate(t, fixture.Sample(t, "1.2.0").As(version).With("templates/login.yaml", secret),
-			func(cfg *config.Config) { cfg.Adapt.Generated = []string{"login.yaml"} })
+		return generate(t, fixture.Sample(t, "1.2.0").As(version).With("templates/login.yaml", secret))
 	}
 	from := withPassword("1.2.0", "password")
 

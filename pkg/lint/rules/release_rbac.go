@@ -87,6 +87,7 @@ func rbacCoversChart(r *Release) []finding.Finding {
 func rbacCoversRemoved(e Edge) []finding.Finding {
 	held := e.To.ClusterRules()
 	const message = "an upgrade from %s must remove %s, but the operator may not %s"
+	const remedy = "Add `{resource: %s}` to `operator.removes` in the config."
 	var found []finding.Finding
 
 	// lacks holds what is lacking for each resource, which is mostly nothing.
@@ -100,13 +101,13 @@ func rbacCoversRemoved(e Edge) []finding.Finding {
 		}
 		if right := lacks[o.Resource]; right != "" {
 			what := fmt.Sprintf("the %s of %s", o.Kind, charttree.FileOf(o.Template))
-			found = append(found, e.csv().Errorf(message, e.From.Name, what, right))
+			found = append(found, e.csv().Errorf(message, e.From.Name, what, right).WithRemedy(remedy, o.Resource))
 		}
 	}
 
 	for _, o := range listedKinds(e.From) {
 		if right := lackingToRemove(held, o.Resource()); right != "" {
-			found = append(found, e.csv().Errorf(message, e.From.Name, "its "+o.GVK.Kind, right))
+			found = append(found, e.csv().Errorf(message, e.From.Name, "its "+o.GVK.Kind, right).WithRemedy(remedy, o.Resource()))
 		}
 	}
 	return found

@@ -57,6 +57,11 @@ var releaseSuite = Suite{
 		Remedy: "A selector cannot change on a live object. Restore it, for the chart under `adapt.edits`.",
 		Check:  onEdge(selectorsFixed),
 	}, {
+		Name:   "fields-fixed",
+		About:  "An upgrade changes no other field that is immutable, such as a StatefulSet's `volumeClaimTemplates` or a Job's pod.",
+		Remedy: "Restore the field under `adapt.edits` in the config. Or waive the rule, and tell users to delete that object at this hop.",
+		Check:  onEdge(fieldsFixed),
+	}, {
 		Name:   "secrets-kept",
 		About:  "Warns where an upgrade stops using one generated value and makes another, as when upstream moves a password.",
 		Remedy: "If they are one password, users must give it as a value before this hop, unless the chart looks it up itself.",
