@@ -22,7 +22,6 @@ var marks = regexp.MustCompile(`^(app\.kubernetes\.io/managed-by|(batch\.kuberne
 var assignedFields = map[string][][]string{
 	"Service": {{"spec", "clusterIP"}, {"spec", "clusterIPs"}},
 	"Job":     {{"spec", "selector"}},
-	"Pod":     {{"spec", "volumes"}, {"spec", "containers"}},
 }
 
 // masks hide what differs between any two installs, and keep its shape.
