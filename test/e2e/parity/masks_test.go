@@ -15,7 +15,7 @@ import (
 )
 
 // marks are the labels and annotations by which Helm, the operator and Kubernetes keep track of an object.
-var marks = regexp.MustCompile(`^(app\.kubernetes\.io/managed-by|(batch\.kubernetes\.io/)?controller-uid|` +
+var marks = regexp.MustCompile(`^(app\.kubernetes\.io/managed-by|(batch\.kubernetes\.io/)?(controller-uid|job-name)|` +
 	`(meta\.helm\.sh|agones-olm|operator-sdk|helm\.sdk\.operatorframework\.io|deployment\.kubernetes\.io)/.*)$`)
 
 // assignedFields get a value from the API server that no two objects share.
@@ -50,9 +50,9 @@ func (m masks) content(live *unstructured.Unstructured) map[string]any {
 	}
 
 	switch live.GetKind() {
-	case "CustomResourceDefinition":
-		// The bundle's copy is annotated to outlive the release.
-		clear(metadata)
+	case "CustomResourceDefinition", "PriorityClass":
+		// These come from crds/, and outlive the release. Helm needs no annotation for that.
+		unstructured.RemoveNestedField(metadata, "annotations", "helm.sh/resource-policy")
 	case "Deployment", "StatefulSet":
 		content["rollouts"] = rolloutsOf(live)
 	case "Secret":
