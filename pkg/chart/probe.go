@@ -26,7 +26,7 @@ type Probe struct {
 
 	coverage     *coverage
 	seesUpgrades bool
-	documents    render.Documents
+	cache        render.Cache
 	// certificates are those of the first install. With them, later ones take one pass of the templates and not two.
 	certificates render.State
 	generator    fakeGenerator
@@ -36,7 +36,12 @@ type Probe struct {
 
 // NewProbe readies a chart for many renders.
 func NewProbe(adapted fileset.Set, v version.Version, cfg *config.Config) (*Probe, error) {
-	chart, err := render.Load(adapted)
+	settings, err := render.ReadSettings(adapted)
+	if err != nil {
+		return nil, err
+	}
+	coverage := newCoverage(adapted, settings.RendersCRDs)
+	chart, err := render.LoadObserved(adapted, coverage.mark, template.FuncMap{coverFunction: coverage.reach})
 	if err != nil {
 		return nil, err
 	}
@@ -45,9 +50,7 @@ func NewProbe(adapted fileset.Set, v version.Version, cfg *config.Config) (*Prob
 		return nil, err
 	}
 
-	p := &Probe{cfg: cfg, version: v, chart: chart, parts: parts, seesUpgrades: chart.SeesUpgrades(), documents: render.Documents{}, shortLived: map[string]bool{}}
-	p.coverage = newCoverage(adapted, chart.Settings.RendersCRDs)
-	return p, chart.Observe(p.coverage.mark, template.FuncMap{coverFunction: p.coverage.reach})
+	return &Probe{cfg: cfg, version: v, chart: chart, parts: parts, coverage: coverage, seesUpgrades: chart.SeesUpgrades(), shortLived: map[string]bool{}}, nil
 }
 
 // Install returns the Objects, Lookups and Unreached lines of one profile's install, and of its first upgrade.
@@ -80,7 +83,7 @@ func (p *Probe) install(profile config.Profile) (*rendering, error) {
 	if err != nil {
 		return nil, err
 	}
-	in.Values, in.State, in.Generator, in.Documents = p.chart.ValuesOf(in.Values), p.certificates, &p.generator, p.documents
+	in.Values, in.State, in.Generator, in.Cache = p.chart.ValuesOf(in.Values), p.certificates, &p.generator, &p.cache
 
 	installed, err := p.render(in, nil)
 	if err == nil && p.certificates == nil {

@@ -47,8 +47,7 @@ func AnalyzePublished(published fileset.Set, v version.Version, cfg *config.Conf
 		if err != nil {
 			return nil, err
 		}
-		in.Documents = parsed
-		objects, err := renderFirstGeneration(chart, in)
+		objects, err := renderFirstGeneration(chart, in, parsed)
 		if err != nil {
 			return nil, fmt.Errorf("rendering the profile %s: %w", profile.Name, err)
 		}
@@ -75,7 +74,7 @@ func firstGenerationCRDs(adapted fileset.Set) ([]render.CRD, error) {
 	return settings.CRDs, nil
 }
 
-func renderFirstGeneration(chart *render.Chart, in render.Input) ([]render.Object, error) {
+func renderFirstGeneration(chart *render.Chart, in render.Input, parsed render.Documents) ([]render.Object, error) {
 	texts, err := chart.RenderTexts(context.Background(), in)
 	if err != nil {
 		return nil, err
@@ -84,7 +83,7 @@ func renderFirstGeneration(chart *render.Chart, in render.Input) ([]render.Objec
 	var objects []render.Object
 	for _, part := range strings.Split(texts.Files[firstGenerationTemplate], templateMarker)[1:] {
 		name, text, _ := strings.Cut(part, "\n")
-		more, err := in.Documents.Parse(strings.Clone(name), text)
+		more, err := parsed.Parse(strings.Clone(name), text)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}

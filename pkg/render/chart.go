@@ -40,7 +40,13 @@ type Chart struct {
 
 // Load reads a chart's files. One that has no SettingsFile is a plain Helm chart.
 func Load(files map[string][]byte) (*Chart, error) {
-	c := &Chart{files: maps.Clone(files), instrumented: map[string][]byte{}, isPlain: files[SettingsFile] == nil}
+	return LoadObserved(files, func(_, text string) string { return text }, nil)
+}
+
+// LoadObserved lets a caller see which lines a render reaches: mark adds calls of funcs to a template, and keeps its
+// lines where they are.
+func LoadObserved(files map[string][]byte, mark func(file, text string) string, funcs template.FuncMap) (*Chart, error) {
+	c := &Chart{files: maps.Clone(files), instrumented: map[string][]byte{}, funcs: funcs, isPlain: files[SettingsFile] == nil}
 	if !c.isPlain {
 		maps.DeleteFunc(c.files, func(name string, _ []byte) bool { return strings.HasPrefix(name, ownDir) })
 	}
@@ -50,7 +56,7 @@ func Load(files map[string][]byte) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.instrumentTemplates(); err != nil {
+	if err := c.instrumentTemplates(mark); err != nil {
 		return nil, err
 	}
 	c.overlay, _ = instrument(OverlayFile, string(files[OverlayFile]), nil)
@@ -95,19 +101,6 @@ func (c *Chart) SeesUpgrades() bool {
 		}
 	}
 	return false
-}
-
-// Observe lets a caller see which lines a render reaches: mark adds calls of funcs to a template, and keeps its lines
-// where they are.
-func (c *Chart) Observe(mark func(file, text string) string, funcs template.FuncMap) error {
-	for _, file := range slices.Sorted(maps.Keys(c.instrumented)) {
-		c.instrumented[file] = []byte(mark(file, string(c.instrumented[file])))
-	}
-	c.funcs = funcs
-
-	var err error
-	c.loaded, err = c.load()
-	return err
 }
 
 // Stored returns the chart as Helm's record of a revision holds it. The bundle has the CRDs, so they are left out.
@@ -161,4 +154,7 @@ func templateName(helmName string) string {
 	return strings.TrimPrefix(file, templatesDir)
 }
 
-const templatesDir = "templates/"
+const (
+	templatesDir = "templates/"
+	notesFile    = "NOTES.txt"
+)

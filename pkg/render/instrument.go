@@ -24,7 +24,7 @@ import (
 
 var templatePath = regexp.MustCompile(`^(charts/[^/]+/)*templates/`)
 
-func (c *Chart) instrumentTemplates() error {
+func (c *Chart) instrumentTemplates(mark func(file, text string) string) error {
 	for _, certificate := range c.Settings.Certificates {
 		if _, found := c.files[templatesDir+certificate.Template]; !found {
 			return certificate.notMadeOnce(0)
@@ -40,7 +40,7 @@ func (c *Chart) instrumentTemplates() error {
 		if err != nil {
 			return err
 		}
-		c.instrumented[file] = []byte(text)
+		c.instrumented[file] = []byte(mark(file, text))
 	}
 	return nil
 }

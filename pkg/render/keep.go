@@ -71,6 +71,9 @@ func (k *keeper) funcs(budget *budget) template.FuncMap {
 			return instrumenter{file: "tpl", text: text, scope: site + asJSON(itemName(item)) + "/"}.run()
 		},
 		"olmKeep": func(label, site string, context any, item []any, function string, args ...any) (any, error) {
+			if strings.HasSuffix(k.file().name, notesFile) {
+				return k.drawForNotes(call{function, args})
+			}
 			return k.keep(k.keyOf(label, site, context, item), call{function, args})
 		},
 	}
@@ -166,6 +169,18 @@ func (k *keeper) keep(key string, c call) (any, error) {
 
 	k.asked[key] = c
 	return typed(c.function, k.kept[key])
+}
+
+// drawForNotes keeps nothing, since a chart's notes are run only for the values that they refuse.
+func (k *keeper) drawForNotes(c call) (any, error) {
+	if isCertificate(c.function) {
+		return KeyPair{}, nil
+	}
+	made, err := k.generate(c)
+	if err != nil {
+		return nil, err
+	}
+	return typed(c.function, made)
 }
 
 func (r *renderer) generate(c call) (string, error) {

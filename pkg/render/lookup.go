@@ -32,7 +32,8 @@ type lookups struct {
 	// live has each answer of the cluster, so that all passes see the same.
 	live map[Query]map[string]any
 	// asked has what upstream's templates were told of single objects in the current pass, as JSON.
-	asked map[Query]string
+	asked            map[Query]string
+	isUsedByUpstream bool
 }
 
 func newLookups(cluster Lookuper, state State) *lookups {
@@ -63,6 +64,7 @@ func (l *lookups) asNow(ctx context.Context) lookupFunc {
 // asAtRevision is upstream's lookup.
 func (l *lookups) asAtRevision(ctx context.Context) lookupFunc {
 	return func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+		l.isUsedByUpstream = true
 		q := Query{apiVersion, kind, namespace, name}
 		if name == "" {
 			return l.get(ctx, q)

@@ -52,10 +52,10 @@ func (r *renderer) runTemplates(state State) (*pass, error) {
 func (r *renderer) objectsOf(files map[string]string) ([]Object, error) {
 	var objects []Object
 	for _, file := range slices.Sorted(maps.Keys(files)) {
-		if strings.HasSuffix(file, "/NOTES.txt") {
+		if strings.HasSuffix(file, notesFile) {
 			continue
 		}
-		parsed, err := r.in.Documents.Parse(templateName(file), files[file])
+		parsed, err := r.in.Cache.documents.Parse(templateName(file), files[file])
 		if err != nil {
 			_, path, _ := strings.Cut(file, "/")
 			return nil, fmt.Errorf("%s: %w", path, err)

@@ -27,8 +27,8 @@ type Input struct {
 	Now       time.Time
 	Cluster   Lookuper
 	Generator Generator
-	// Documents may be shared by renders that run one after another, to parse what they have in common once.
-	Documents Documents
+	// Cache is optional.
+	Cache *Cache
 }
 
 // Result is a rendered release.
@@ -69,7 +69,7 @@ func (c *Chart) Render(ctx context.Context, in Input) (*Result, error) {
 	if _, err := r.callOverlay("overlay.prepare", r.top, nil); err != nil {
 		return nil, err
 	}
-	rendered, err := r.settle()
+	rendered, err := r.settleOnce()
 	if err != nil {
 		return nil, err
 	}
@@ -120,8 +120,11 @@ func (c *Chart) RenderTexts(ctx context.Context, in Input) (Texts, error) {
 }
 
 func (c *Chart) newRenderer(ctx context.Context, in Input) (*renderer, error) {
-	if in.Documents == nil {
-		in.Documents = Documents{}
+	if in.Cache == nil {
+		in.Cache = &Cache{}
+	}
+	if in.Cache.documents == nil {
+		in.Cache.documents = Documents{}
 	}
 	enabled, top, err := c.topContext(in)
 	if err != nil {

@@ -27,6 +27,23 @@ func TestDeleteHookShowsInTheNotes(t *testing.T) {
 	}
 }
 
+func TestACacheChangesNoResult(t *testing.T) {
+	t.Parallel()
+	r := newSample(t, func(cfg *config.Config) { cfg.Adapt.SharedSecrets = []string{"lobby-tls"} })
+	r.apply("")
+
+	cache := &render.Cache{}
+	for i, spec := range []string{"", "", "", "replicas: 5", "replicas: 5", "crds: {cleanupOnDelete: true}", ""} {
+		r.edit("lobby-tls", "added", fmt.Sprint(i))
+		plain, cached := *r, *r
+		cached.cache = cache
+		if diff := cmp.Diff(plain.apply(spec), cached.apply(spec)); diff != "" {
+			t.Errorf("step %d (-plain +cached):\n%s", i, diff)
+		}
+		*r = plain
+	}
+}
+
 func TestValuesThatAreRefused(t *testing.T) {
 	t.Parallel()
 	r := newSample(t)
