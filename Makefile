@@ -1,4 +1,4 @@
-# Every target builds with the same flags as the operator's runtime, so nothing is compiled twice.
+# Every target builds with the same flags as the operator's controller, so nothing is compiled twice.
 export CGO_ENABLED := 0
 export GOFLAGS := $(sort $(GOFLAGS) -trimpath -gcflags=all=-dwarf=false -ldflags=-w)
 # With no debugging data and fewer collections, the compiler needs a third less time.
@@ -78,7 +78,8 @@ platforms: testdata ## Install under OLM 0.28 and OLM v1, which this compiles fi
 verdicts: testdata ## Compare "validate" with real OLM on 300 changed bundles, and on every named case
 	$(REAL) -timeout 60m -v ./test/e2e/verdicts -changes 300 -all
 
-charts-all: testdata ## Take all six public charts from "init --chart" onto a control plane
+charts-all: testdata ## Take all six public charts from "init --chart" onto a control plane, and render every chart on an earlier operator's state
+	$(REAL) -timeout 30m ./test/differential -all
 	AGONES_OLM_E2E_CHARTS=all $(REAL) -timeout 30m ./test/e2e/charts
 
 peers-all: testdata ## Run operator-sdk and scorecard on every Agones bundle
@@ -88,7 +89,7 @@ bench: testdata ## Time a release beside today's tools
 	unset GOGC; $(REAL) -timeout 90m -v ./test/bench
 
 HOSTS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-# The architectures for which those binaries carry the operator's runtime and the catalog's server.
+# The architectures for which those binaries carry the operator's controller and the catalog's server.
 PREBUILT ?= amd64 arm64
 
 dist: ## Build the tool's own binaries into bin/; VERSION names them

@@ -14,24 +14,19 @@ import (
 
 const module = "github.com/agones-operator/agones-olm/"
 
-// layers is the table in docs/architecture.md. A package may import only those after it. An entry that ends
+// layers is the map in docs/architecture.md. A package may import only those after it. An entry that ends
 // in "/..." is a tree of packages, which may also import each other.
 var layers = []string{
-	"cmd/agones-olm/...", "pkg/cli",
-	"pkg/internal/study/...", "pkg/internal/prebuild",
-	"pkg/pipeline", "pkg/internal/release/...",
-	"pkg/install", "pkg/internal/route/...", "pkg/internal/kube/...", "pkg/internal/offer",
-	"pkg/export", "pkg/diff",
-	"pkg/check", "pkg/internal/lint/...",
-	"pkg/upstream",
-	"pkg/registry", "pkg/image", "pkg/catalog", "pkg/bundle", "pkg/graph/draw", "pkg/graph",
-	"pkg/operator", "pkg/internal/openshift",
-	"pkg/chart", "pkg/internal/charttree", "pkg/internal/packed", "pkg/crd",
-	"pkg/internal/controller/...", "pkg/internal/catalogserver/...", "pkg/internal/program",
-	"pkg/config", "pkg/version",
-	"pkg/internal/preflight", "pkg/internal/manifest", "pkg/internal/retry", "pkg/internal/fileset", "pkg/internal/yamldoc",
-	"pkg/internal/bounded", "pkg/internal/memo",
-	"pkg/internal/imageref", "pkg/internal/semrange", "pkg/internal/text", "config",
+	"cmd/...",
+	"pkg/cli",
+	"pkg/release", "pkg/scaffold/...", "pkg/install", "pkg/kube", "pkg/export", "pkg/diff",
+	"pkg/mirror", "pkg/publish", "pkg/sign",
+	"pkg/validate", "pkg/project", "pkg/lint/...",
+	"pkg/catalog", "pkg/chartrepo", "pkg/registry", "pkg/oci", "pkg/gobuild",
+	"pkg/bundle", "pkg/graph", "pkg/operator", "pkg/chart", "pkg/charttree", "pkg/crd",
+	"pkg/controller", "pkg/apply", "pkg/render", "pkg/openshift",
+	"pkg/config", "pkg/stage", "pkg/version",
+	"pkg/manifest", "pkg/yamldoc", "pkg/fileset", "pkg/imageref", "pkg/bounded", "pkg/memo", "pkg/text", "config",
 }
 
 // layerOf gives the entry of layers that holds pkg, or nothing.
@@ -47,12 +42,6 @@ func layerOf(pkg string) string {
 }
 
 func mayImport(pkg, imported string) bool {
-	// These programs are compiled without the rest of the module.
-	for _, program := range []string{"pkg/internal/controller/", "pkg/internal/catalogserver/"} {
-		if strings.HasPrefix(pkg, program) {
-			return strings.HasPrefix(imported, program)
-		}
-	}
 	from, to := slices.Index(layers, layerOf(pkg)), slices.Index(layers, layerOf(imported))
 	return from >= 0 && to >= from
 }
@@ -60,13 +49,13 @@ func mayImport(pkg, imported string) bool {
 // owners names the only layers that may import a library.
 var owners = map[string][]string{
 	"github.com/spf13/cobra":                                        {"pkg/cli"},
-	"k8s.io/client-go/dynamic":                                      {"pkg/install", "pkg/internal/route/...", "pkg/internal/kube/...", "pkg/export"},
-	"github.com/operator-framework/api/pkg/validation":              {"pkg/check", "pkg/internal/lint/..."},
+	"k8s.io/client-go/dynamic":                                      {"pkg/install", "pkg/kube", "pkg/export"},
+	"github.com/operator-framework/api/pkg/validation":              {"pkg/lint/..."},
 	"github.com/google/go-containerregistry/pkg/v1/remote":          {"pkg/registry"},
-	"github.com/google/go-containerregistry/pkg/v1/mutate":          {"pkg/image"},
-	"github.com/operator-framework/operator-registry/alpha/declcfg": {"pkg/catalog", "pkg/check", "pkg/internal/lint/...", "pkg/export"},
-	"helm.sh/helm/v4/pkg/engine":                                    {"pkg/chart", "pkg/internal/controller/..."},
-	"sigs.k8s.io/controller-runtime":                                {"pkg/internal/controller/..."},
+	"github.com/google/go-containerregistry/pkg/v1/mutate":          {"pkg/oci"},
+	"github.com/operator-framework/operator-registry/alpha/declcfg": {"pkg/catalog", "pkg/lint/...", "pkg/export"},
+	"helm.sh/helm/v4/pkg/engine":                                    {"pkg/render"},
+	"sigs.k8s.io/controller-runtime":                                {"cmd/...", "pkg/controller", "pkg/apply"},
 	// These would add minutes to a first build.
 	"helm.sh/helm/v4/pkg/action":                                   nil,
 	"github.com/operator-framework/operator-registry/alpha/action": nil,

@@ -47,7 +47,7 @@ jobs:
       - uses: actions/cache@v5
         with:
           path: ~/.cache/agones-olm/runtime
-          key: runtime-${{ steps.go.outputs.go-version }}-${{ hashFiles('pkg/internal/program/**', 'pkg/internal/controller/**', 'pkg/internal/catalogserver/**') }}
+          key: runtime-${{ steps.go.outputs.go-version }}-${{ hashFiles('go.mod', 'cmd/**', 'pkg/**') }}
 
       - name: Build the tool
         run: make build
