@@ -5,6 +5,7 @@ package harness
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -143,6 +144,9 @@ func (k *kubelet) run(life life, pod *corev1.Pod) error {
 		k.mu.Lock()
 		k.jobs = append(k.jobs, *pod)
 		k.mu.Unlock()
+		if slices.Contains(pod.Spec.Containers[0].Args, "fail") {
+			return k.finish(ctx, pod, errors.New("it was told to fail"))
+		}
 		return k.finish(ctx, pod, nil)
 	case pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
 		return k.finish(ctx, pod, k.deleteGameServers(ctx, pod))

@@ -19,7 +19,8 @@ type Product struct {
 	Package, Namespace string
 	Resources          schema.GroupVersionResource
 	Kind               string
-	// JobsSucceed has the fake kubelet report each Job as done, where it would otherwise take it for Agones's delete hook.
+	// JobsSucceed has the fake kubelet report each Job as done, unless it has the argument "fail".
+	// Otherwise it takes a Job for Agones's delete hook.
 	JobsSucceed bool
 }
 

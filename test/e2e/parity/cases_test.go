@@ -29,6 +29,7 @@ var cases = map[string]test{
 	"hook-data":  lifeCycle("hook-data", "{unused: 1}", scenario{}),
 	"hook-once":  lifeCycle("hook-once", "{x: 2}", scenario{}),
 	"hook-order": lifeCycle("hook-order", "{note: two}", scenario{}),
+	"hook-fails": testFailingHook,
 	"stateful":   testHookThatIsSlowToGo,
 
 	// Lists.
@@ -43,10 +44,11 @@ var cases = map[string]test{
 	"immutable-claim":   immutableField("immutable-claim", "StatefulSet", "pantry", "volumeClaimTemplates"),
 	"immutable-roleref": immutableField("immutable-roleref", "RoleBinding", "porter", "roleRef"),
 
-	"long-name": testLongName,
+	"every-ingredient": testEveryIngredient,
+	"long-name":        testLongName,
 }
 
-// lifeCycle installs a chart, edits its values and removes it, with a restart of the operator after each change.
+// lifeCycle installs a chart, edits its values, undoes the edit and removes it, with restarts of the operator in between.
 func lifeCycle(folder, edit string, s scenario) test {
 	return func(t *testing.T, shared *harness.Cluster) {
 		s.charts = chartsOf(t, folder)
@@ -55,6 +57,7 @@ func lifeCycle(folder, edit string, s scenario) test {
 			r.restart(t)
 			r.apply(t, edit)
 			r.restart(t)
+			r.apply(t, "{}")
 			r.remove(t)
 		}
 		s.compare(t, shared)

@@ -27,6 +27,29 @@ func testUpgradeHook(t *testing.T, shared *harness.Cluster) {
 	}}.compare(t, shared)
 }
 
+func testFailingHook(t *testing.T, shared *harness.Cluster) {
+	const failing = "{outcome: fail}"
+	scenario{charts: chartsOf(t, "hook-fails"), script: func(t *testing.T, r *run) {
+		r.apply(t, "{}")
+		switch installer := r.installer.(type) {
+		case *helm:
+			if installer.upgradeCommand(r.version, failing).Run() == nil {
+				t.Fatal("Helm did not notice the failure")
+			}
+		case *operator:
+			installer.setSpec(t, failing)
+			r.AwaitFailure(t, r.Product.Name, "b-migration")
+			r.RestartOperator(t)
+			r.AwaitFailure(t, r.Product.Name, "b-migration")
+		}
+		r.expectField(t, "configmaps/settings", ".data.outcome", "succeed")
+		r.expectField(t, "jobs", ".items[*].metadata.name", "a-backup b-migration")
+
+		r.apply(t, "{outcome: recover}")
+		r.remove(t)
+	}}.compare(t, shared)
+}
+
 func testHookThatIsSlowToGo(t *testing.T, shared *harness.Cluster) {
 	const hook, edit = "configmaps/db-migration", "{note: two}"
 	setFinalizers := func(t *testing.T, r *run, list string) {

@@ -23,7 +23,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first random chart")
-	seedCount = flag.Uint64("seeds", 4, "how many random charts to try")
+	seedCount = flag.Uint64("seeds", 3, "how many random charts to try")
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

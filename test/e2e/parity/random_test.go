@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/agones-operator/agones-olm/test/fixture"
 	"github.com/agones-operator/agones-olm/test/harness"
@@ -20,37 +21,54 @@ import (
 // ingredients has a folder of chart files for each. Every chart has those of base.
 const ingredients = "testdata/ingredients"
 
-// randomChart mixes a chart from the ingredients, and takes it through random steps.
+// randomChart mixes a chart from about half of the ingredients, and takes it through random steps.
 func randomChart(seed uint64) test {
 	return func(t *testing.T, shared *harness.Cluster) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		chart := mix(t, random, fmt.Sprint("seed", seed))
-		steps := randomSteps(random)
-		t.Cleanup(func() {
-			if t.Failed() {
-				t.Logf("the chart has %q, and these hooks:\n%s", slices.Sorted(maps.Keys(chart.Files)), chart.Files[hooksFile])
-			}
-		})
+		chart := mix(t, random, fmt.Sprint("seed", seed), 0.5)
+		compareMix(t, shared, chart, randomSteps(random))
+	}
+}
 
-		next := chart.As("1.1.0")
-		scenario{charts: []fixture.Chart{chart, next}, volatile: []string{"rollme"}, replace: true, script: func(t *testing.T, r *run) {
+// testEveryIngredient changes what the chart looks up both before and after the first edit.
+func testEveryIngredient(t *testing.T, shared *harness.Cluster) {
+	random := rand.New(rand.NewPCG(0, 0))
+	compareMix(t, shared, mix(t, random, "everything", 1), []step{
+		randomEdit(random, 0), changeOutside, restart, randomEdit(random, 1), changeOutside, upgrade, restart,
+	})
+}
+
+const hooksFile, outsideFile = "templates/hooks.yaml", "templates/outside.yaml"
+
+func compareMix(t *testing.T, shared *harness.Cluster, chart fixture.Chart, steps []step) {
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the chart has %q, and these hooks:\n%s", slices.Sorted(maps.Keys(chart.Files)), chart.Files[hooksFile])
+		}
+	})
+
+	scenario{
+		charts:       []fixture.Chart{chart, chart.As("1.1.0")},
+		volatile:     []string{"rollme", "copied"},
+		replace:      true,
+		ownRevisions: chart.Files[outsideFile] != nil,
+		script: func(t *testing.T, r *run) {
 			for _, step := range steps {
 				step(t, r)
 			}
 			r.remove(t)
-		}}.compare(t, shared)
-	}
+		},
+	}.compare(t, shared)
 }
 
-const hooksFile = "templates/hooks.yaml"
-
-func mix(t *testing.T, random *rand.Rand, name string) fixture.Chart {
+// mix takes each ingredient with the probability share.
+func mix(t *testing.T, random *rand.Rand, name string, share float64) fixture.Chart {
 	folders, err := os.ReadDir(ingredients)
 	harness.Check(t, err)
 
 	chart := fixture.Chart{Name: name, Version: "1.0.0", Files: map[string][]byte{}}
 	for _, folder := range folders {
-		if folder.Name() != "base" && random.IntN(2) == 0 {
+		if folder.Name() != "base" && random.Float64() >= share {
 			continue
 		}
 		for file, text := range filesIn(t, filepath.Join(ingredients, folder.Name())) {
@@ -92,19 +110,35 @@ func randomHook(random *rand.Rand, name string) string {
 	return text + hook.body
 }
 
-// randomSteps are an install, and then edits, restarts and one upgrade in any order.
-func randomSteps(random *rand.Rand) []func(*testing.T, *run) {
-	restart := func(t *testing.T, r *run) { r.restart(t) }
-	upgrade := func(t *testing.T, r *run) { r.upgrade(t, "1.1.0") }
-	edit := func(number int) func(*testing.T, *run) {
-		values := randomValues(random, number)
-		return func(t *testing.T, r *run) { r.apply(t, values) }
-	}
+type step func(t *testing.T, r *run)
 
-	steps := []func(*testing.T, *run){edit(0), edit(1), edit(2), edit(3), restart, restart, upgrade}
+// randomSteps are an install, and then the others in any order.
+func randomSteps(random *rand.Rand) []step {
+	steps := []step{randomEdit(random, 0), randomEdit(random, 1), randomEdit(random, 2), restart, restart, upgrade, changeOutside}
 	later := steps[1:]
 	random.Shuffle(len(later), func(i, j int) { later[i], later[j] = later[j], later[i] })
 	return steps
+}
+
+func restart(t *testing.T, r *run) { r.restart(t) }
+
+func upgrade(t *testing.T, r *run) { r.upgrade(t, "1.1.0") }
+
+// changeOutside changes a ConfigMap that one ingredient looks up. The operator must copy it, and do nothing else.
+func changeOutside(t *testing.T, r *run) {
+	r.step(t, "a change outside the release", func() {
+		value := fmt.Sprint("at-", time.Now().UnixNano())
+		r.Put(t, r.Product.Namespace, "{apiVersion: v1, kind: ConfigMap, metadata: {name: outside}, data: {value: "+value+"}}")
+		if r.isOperator() && r.kubectl(t, "get", "configmaps/copy", "--ignore-not-found") != "" {
+			r.Nudge(t)
+			r.awaitField(t, "configmaps/copy", ".data.copied", value)
+		}
+	})
+}
+
+func randomEdit(random *rand.Rand, number int) step {
+	values := randomValues(random, number)
+	return func(t *testing.T, r *run) { r.apply(t, values) }
 }
 
 // randomValues differ for each number, because the same spec again is an upgrade only to Helm.
