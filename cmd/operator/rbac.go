@@ -8,16 +8,15 @@ import (
 	"github.com/go-logr/logr"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
 
 // requireRBAC has the API server judge each caller of the metrics. controller-runtime's own filter does the same,
 // and links the API server's libraries, with CEL, gRPC and OpenTelemetry.
 func requireRBAC(config *rest.Config, httpClient *http.Client) (metricsserver.Filter, error) {
-	cluster, err := kubernetes.NewForConfigAndClient(config, httpClient)
+	cluster, err := client.New(config, client.Options{HTTPClient: httpClient})
 	if err != nil {
 		return nil, err
 	}
@@ -38,15 +37,14 @@ func requireRBAC(config *rest.Config, httpClient *http.Client) (metricsserver.Fi
 }
 
 // judge gives the HTTP status that a request deserves.
-func judge(ctx context.Context, cluster kubernetes.Interface, r *http.Request) (int, error) {
+func judge(ctx context.Context, cluster client.Client, r *http.Request) (int, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") || token == "" {
 		return http.StatusUnauthorized, nil
 	}
 
-	identity, err := cluster.AuthenticationV1().TokenReviews().Create(ctx,
-		&authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token}}, metav1.CreateOptions{})
-	if err != nil {
+	identity := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token}}
+	if err := cluster.Create(ctx, identity); err != nil {
 		return http.StatusInternalServerError, err
 	}
 	if !identity.Status.Authenticated {
@@ -61,9 +59,8 @@ func judge(ctx context.Context, cluster kubernetes.Interface, r *http.Request) (
 	for key, values := range user.Extra {
 		question.Extra[key] = authorizationv1.ExtraValue(values)
 	}
-	access, err := cluster.AuthorizationV1().SubjectAccessReviews().Create(ctx,
-		&authorizationv1.SubjectAccessReview{Spec: question}, metav1.CreateOptions{})
-	if err != nil {
+	access := &authorizationv1.SubjectAccessReview{Spec: question}
+	if err := cluster.Create(ctx, access); err != nil {
 		return http.StatusInternalServerError, err
 	}
 	if !access.Status.Allowed {

@@ -55,7 +55,7 @@ func (i *installation) capabilities(res *resource) (*common.Capabilities, error)
 		return i.discovered.capabilities, nil
 	}
 
-	capabilities, err := discover(i.clientset.Discovery())
+	capabilities, err := discover(i.discovery)
 	if err != nil {
 		return nil, err
 	}

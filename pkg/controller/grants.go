@@ -80,11 +80,8 @@ func (i *installation) mayUse(ctx context.Context, account rbacv1.Subject, const
 		},
 	}}
 
-	answer, err := i.clientset.AuthorizationV1().SubjectAccessReviews().Create(ctx, question, metav1.CreateOptions{})
-	if err != nil {
-		return false, err
-	}
-	return answer.Status.Allowed, nil
+	err := i.cluster.Create(ctx, question)
+	return question.Status.Allowed, err
 }
 
 func grantList(policy openshift.Policy, release openshift.Installation) metav1.List {

@@ -36,7 +36,7 @@ func newInstallation(env environment, res *resource) *installation {
 		uid:         res.GetUID(),
 		owner:       owner,
 		applier:     apply.Applier{Cluster: env.cluster, Owner: owner, Now: env.now},
-		store:       newStore(env.cluster, env.clientset.CoreV1(), owner),
+		store:       newStore(env.cluster, env.secrets, owner),
 	}
 }
 

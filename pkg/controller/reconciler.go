@@ -14,7 +14,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/discovery"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -41,8 +42,10 @@ func (s Settings) kind() schema.GroupVersionKind { return s.Chart.Settings.Resou
 type environment struct {
 	Settings
 	// cluster reads from the API server, never from the cache.
-	cluster     client.Client
-	clientset   kubernetes.Interface
+	cluster client.Client
+	// secrets is for Helm's storage driver.
+	secrets     typedcore.SecretsGetter
+	discovery   discovery.DiscoveryInterface
 	watches     *watches
 	permissions *permissions
 	events      events.EventRecorder

@@ -10,7 +10,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/discovery"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -29,7 +30,12 @@ func Add(mgr manager.Manager, settings Settings) error {
 	if err != nil {
 		return err
 	}
-	clientset, err := kubernetes.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	// The whole clientset would make the program, and so its memory, several megabytes larger.
+	core, err := typedcore.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
+	server, err := discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return err
 	}
@@ -39,7 +45,7 @@ func Add(mgr manager.Manager, settings Settings) error {
 	watches := &watches{cache: mgr.GetCache(), resource: settings.kind()}
 	r := &reconciler{
 		environment: environment{
-			Settings: settings, cluster: cluster, clientset: clientset,
+			Settings: settings, cluster: cluster, secrets: core, discovery: server,
 			watches: watches, permissions: &permissions{cluster: cluster}, events: mgr.GetEventRecorder(name), now: time.Now,
 		},
 		installations: map[types.NamespacedName]*installation{},

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	release "helm.sh/helm/v4/pkg/release/v1"
@@ -12,9 +13,10 @@ import (
 
 // Manifest returns the objects as Helm stores them: in the order of installation, with the hooks apart.
 func (r *Result) Manifest(chart string) (string, []*release.Hook, error) {
-	files := map[string]string{}
-	for _, o := range r.Objects {
-		text, err := yaml.Marshal(o.Object)
+	var manifest strings.Builder
+	hookFiles := map[string]string{}
+	for _, o := range slices.SortedStableFunc(slices.Values(r.Objects), inInstallOrder) {
+		text, err := o.text()
 		if err != nil {
 			return "", nil, err
 		}
@@ -23,19 +25,33 @@ func (r *Result) Manifest(chart string) (string, []*release.Hook, error) {
 		if !strings.HasPrefix(file, "charts/") {
 			file = templatesDir + file
 		}
-		files[chart+"/"+file] += "---\n" + string(text) + documentEnd
+		if o.Hook() == "" {
+			fmt.Fprintf(&manifest, "---\n# Source: %s/%s\n%s", chart, file, text)
+		} else {
+			hookFiles[chart+"/"+file] += "---\n# Hook\n" + text
+		}
 	}
 
-	hooks, documents, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
-	if err != nil {
-		return "", nil, err
-	}
-	var manifest strings.Builder
-	for _, document := range documents {
-		fmt.Fprintf(&manifest, "---\n# Source: %s\n%s", document.Name, document.Content)
-	}
-	return manifest.String(), hooks, nil
+	hooks, _, err := releaseutil.SortManifests(hookFiles, nil, releaseutil.InstallOrder)
+	return manifest.String(), hooks, err
 }
 
-// documentEnd keeps the line breaks at the end of an object's last text from a reader that trims documents or joins them.
-const documentEnd = "# end\n"
+// inInstallOrder puts the kinds that Helm does not know last, by name.
+func inInstallOrder(a, b Object) int {
+	place := func(o Object) int {
+		if known := slices.Index(releaseutil.InstallOrder, o.GetKind()); known >= 0 {
+			return known
+		}
+		return len(releaseutil.InstallOrder)
+	}
+	return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a.GetKind(), b.GetKind()))
+}
+
+// text is what the template wrote, unless the object has been changed since or shares its document.
+func (o Object) text() (string, error) {
+	if o.isAsWritten {
+		return o.Document + "\n", nil
+	}
+	text, err := yaml.Marshal(o.Object)
+	return string(text), err
+}

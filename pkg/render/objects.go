@@ -25,6 +25,8 @@ type Object struct {
 	Template string
 	// Document is the text that the template wrote for it.
 	Document string
+	// isAsWritten says that Document holds this object, as it is, and no other.
+	isAsWritten bool
 }
 
 // Hook is the value of the annotation helm.sh/hook.
@@ -43,7 +45,7 @@ func (o Object) AsStored() Object {
 
 // with returns o with other content.
 func (o Object) with(content map[string]any) Object {
-	o.Unstructured = &unstructured.Unstructured{Object: content}
+	o.Unstructured, o.isAsWritten = &unstructured.Unstructured{Object: content}, false
 	return o
 }
 
@@ -65,7 +67,7 @@ func (d Documents) Parse(template, text string) ([]Object, error) {
 		}
 
 		for _, content := range parsed {
-			objects = append(objects, Object{Unstructured: content, Template: template, Document: document})
+			objects = append(objects, Object{Unstructured: content, Template: template, Document: document, isAsWritten: len(parsed) == 1})
 		}
 	}
 	return objects, nil
