@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -41,7 +42,11 @@ func main() {
 
 	// A render's garbage sets the peak, and renders are rare, so memory is worth more here than CPU.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(30)
+	}
+	// The work is one reconcile at a time, and Go would keep memory for each of the node's processors.
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
 	}
 
 	if err := run(signals.SetupSignalHandler(), options); err != nil {
