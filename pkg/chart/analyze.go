@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/agones-operator/agones-olm/pkg/charttree"
 	"github.com/agones-operator/agones-olm/pkg/config"
@@ -74,6 +75,11 @@ func Analyze(adapted fileset.Set, v version.Version, cfg *config.Config) (*Analy
 			analysis.Generated = renders[0].State.GeneratedKeys()
 		}
 		analysis.Unstable = append(analysis.Unstable, unstable...)
+	}
+	// Helm's history is in Secrets, and so is the state if there is any.
+	state := Object{GVK: schema.GroupVersionKind{Version: "v1", Kind: "Secret"}, Namespace: cfg.API.Namespace, Name: cfg.Chart.Name + "-certificates"}
+	if !slices.ContainsFunc(found.objects, func(o Object) bool { return o.GVK == state.GVK }) {
+		found.objects = append(found.objects, state)
 	}
 	analysis.Objects, analysis.Lookups, analysis.Unreached = found.objects, found.lookups, probe.coverage.unreached()
 

@@ -2,6 +2,7 @@
 package chart
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -19,6 +20,12 @@ import (
 )
 
 const templatesDir = "templates/"
+
+// withTimeLimit gives the context for one render.
+func withTimeLimit() (context.Context, context.CancelFunc) {
+	const limit = 30 * time.Second
+	return context.WithTimeoutCause(context.Background(), limit, fmt.Errorf("the templates pass the limit of %s for one render", limit))
+}
 
 // InputFor describes the install that the example resource would make with a profile's values, on an empty cluster.
 func InputFor(profile config.Profile, crds []render.CRD, v version.Version, cfg *config.Config) (render.Input, error) {

@@ -3,7 +3,6 @@ package chart
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -145,7 +144,9 @@ func (s crdSearch) render(files fileset.Set, profile config.Profile, seed int) (
 	}
 
 	in.Generator, in.Now = &fakeGenerator{calls: seed}, in.Now.AddDate(seed, seed, seed)
-	return chart.RenderTexts(context.Background(), in)
+	ctx, cancel := withTimeLimit()
+	defer cancel()
+	return chart.RenderTexts(ctx, in)
 }
 
 func (s crdSearch) valuesFor(profile config.Profile) (config.Values, error) {

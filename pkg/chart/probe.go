@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -132,7 +131,9 @@ func (p *Probe) render(in render.Input, live []render.Object) (*rendering, error
 	cluster := newFakeCluster(p.cfg.API.Namespace)
 	cluster.objects, in.Cluster = live, cluster
 
-	result, err := p.chart.Render(context.Background(), in)
+	ctx, cancel := withTimeLimit()
+	defer cancel()
+	result, err := p.chart.Render(ctx, in)
 	if located, isLocated := errors.AsType[render.TemplateError](err); isLocated {
 		return nil, TemplateError{Template: p.sourceOf(charttree.NameOf(located.File)), Line: located.Line, Message: located.Message}
 	}

@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -75,7 +74,9 @@ func firstGenerationCRDs(adapted fileset.Set) ([]render.CRD, error) {
 }
 
 func renderFirstGeneration(chart *render.Chart, in render.Input, parsed render.Documents) ([]render.Object, error) {
-	texts, err := chart.RenderTexts(context.Background(), in)
+	ctx, cancel := withTimeLimit()
+	defer cancel()
+	texts, err := chart.RenderTexts(ctx, in)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,9 @@ type content struct {
 }
 
 func (c content) rendersAs(other content) bool {
-	return c.Manifest == other.Manifest && slices.EqualFunc(c.Hooks, other.Hooks, func(a, b *release.Hook) bool { return a.Manifest == b.Manifest })
+	sameHooks := slices.EqualFunc(c.Hooks, other.Hooks, func(a, b *release.Hook) bool { return a.Manifest == b.Manifest })
+	// The notes have the version and a digest of the values, whose change is a revision even if no object changes.
+	return c.Manifest == other.Manifest && sameHooks && c.Notes == other.Notes
 }
 
 func pendingStatus(isUpgrade bool) common.Status {

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"strings"
 	"text/template"
-	"time"
 )
 
 // The limits of one run of a chart's templates.
@@ -15,21 +14,15 @@ const (
 	mostSteps = 500_000
 	// mostText counts what loops write, and what the functions that can multiply text give.
 	mostText = 256 << 20
-	// longestRun is for what the counts cannot see, such as a list that is copied at each step.
-	longestRun = 30 * time.Second
 )
 
-// budget stops a template that would run for ever or fill the memory.
+// budget stops a template that would run for ever or fill the memory. What its counts cannot see, such as a list that
+// is copied at each step, ends with ctx.
 type budget struct {
 	ctx         context.Context
-	deadline    time.Time
 	steps, text float64
 	// exceeded is kept, because Helm's engine keeps only the text of an error.
 	exceeded error
-}
-
-func newBudget(ctx context.Context) *budget {
-	return &budget{ctx: ctx, deadline: time.Now().Add(longestRun)}
 }
 
 // spend takes floats, so that no count can overflow.
@@ -42,10 +35,8 @@ func (b *budget) spend(steps, text float64) error {
 		b.exceeded = fmt.Errorf("the templates pass the limit of %d loop items and calls in one render", mostSteps)
 	case b.text > mostText:
 		b.exceeded = fmt.Errorf("the templates pass the limit of %d MiB of text in one render", mostText>>20)
-	case time.Now().After(b.deadline):
-		b.exceeded = fmt.Errorf("the templates pass the limit of %s for one render", longestRun)
 	default:
-		b.exceeded = b.ctx.Err()
+		b.exceeded = context.Cause(b.ctx)
 	}
 	return b.exceeded
 }

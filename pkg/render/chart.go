@@ -92,15 +92,25 @@ func (c *Chart) Version() string { return c.loaded.Metadata.Version }
 func (c *Chart) Defaults() map[string]any { return c.loaded.Values }
 
 // SeesUpgrades reports whether an upgrade may render otherwise than an install with the same values.
-func (c *Chart) SeesUpgrades() bool {
-	for _, text := range c.instrumented {
-		for _, word := range []string{"IsInstall", "IsUpgrade", "Revision", "lookup "} {
-			if bytes.Contains(text, []byte(word)) {
-				return true
-			}
+func (c *Chart) SeesUpgrades() bool { return c.mentions(lookupCall) || c.mentions(revisionField) }
+
+var (
+	lookupCall    = []string{"lookup "}
+	revisionField = []string{"IsInstall", "IsUpgrade", "Release.Revision", `"Revision"`}
+)
+
+// mentions reports whether a template that writes objects has one of the words.
+func (c *Chart) mentions(words []string) bool {
+	for file, text := range c.instrumented {
+		if !strings.HasSuffix(file, notesFile) && hasAny(text, words) {
+			return true
 		}
 	}
 	return false
+}
+
+func hasAny(text []byte, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }
 
 // Stored returns the chart as Helm's record of a revision holds it. The bundle has the CRDs, so they are left out.

@@ -68,7 +68,7 @@ func (r *renderer) objectsOf(files map[string]string) ([]Object, error) {
 // runHelm runs Helm's engine with our functions.
 func (r *renderer) runHelm(chart *helmchart.Chart, top common.Values, keeper *keeper, more template.FuncMap) (map[string]string, error) {
 	var verdict verdict
-	budget := newBudget(r.ctx)
+	budget := &budget{ctx: r.ctx}
 	funcs := template.FuncMap{
 		"olmCertificate":  r.certificates.named,
 		"olmChecksum":     r.certificates.checksum,

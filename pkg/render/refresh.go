@@ -34,7 +34,8 @@ func (r *renderer) refreshValues(current *pass) (*pass, error) {
 		}
 
 		if changes := differences(current.objects, next.objects); len(changes) > 0 && areHarmless(changes, kind) {
-			r.state[key], current = fresh, next
+			maps.Copy(r.state, trial)
+			current = next
 		}
 	}
 	return current, nil

@@ -35,7 +35,8 @@ type Input struct {
 type Result struct {
 	// Objects are in the order of their templates' names. Hooks are among them, and so is the Secret that holds State.
 	Objects []Object
-	State   State
+	// State is empty if there is nothing to keep.
+	State State
 	// Notes say in one line what was rendered.
 	Notes string
 	// RenewAt is when the next certificate is due, and Expiry when the first expires. Both are zero if there is none.
@@ -84,8 +85,11 @@ func (c *Chart) Render(ctx context.Context, in Input) (*Result, error) {
 		return nil, err
 	}
 
-	result := &Result{State: r.state, Notes: r.revision.summary + deleteHookNote(objects)}
-	result.Objects = slices.Concat(objects, []Object{r.state.secret(in.Release)})
+	result := &Result{Objects: objects, Notes: r.revision.summary + deleteHookNote(objects)}
+	if r.needsState() {
+		result.State = r.state
+		result.Objects = append(objects, r.state.secret(in.Release))
+	}
 	result.RenewAt, result.Expiry = r.certificates.dates()
 	return result, nil
 }

@@ -44,6 +44,22 @@ func TestACacheChangesNoResult(t *testing.T) {
 	}
 }
 
+func TestARevisionIsKeptOnlyIfSomethingReadsIt(t *testing.T) {
+	t.Parallel()
+	r := newSmall(t, `{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {text: "{{ tpl .Values.text . }}"}}`)
+	r.settle("text: plain")
+	if len(r.live) != 1 {
+		t.Errorf("there are %d objects", len(r.live))
+	}
+
+	for i, want := range []string{"2", "3"} {
+		r.settle(fmt.Sprintf("{text: '{{ .Release.Revision }}', edit: %d}", i))
+		if got := r.field("ConfigMap", "c", "data", "text"); got != want {
+			t.Errorf("the revision is %s, want %s", got, want)
+		}
+	}
+}
+
 func TestValuesThatAreRefused(t *testing.T) {
 	t.Parallel()
 	r := newSample(t)
@@ -133,8 +149,8 @@ func TestOverlayChangesValuesAndPatchesObjects(t *testing.T) {
 {apiVersion: v1, kind: ConfigMap, metadata: {name: b}}`), cfg)
 
 	r.settle("")
-	if got := fmt.Sprint(len(r.live), r.live[0].Object["data"]); got != "2 map[more:small word:hello]" {
-		t.Errorf("with the state, there are %s", got)
+	if got := fmt.Sprint(len(r.live), r.live[0].Object["data"]); got != "1 map[more:small word:hello]" {
+		t.Errorf("there is %s", got)
 	}
 	expectError(t, r.try("bad: true"), "that is bad")
 	expectError(t, r.try("drop: c"), "drop has nothing to patch: the chart renders no ConfigMap named c")

@@ -70,6 +70,16 @@ func (s State) carriedInto(r revision) State {
 	return next
 }
 
+// needsState spares a release its Secret if that would hold only a revision which nothing reads.
+func (r *renderer) needsState() bool {
+	const revisionKeys = 2
+	if len(r.state) > revisionKeys || r.mentions(revisionField) {
+		return true
+	}
+	// The overlay may read it too, and so may a value that goes through tpl.
+	return hasAny([]byte(r.overlay+asJSON(r.top["Values"])), revisionField)
+}
+
 // revision is a release as its chart sees it. Only a change of the values or of the chart's version begins a new one,
 // as only that would make somebody run "helm upgrade".
 type revision struct {
