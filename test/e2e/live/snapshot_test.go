@@ -49,6 +49,10 @@ func (s *site) snapshot(t *testing.T) snapshot {
 		}
 	}
 
+	// These two count the changes of the spec, for .Release.Revision.
+	delete(seen, "secret "+s.Product.Name+"-certificates revision")
+	delete(seen, "secret "+s.Product.Name+"-certificates revision.inputs")
+
 	if len(pods.Items) == 0 || len(secrets.Items) == 0 {
 		t.Fatalf("there is too little to compare: %v", seen)
 	}
