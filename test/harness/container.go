@@ -137,11 +137,8 @@ func (c *container) started(process *os.Process) {
 }
 
 func (c *container) logFile() string {
-	name := "pod-" + c.pod.Name
-	// An operator's pods share one log, which tests read across restarts.
-	if app := c.pod.Labels[nameLabel]; strings.HasSuffix(app, "-operator") {
-		name = app
-	}
+	// The pods of one application share a log, so that tests can read an operator's across restarts.
+	name := cmp.Or(c.pod.Labels[nameLabel], "pod-"+c.pod.Name)
 	return filepath.Join(c.pod.kubelet.cluster.logs, name+".log")
 }
 
