@@ -3,12 +3,13 @@ package chartrepo
 import (
 	"archive/tar"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/agones-operator/agones-olm/pkg/fileset"
 )

@@ -16,15 +16,11 @@ const blank = -1
 
 // outlineOf fails where a line's leading spaces may not be what the parser takes for its indentation.
 func outlineOf(text []byte) (outline, bool) {
-	for _, odd := range []string{"\r", "\u0085", "\u2028", "\u2029", "\ufeff", "\n%", "\n---"} {
+	for _, odd := range []string{"\r", "\u0085", "\u2028", "\u2029", "\ufeff"} {
 		if bytes.Contains(text, []byte(odd)) {
 			return outline{}, false
 		}
 	}
-	if text[0] == '%' {
-		return outline{}, false
-	}
-
 	o := outline{lines: bytes.SplitAfter(text, []byte("\n"))}
 	o.indents = make([]int, len(o.lines))
 	o.ends = make([]int, len(o.lines))
@@ -35,7 +31,8 @@ func outlineOf(text []byte) (outline, bool) {
 			o.indents[i] = blank
 			continue
 		}
-		if rest[0] == '\t' {
+		startsDocument := i > 0 && bytes.HasPrefix(line, []byte("---"))
+		if rest[0] == '\t' || line[0] == '%' || startsDocument {
 			return outline{}, false
 		}
 

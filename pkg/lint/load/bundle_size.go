@@ -55,7 +55,7 @@ func (b *Bundle) sumPacked(sizeOf func(*File) int64) PackedSize {
 }
 
 var fastGzip = sync.Pool{New: func() any {
-	w, _ := gzip.NewWriterLevel(nil, 3) // the level is valid
+	w, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
 	return w
 }}
 
