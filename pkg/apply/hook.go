@@ -43,6 +43,7 @@ func ParseHooks(stored []*release.Hook, owner Owner, mapper meta.RESTMapper) (Ho
 		}
 
 		for _, o := range objects {
+			inheritPodLabels(o)
 			// The garbage collector would take a delete hook as soon as it is made.
 			owner.MarkUncollected(o)
 			policies := slices.Clone(h.DeletePolicies)
@@ -59,6 +60,14 @@ func ParseHooks(stored []*release.Hook, owner Owner, mapper meta.RESTMapper) (Ho
 		}
 	}
 	return hooks, nil
+}
+
+// inheritPodLabels does what the API server does for a Job with no labels, which our marks would prevent.
+func inheritPodLabels(o *Object) {
+	if o.GetKind() == "Job" && len(o.GetLabels()) == 0 {
+		labels, _, _ := unstructured.NestedStringMap(o.Object, "spec", "template", "metadata", "labels")
+		o.SetLabels(labels)
+	}
 }
 
 // For returns the hooks of one event.

@@ -78,9 +78,7 @@ func Analyze(adapted fileset.Set, v version.Version, cfg *config.Config) (*Analy
 	}
 	// Helm's history is in Secrets, and so is the state if there is any.
 	state := Object{GVK: schema.GroupVersionKind{Version: "v1", Kind: "Secret"}, Namespace: cfg.API.Namespace, Name: cfg.Chart.Name + "-certificates"}
-	if !slices.ContainsFunc(found.objects, func(o Object) bool { return o.GVK == state.GVK }) {
-		found.objects = append(found.objects, state)
-	}
+	found.objects = append(found.objects, state)
 	analysis.Objects, analysis.Lookups, analysis.Unreached = found.objects, found.lookups, probe.coverage.unreached()
 
 	for _, name := range probe.chart.Settings.SharedSecrets {

@@ -156,6 +156,13 @@ func TestInitCoversEveryVersionInTheRange(t *testing.T) {
 	}
 }
 
+func TestInitTakesAChartThatNamesNoNamespaceAndGeneratesNothing(t *testing.T) {
+	chart := smallChart("x").With("templates/secret.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: small}}")
+	if cfg := loadSmall(t, initSmall(t, fixture.Repository(t, chart))); len(cfg.Waivers) > 0 {
+		t.Errorf("it waives %v", cfg.Waivers)
+	}
+}
+
 func TestInitLetsAnUpgradeDeleteADroppedKind(t *testing.T) {
 	older := smallChart("x").With("values.yaml", "quota: false\n").
 		With("templates/quota.yaml", "{{ if .Values.quota }}\napiVersion: v1\nkind: ResourceQuota\nmetadata: {name: small}\n{{ end }}\n")
