@@ -116,6 +116,8 @@ func nextRecord(before Record, in Update) Record {
 		SignedBy:    before.SignedBy,
 		Reasons:     map[version.Version]string{},
 		Withdrawn:   before.Withdrawn,
+		Undone:      before.Undone,
+		Lineage:     before.Lineage,
 		Operators:   map[version.Version]int{},
 		OldRuntimes: version.Sorted(slices.Concat(before.OldRuntimes, in.OldRuntimes)),
 	}

@@ -19,7 +19,8 @@ const (
 	plainFormat = 1
 	// guardedFormat has a signature or withdrawals.
 	guardedFormat = 2
-	// forwardFormat has operators of a later generation, to which an older tool would add upgrades that lead back.
+	// forwardFormat has a lineage, which an older tool would drop, or operators of a later generation, to which it
+	// would add upgrades that lead back.
 	forwardFormat = 3
 )
 
@@ -39,6 +40,10 @@ type Record struct {
 	// Reasons says why each rebuild was made.
 	Reasons   map[version.Version]string     `json:"reasons,omitempty"`
 	Withdrawn map[version.Version]Withdrawal `json:"withdrawn,omitempty"`
+	// Undone has the IDs of the withdrawals that were undone, so that a merge does not bring them back.
+	Undone []string `json:"undone,omitempty"`
+	// Lineage is absent from records 1 and 2.
+	Lineage *Lineage `json:"lineage,omitempty"`
 
 	// Operators has the generation of each build's controller. A build that is not listed is of the first.
 	Operators map[version.Version]int `json:"operatorGenerations,omitempty"`
@@ -61,7 +66,7 @@ func ParseRecord(data []byte) (Record, error) {
 // JSON writes the record.
 func (r Record) JSON() ([]byte, error) {
 	switch {
-	case len(r.Operators) > 0:
+	case len(r.Operators) > 0 || r.Lineage != nil:
 		r.FormatVersion = forwardFormat
 	case r.SignedBy != "" || len(r.Withdrawn) > 0:
 		r.FormatVersion = guardedFormat

@@ -18,6 +18,23 @@ type Withdrawal struct {
 	Deprecation string `json:"deprecation,omitempty"`
 	// In is the Mark of the namespace that withdrew it. That tells a mirror's own withdrawals from its source's.
 	In string `json:"in"`
+	// IDs has one for each time that the build was withdrawn, which two histories may both have done.
+	// It is absent from record 2.
+	IDs []string `json:"ids,omitempty"`
+}
+
+// withdrawalsOf returns the IDs of a build's withdrawals, and makes one up where the record is too old to have any.
+func (r Record) withdrawalsOf(v version.Version) []string {
+	gone, found := r.Withdrawn[v]
+	if !found || len(gone.IDs) > 0 {
+		return gone.IDs
+	}
+	return []string{withdrawalID(v, gone.In, gone.Reason)}
+}
+
+// withdrawalID needs no chance, so that the same withdrawal from the same catalog gives the same image.
+func withdrawalID(v version.Version, occasion, reason string) string {
+	return Digest(fileset.Set{"build": []byte(v.String()), "occasion": []byte(occasion), "reason": []byte(reason)})
 }
 
 // Mark stands for a namespace without naming it, since a promoted catalog must not name its source.

@@ -83,6 +83,7 @@ func Withdraw(cfg *config.Config, before State, r Removal) (Change, error) {
 			Bundle:      imageref.Digest(entries[v].Image()),
 			Deprecation: deprecationOf(listing, v),
 			In:          Mark(path.Dir(imageref.Repository(r.Published))),
+			IDs:         []string{withdrawalID(v, r.Published, r.Reason)},
 		}
 		delete(entries, v)
 	}

@@ -19,6 +19,7 @@ func Restore(cfg *config.Config, before State, restored Entries) (Change, error)
 	next.Generation++
 	for v, entry := range restored {
 		entries[v] = entry
+		next.Undone = union(next.Undone, next.withdrawalsOf(v))
 		delete(next.Withdrawn, v)
 	}
 

@@ -1,0 +1,80 @@
+package catalog
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/agones-operator/agones-olm/pkg/imageref"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// Merge joins two histories of one package, for Revise to make a catalog of. The result knows every build that either
+// knows, and a withdrawal of either stands unless one of them has undone that very withdrawal. So it does not matter
+// which of the two is the newer.
+//
+// Where both have a build, its images are those of ours. So are the base, the platforms, the key and the lineage.
+func Merge(ours, theirs State) (Entries, Record) {
+	record := ours.Record
+	record.Generation = max(ours.Record.Generation, theirs.Record.Generation)
+	record.Builds = overlay(theirs.Record.Builds, ours.Record.Builds)
+	record.Reasons = overlay(theirs.Record.Reasons, ours.Record.Reasons)
+	record.Operators = overlay(theirs.Record.Operators, ours.Record.Operators)
+	record.OldRuntimes = version.Sorted(slices.Concat(ours.Record.OldRuntimes, theirs.Record.OldRuntimes))
+	record.Undone = union(ours.Record.Undone, theirs.Record.Undone, ours.undidSilently(theirs), theirs.undidSilently(ours))
+	record.Withdrawn = map[version.Version]Withdrawal{}
+
+	entries := overlay(theirs.Entries, ours.Entries)
+	for v, gone := range overlay(theirs.Record.Withdrawn, ours.Record.Withdrawn) {
+		all := union(ours.Record.withdrawalsOf(v), theirs.Record.withdrawalsOf(v))
+		standing := without(all, record.Undone)
+		if _, hasEntry := entries[v]; hasEntry && len(standing) == 0 {
+			continue
+		}
+
+		if len(gone.IDs) > 0 || len(all) > 1 {
+			gone.IDs = standing
+		}
+		if ours.Has(v) {
+			gone.Bundle = imageref.Digest(ours.Entries[v].Image())
+		}
+		record.Withdrawn[v] = gone
+		delete(entries, v)
+	}
+	return entries, record
+}
+
+// Covers reports whether s has all the builds of other, and knows of all that other has withdrawn or put back.
+func (s State) Covers(other State) bool {
+	entries, record := Merge(s, other)
+	sameWithdrawals := maps.EqualFunc(record.Withdrawn, s.Record.Withdrawn, func(a, b Withdrawal) bool { return slices.Equal(a.IDs, b.IDs) })
+	return sameWithdrawals && len(entries) == len(s.Entries) && len(without(other.Record.Undone, s.Record.Undone)) == 0
+}
+
+// undidSilently returns the withdrawals of earlier that s has undone without a trace, as records 1 and 2 do.
+// Such a withdrawal has no ID, and a later catalog of the place that made it has the build again.
+func (s State) undidSilently(earlier State) []string {
+	var undone []string
+	for v, gone := range earlier.Record.Withdrawn {
+		isBack := s.Has(v) && gone.In == Mark(path.Dir(imageref.Repository(s.Entries[v].Image())))
+		if len(gone.IDs) == 0 && isBack && s.Record.Generation > earlier.Record.Generation {
+			undone = append(undone, earlier.Record.withdrawalsOf(v)...)
+		}
+	}
+	return undone
+}
+
+func overlay[M ~map[version.Version]V, V any](below, above M) M {
+	both := M{}
+	maps.Copy(both, below)
+	maps.Copy(both, above)
+	return both
+}
+
+func union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}
+
+func without(all, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(each string) bool { return slices.Contains(unwanted, each) })
+}
