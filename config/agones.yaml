@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=schema.json
 formatVersion: 1
 package: agones-operator
-registry: quay.io/agones-operator
+# Generated files name your registry, once you set it. Nothing is pushed without --registry.
+# registry: quay.io/YOUR-ORGANISATION
 
 chart:
   name: agones
@@ -270,9 +271,8 @@ csv:
   provider: agones-olm
   repository: https://github.com/agones-operator/agones-olm
   license: Apache-2.0
-  # A placeholder: put in your own contact before you publish.
-  maintainers:
-    - {name: agones-olm maintainers, email: maintainers@example.com}
+  # Whom users can write to, each as {name: NAME, email: ADDRESS}. A published bundle keeps them for good.
+  maintainers: []
   links:
     - {name: Agones documentation, url: https://agones.dev/site/docs/}
     - {name: Agones source, url: https://github.com/agones-dev/agones}

@@ -78,8 +78,6 @@ csv:
   provider: agones-olm
   repository: https://github.com/agones-operator/agones-olm
   license: Apache-2.0
-  maintainers:
-    - {name: agones-olm maintainers, email: maintainers@example.com}
   links:
     - {name: Source, url: https://github.com/agones-operator/agones-olm}
   owned:

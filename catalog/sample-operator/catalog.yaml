@@ -199,9 +199,6 @@ properties:
     links:
     - name: Source
       url: https://github.com/agones-operator/agones-olm
-    maintainers:
-    - email: maintainers@example.com
-      name: agones-olm maintainers
     minKubeVersion: 1.30.0
     provider:
       name: agones-olm
@@ -375,9 +372,6 @@ properties:
     links:
     - name: Source
       url: https://github.com/agones-operator/agones-olm
-    maintainers:
-    - email: maintainers@example.com
-      name: agones-olm maintainers
     minKubeVersion: 1.30.0
     provider:
       name: agones-olm
@@ -551,9 +545,6 @@ properties:
     links:
     - name: Source
       url: https://github.com/agones-operator/agones-olm
-    maintainers:
-    - email: maintainers@example.com
-      name: agones-olm maintainers
     minKubeVersion: 1.30.0
     provider:
       name: agones-olm
@@ -733,9 +724,6 @@ properties:
     links:
     - name: Source
       url: https://github.com/agones-operator/agones-olm
-    maintainers:
-    - email: maintainers@example.com
-      name: agones-olm maintainers
     minKubeVersion: 1.32.0
     provider:
       name: agones-olm

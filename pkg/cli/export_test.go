@@ -71,7 +71,8 @@ func TestExportCommunity(t *testing.T) {
 		}
 	}
 	fixture.WriteFile(t, filepath.Join(checkout, "operators", "other", "ci.yaml"), "reviewers: [other]\n")
-	submit(newConsumer(t, ""), 1, "maintainers@example.com is a placeholder", "1.0.0", "--reviewer", "me")
+	submit(newConsumer(t, ""), 1, "names no maintainer", "1.0.0", "--reviewer", "me")
+	submit(newConsumer(t, "csv: {maintainers: [{name: Me, email: me@example.com}]}"), 1, "me@example.com is a placeholder", "1.0.0", "--reviewer", "me")
 	const contact = "maintainers: [{name: Team, email: team@studio.internal}]"
 	submit(newConsumer(t, "csv: {provider: x, "+contact+"}"), 1, "check_required_fields", "1.0.0", "--reviewer", "me", "--repository", "openshift")
 

@@ -59,7 +59,7 @@ func addDryRunFlag(cmd *cobra.Command, into *bool) {
 
 func (f *stageFlags) forPush(cmd *cobra.Command) {
 	f.forWrite(cmd)
-	cmd.Flags().BoolVar(&f.PinOperands, "pin-operands", false, "check that each of the chart's images exists, and pin it by digest")
+	cmd.Flags().BoolVar(&f.PinOperands, "pin-operands", false, "check that each of the chart's images exists, and pin it by digest (default: true, unless the registry is on loopback)")
 	cmd.Flags().BoolVar(&f.RequirePublic, "require-public", false, "move latest only if all three repositories can be pulled without a login")
 }
 
@@ -133,7 +133,7 @@ func (f *stageFlags) open(a *app, cmd *cobra.Command) (*release.Project, error) 
 
 	f.CatalogBase = cmp.Or(f.CatalogBase, settings.CatalogBase)
 	if pin := cmd.Flags().Lookup("pin-operands"); pin != nil && !pin.Changed {
-		f.PinOperands = settings.PinOperands
+		f.PinOperands = project.PinsOperands(f.Registry)
 	}
 	if len(f.Platforms) == 0 {
 		f.Platforms, err = oci.ParsePlatforms(settings.Platforms)

@@ -114,7 +114,7 @@ func TestInitTakesAChartsSourceAndValuesThatItRequires(t *testing.T) {
 
 	execute(t, "-C", dir, "init", "--chart", "small", "--repo", source, "--set", "domain=play.example.com").expect(t, 0, "small 1.0.0", "")
 	execute(t, "-C", dir, "--config", "small", "vendor").expect(t, 0, "", "")
-	execute(t, "-C", dir, "--config", "small", "install", "-o", "yaml", "--via", "manifests").expect(t, 0, "domain: play.example.com", "")
+	execute(t, "-C", dir, "--config", "small", "install", "-o", "yaml", "--via", "manifests", "--operator-image", "localhost/own:v1").expect(t, 0, "domain: play.example.com", "")
 }
 
 // initSmall runs init, and then all that must pass with its config. It returns the project's folder.

@@ -37,8 +37,12 @@ What you leave out stays as the earlier install had it.`,
 			if err := a.complete(&request); err != nil {
 				return err
 			}
-			if err := a.verifyFirst(&request, keyName); err != nil {
+			key, err := loadPublicKey(keyName)
+			if err != nil {
 				return err
+			}
+			if key != nil {
+				request.Key = string(key.PEM())
 			}
 
 			if printOnly {
@@ -53,6 +57,7 @@ What you leave out stays as the earlier install had it.`,
 	a.addResourceFlags(cmd, &request)
 	flags := cmd.Flags()
 	flags.BoolVar(&request.ResetOptions, "reset-options", false, "forget the operator options of the earlier install")
+	flags.BoolVar(&request.ForgetKey, "forget-key", false, "stop verifying signatures with the --key of the earlier install")
 	setFormat := func(format string) error {
 		if format != "yaml" {
 			return errors.New("the only format is yaml")

@@ -212,7 +212,7 @@ func TestInstallNeverTurnsToTheDefaultRegistry(t *testing.T) {
 
 	c := newConsumer(t, "")
 	fixture.WriteFile(t, filepath.Join(c.dir, "config", "sample.yaml"), "extends: sample\nregistry: quay.io/agones-operator")
-	c.expect(0, "belongs to another project", "install", "-o", "yaml")
+	c.expect(1, "no registry of yours", "install", "-o", "yaml")
 	c.expect(1, "the project has no sample 1.3.0: give --registry", "export", "bundle-yaml", "--version", "1.3.0")
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,9 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/bounded"
-	"github.com/agones-operator/agones-olm/pkg/install"
 	"github.com/agones-operator/agones-olm/pkg/sign"
-	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 func addSignKeyFlag(cmd *cobra.Command, into *string) {
@@ -92,29 +89,4 @@ func loadPublicKey(name string) (*sign.PublicKey, error) {
 		return nil, fmt.Errorf("--key %s: %w", name, err)
 	}
 	return key, nil
-}
-
-// verifyFirst has a request refuse whatever it finds, unless the key has signed it. With no key, it does nothing.
-func (a *app) verifyFirst(r *install.Request, keyName string) error {
-	key, err := loadPublicKey(keyName)
-	if err != nil || key == nil {
-		return err
-	}
-	project, err := a.project(r.Registry)
-	if err != nil {
-		return err
-	}
-	if r.Image != "" {
-		r.Say("Warning: --key does not cover --operator-image")
-	}
-
-	find := r.Find
-	r.Find = func(ctx context.Context, registry string, wanted *version.Version) (*install.Available, error) {
-		available, err := find(ctx, registry, wanted)
-		if err != nil {
-			return nil, err
-		}
-		return available, project.VerifyAvailable(ctx, available, key)
-	}
-	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
-	"github.com/agones-operator/agones-olm/pkg/install"
 	"github.com/agones-operator/agones-olm/pkg/release"
 )
 
@@ -19,7 +18,7 @@ func (a *app) nextCommand(command string, flags *stageFlags, cfg *config.Config,
 		return a.commandLine("generate")
 	case command == "generate":
 		return a.commandLine("validate")
-	case flags.Registry == "" && cfg.Registry == install.ForeignRegistry:
+	case flags.Registry == "" && cfg.Registry == config.NoRegistry:
 		return a.commandLine("push", "--registry", "HOST/NAMESPACE", "--dry-run")
 	case flags.Registry == "":
 		return a.commandLine("push", "--registry", cfg.Registry, "--dry-run")

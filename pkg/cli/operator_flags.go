@@ -113,6 +113,7 @@ func (a *app) complete(r *install.Request) error {
 
 	r.Config = project.Config
 	r.Find = project.Available
+	r.Verify = project.VerifyAvailable
 	r.Say = a.progress.Say
 	return nil
 }

@@ -99,7 +99,7 @@ func releaseCommand(a *app) *cobra.Command {
 A version that fails any stage is not published, and later minors wait for it.
 ` + loginHelp,
 		Example: `  agones-olm release
-  agones-olm release --registry quay.io/ORG --pin-operands --require-public -o json`,
+  agones-olm release --registry quay.io/ORG --require-public -o json`,
 	}, (*release.Project).Release,
 		(*stageFlags).forVendor, (*stageFlags).forGenerate, (*stageFlags).forValidate, (*stageFlags).forBuild, (*stageFlags).forPush)
 }

@@ -73,10 +73,11 @@ func TestSummaryCountsWarningsAndWaivers(t *testing.T) {
 }
 
 func TestPlaceholderMaintainerWarnsOnEveryPush(t *testing.T) {
-	const warning = "Warning:   The maintainer maintainers@example.com is a placeholder"
+	const warning = "Warning:   The maintainer me@example.com is a placeholder"
 	r := newReleaser(t)
-	r.release("", "--versions", "1.0.0").expect(t, 0, warning, "")
-	r.release("", "--versions", "1.0.0").expect(t, 0, warning, "")
+	for range 2 {
+		r.release("csv: {maintainers: [{name: Me, email: me@example.com}]}", "--versions", "1.0.0").expect(t, 0, warning, "")
+	}
 
 	o := r.release("csv: {maintainers: [{name: The studio, email: operators@studio.internal}]}", "--versions", "1.0.0")
 	if o.status != 0 || strings.Contains(o.stdout, "Warning:") {

@@ -17,7 +17,8 @@ var fieldTypes = []string{"object", "string", "integer", "boolean", "strings"}
 // check finds what the types cannot express, and normalises the names of registries and images.
 func (c *Config) check(p *problems) {
 	checkLabel(p, "package", c.Package)
-	normalise(p, "registry", &c.Registry, ParseRegistry)
+	c.checkRegistry(p)
+	c.checkRepositories(p)
 	c.checkChart(p)
 	c.Adapt.check(p)
 	c.Images.check(p)
@@ -127,7 +128,12 @@ func checkKubernetes(p *problems, rows []Kubernetes) {
 	}
 }
 
+// placeholderMaintainer is nobody. Copies of an earlier built-in config name it.
+var placeholderMaintainer = Maintainer{Name: "agones-olm maintainers", Email: "maintainers@example.com"}
+
 func (c *CSV) check(p *problems) {
+	c.Maintainers = slices.DeleteFunc(c.Maintainers, func(m Maintainer) bool { return m == placeholderMaintainer })
+
 	// An icon that could not be read has been reported, and has no data at all.
 	isEmpty := c.Icon.Data != nil && len(c.Icon.Data) == 0
 	isNoImage := isEmpty || c.Icon.ImageType() == ""

@@ -14,8 +14,9 @@ const FormatVersion = 1
 type Config struct {
 	FormatVersion int          `yaml:"formatVersion" doc:"Format of this file: 1."`
 	Extends       string       `yaml:"extends" doc:"A built-in config to start from."`
-	Package       string       `yaml:"package" doc:"OLM package name, and the name of the bundle repository."`
-	Registry      string       `yaml:"registry" doc:"Registry and namespace that generated files name. Nothing is pushed there without --registry."`
+	Package       string       `yaml:"package" doc:"OLM package name."`
+	Registry      string       `yaml:"registry" doc:"Registry and namespace that generated files name. Nothing is pushed there without --registry. Default: registry.invalid, which cannot resolve."`
+	Repositories  Repositories `yaml:"repositories" doc:"Names of the three image repositories. They cannot change once a version is published."`
 	Chart         Chart        `yaml:"chart" doc:"The upstream chart."`
 	Adapt         Adapt        `yaml:"adapt" doc:"How the chart is changed to run under the operator."`
 	CRDs          CRDs         `yaml:"crds" doc:"The chart's CRDs, which move into the bundle."`
@@ -35,7 +36,7 @@ type Config struct {
 
 // Chart names the upstream chart.
 type Chart struct {
-	Name         string        `yaml:"name" doc:"Chart name, and the name of the operator image's repository."`
+	Name         string        `yaml:"name" doc:"Chart name."`
 	Repository   string        `yaml:"repository" doc:"Helm repository: an http, https, oci or file URL, or a folder."`
 	Versions     version.Range `yaml:"versions" doc:"Versions to vendor when --versions is not given. Default: all but pre-releases."`
 	TagValue     string        `yaml:"tagValue" doc:"Path of the image tag, which must equal the chart's version. With it, so must appVersion."`
@@ -159,15 +160,4 @@ func (c *Config) KubernetesFor(v version.Version) (row Kubernetes, found bool) {
 		}
 	}
 	return row, found
-}
-
-// OperatorRepository is where operator images go in registry.
-func (c *Config) OperatorRepository(registry string) string { return registry + "/" + c.Chart.Name }
-
-// BundleRepository is where bundle images go in registry.
-func (c *Config) BundleRepository(registry string) string { return registry + "/" + c.Package }
-
-// CatalogRepository is where catalog images go in registry.
-func (c *Config) CatalogRepository(registry string) string {
-	return registry + "/" + c.Package + "-catalog"
 }

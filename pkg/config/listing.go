@@ -33,7 +33,7 @@ type CSV struct {
 	Provider     string            `yaml:"provider" doc:"Who publishes the operator."`
 	Repository   string            `yaml:"repository" doc:"URL of the source."`
 	License      string            `yaml:"license" doc:"SPDX expression for the images' annotations."`
-	Maintainers  []Maintainer      `yaml:"maintainers" doc:"Whom users can write to."`
+	Maintainers  []Maintainer      `yaml:"maintainers" doc:"Whom users can write to. Default: nobody, which export community refuses."`
 	Links        []Link            `yaml:"links" doc:"Further reading."`
 	Annotations  map[string]string `yaml:"annotations" doc:"More annotations for the CSV. They win over generated ones."`
 	Owned        []OwnedAPI        `yaml:"owned" doc:"One entry for each of the chart's CRDs."`

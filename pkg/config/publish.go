@@ -10,7 +10,7 @@ import (
 type Publish struct {
 	Platforms   []string `yaml:"platforms" doc:"As --platform: linux/amd64, linux/arm64, linux/ppc64le or linux/s390x."`
 	CatalogBase string   `yaml:"catalogBase" doc:"As --catalog-base: an opm image, builtin or scratch."`
-	PinOperands bool     `yaml:"pinOperands" doc:"As --pin-operands: pin the chart's images by digest."`
+	PinOperands *bool    `yaml:"pinOperands" doc:"As --pin-operands: pin the chart's images by digest. Default: true for a registry that is not on loopback."`
 }
 
 var platformName = regexp.MustCompile(`^(linux/)?(amd64|arm64(/v8)?|ppc64le|s390x)$`)

@@ -109,6 +109,10 @@ func (s Submission) folder(ci ciConfig, edge graph.Entry) (fileset.Set, error) {
 }
 
 func (s Submission) checkMaintainers() error {
+	if len(s.Bundle.CSV.Spec.Maintainers) == 0 {
+		return errors.New("the bundle names no maintainer, and the repositories require one. " +
+			"Put your own contact under csv.maintainers in the config, and export from the project")
+	}
 	for _, maintainer := range s.Bundle.CSV.Spec.Maintainers {
 		if text.PlaceholderEmail(maintainer.Email) {
 			return fmt.Errorf("the maintainer %s is a placeholder. "+

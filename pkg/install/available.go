@@ -12,10 +12,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// ForeignRegistry is the built-in config's default, and another project's name. Nothing is installed from it unless
-// --registry names it.
-const ForeignRegistry = "quay.io/agones-operator"
-
 // Available is the versions that a registry has published, or that a project would.
 type Available struct {
 	// Origin names the registry or the project, for messages.

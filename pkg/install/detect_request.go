@@ -37,6 +37,10 @@ func continueFrom(state installation, r Request) (Request, error) {
 	if r.ResetOptions {
 		earlier.Options = Options{}
 	}
+	if r.ForgetKey {
+		earlier.Key = ""
+	}
+	r.keyIsInherited = r.Key == ""
 
 	keepsImage := earlier.Image != "" && r.Image == ""
 	if keepsImage && changesVersion {

@@ -56,6 +56,9 @@ func newPlan(ctx context.Context, r Request, base config.Values) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
+	if err := checkSignatures(ctx, r, available); err != nil {
+		return plan{}, err
+	}
 	if !r.ExactBuild {
 		r.Version = available.NewestBuild(r.Version)
 	}

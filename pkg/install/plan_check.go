@@ -31,12 +31,11 @@ func checkSettings(r Request) error {
 	return nil
 }
 
-// checkRegistry refuses a plan that would have the cluster pull from a registry that nobody has asked for.
+// checkRegistry refuses a plan that would have the cluster pull from a registry that does not exist.
 func (p plan) checkRegistry() error {
 	pulls := p.Settings.Image == "" && p.Settings.PullPolicy != corev1.PullNever
-	if pulls && !p.Available.IsPublished() && p.Config.Registry == ForeignRegistry {
-		return fmt.Errorf("the cluster would pull from %s, which belongs to another project. "+
-			"Give --registry, or set registry in the config", ForeignRegistry)
+	if pulls && !p.Available.IsPublished() && p.Config.Registry == config.NoRegistry {
+		return config.ErrNoRegistry
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func Print(ctx context.Context, r Request) ([]byte, error) {
 		r.Say("Warning: these objects carry --pull-secret only to the catalog. Add it to the operator's ServiceAccount once OLM has made that.")
 	}
 
-	objects, err := allButResource(p, r.Say)
+	objects, err := allButResource(p)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func OneFile(ctx context.Context, r Request) ([]byte, error) {
 		return nil, err
 	}
 
-	objects, err := allButResource(p, r.Say)
+	objects, err := allButResource(p)
 	if err != nil {
 		return nil, err
 	}
@@ -64,9 +64,9 @@ func OneFile(ctx context.Context, r Request) ([]byte, error) {
 	return append(header, body...), nil
 }
 
-func allButResource(p plan, say func(string)) ([]kube.Object, error) {
+func allButResource(p plan) ([]kube.Object, error) {
 	if err := p.checkRegistry(); err != nil {
-		say("Warning: " + err.Error())
+		return nil, err
 	}
 	ofMethod, err := methodObjects(p)
 	if err != nil {

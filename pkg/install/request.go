@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/sign"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -38,6 +39,9 @@ type Request struct {
 	Settings
 	// ResetOptions forgets the options of the earlier install.
 	ResetOptions bool
+	// ForgetKey stops verifying with the key of the earlier install.
+	ForgetKey      bool
+	keyIsInherited bool
 	// WaivePreflight names the one hop for which OLM v1's CRD check is turned off, if the cluster's objects fit it.
 	WaivePreflight *version.Version
 	// Name is that of the operator's resource.
@@ -46,6 +50,8 @@ type Request struct {
 
 	// Find returns the versions that a registry has. Given no registry, it prefers the project if that has the version.
 	Find func(ctx context.Context, registry string, wanted *version.Version) (*Available, error)
+	// Verify fails unless the key has signed all that Find has found.
+	Verify func(context.Context, *Available, *sign.PublicKey) error
 	// Say reports a phase or a warning.
 	Say func(text string)
 }

@@ -17,6 +17,8 @@ type Settings struct {
 	ClusterType ClusterType       `json:"clusterType,omitempty"`
 	// ServiceAccount is the one with which OLM v1 installs, up to its 1.10.
 	ServiceAccount string `json:"serviceAccount,omitempty"`
+	// Key is the public key, in PEM, that must have signed what is installed.
+	Key string `json:"key,omitempty"`
 	Options
 }
 
@@ -28,6 +30,7 @@ func (s Settings) inherit(earlier Settings) Settings {
 		Approval:       cmp.Or(s.Approval, earlier.Approval),
 		ClusterType:    cmp.Or(s.ClusterType, earlier.ClusterType),
 		ServiceAccount: cmp.Or(s.ServiceAccount, earlier.ServiceAccount),
+		Key:            cmp.Or(s.Key, earlier.Key),
 		Options:        s.Options.inherit(earlier.Options),
 	}
 }

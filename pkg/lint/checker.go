@@ -50,6 +50,7 @@ func New(options Options) (*Checker, error) {
 	if len(earlier) > 0 {
 		selected[rules.UpgradePathRule] = true
 		selected[rules.VersionsKeptRule] = true
+		selected[rules.DigestsKeptRule] = true
 	}
 
 	return &Checker{selected: selected, waivers: waivers, earlier: earlier, cache: load.NewCache()}, nil

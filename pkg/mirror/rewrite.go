@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
@@ -18,7 +19,7 @@ import (
 // names no place, so it keeps its digest: production runs the very bytes that staging has tried.
 func (j Job) rewrite(entry catalog.Entry, original oci.Artifact) (catalog.Entry, oci.Artifact, error) {
 	operator := entry.RelatedImage(j.To.Package)
-	origin := strings.TrimSuffix(imageref.Repository(operator), "/"+j.Config.Chart.Name) + "/"
+	origin := path.Dir(imageref.Repository(operator)) + "/"
 	for _, operand := range j.From.Operands(catalog.Entries{{}: entry}) {
 		if strings.HasPrefix(operand, origin) {
 			return catalog.Entry{}, nil, fmt.Errorf("its chart runs %s, and that name is inside the operator's image. Keep operands outside %s, or release to the destination itself", operand, origin)

@@ -42,6 +42,9 @@ func (b Builder) Build(ctx context.Context, v version.Version) (Result, error) {
 	if folder.Drifted {
 		return result, stage.In("generate", project.ErrDrift)
 	}
+	if err := b.checkApart(s); err != nil {
+		return result, stage.In("build", err)
+	}
 
 	today, err := b.Fingerprints.Of(s, *folder.Entry)
 	if err != nil {

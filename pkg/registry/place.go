@@ -31,6 +31,12 @@ func ParsePlace(typed string) (Place, error) {
 	return Place{Namespace: namespace}, err
 }
 
+// OnLoopback reports whether only this machine can reach the place.
+func (p Place) OnLoopback() bool {
+	host, _, _ := strings.Cut(p.Namespace, "/")
+	return isLoopback(host)
+}
+
 func (p Place) String() string {
 	if p.Folder != "" {
 		return "oci:" + p.Folder

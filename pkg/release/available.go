@@ -8,6 +8,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/install"
@@ -37,7 +38,7 @@ func (p *Project) Available(ctx context.Context, host string, wanted *version.Ve
 	default:
 		return p.availableInProject(versions), nil
 	}
-	if p.Config.Registry == install.ForeignRegistry {
+	if p.Config.Registry == config.NoRegistry {
 		return nil, fmt.Errorf("the project has no %s: give --registry, where you have published", lacking)
 	}
 	p.Progress.Say(fmt.Sprintf("The project has no %s and no --registry is given, so reading %s", lacking, p.Config.Registry))
@@ -68,6 +69,9 @@ func (p *Project) availableInRegistry(ctx context.Context, host string) (*instal
 		return nil, fmt.Errorf("%w\nCheck --registry and your login, or publish there first with \"agones-olm release --registry %s\"", err, host)
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := reader.CheckNames(served.State); err != nil {
 		return nil, err
 	}
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/export"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/install"
@@ -46,6 +47,10 @@ func (p *Project) Community(ctx context.Context, host string, wanted *version.Ve
 	if err != nil {
 		return nil, err
 	}
+	if !available.IsPublished() && p.Config.Registry == config.NoRegistry {
+		return nil, config.ErrNoRegistry
+	}
+
 	// These repositories take no rebuild, so here a version means its first build.
 	s.Config = p.Config
 	s.Version, s.Bundle, err = p.bundleOf(ctx, available, wanted)

@@ -55,6 +55,8 @@ func (p *Project) existing(ctx context.Context, place registry.Place) (publish.R
 		err = fmt.Errorf("%w\nCheck the name and your login", err)
 	case err == nil && len(found.Entries) == 0:
 		err = fmt.Errorf("%s has no catalog of %s: check the name, and --config", place, p.Config.Package)
+	case err == nil:
+		err = reader.CheckNames(found.State)
 	}
 	return reader, found, err
 }

@@ -50,3 +50,12 @@ func (p *Project) Checker(selection []string, against []load.Target) (*lint.Chec
 	}
 	return lint.New(options)
 }
+
+// PinsOperands says whether a release to a registry pins the chart's images, unless a flag decides that.
+// A published bundle lives for ever, and a tag does not.
+func (p *Project) PinsOperands(namespace string) bool {
+	if chosen := p.Config.Publish.PinOperands; chosen != nil {
+		return *chosen
+	}
+	return namespace != "" && !registry.Place{Namespace: namespace}.OnLoopback()
+}

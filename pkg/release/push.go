@@ -88,7 +88,13 @@ func (p *Project) read(ctx context.Context, names registry.Repositories, dryRun 
 	if errors.Is(err, registry.ErrDenied) {
 		return publish.Snapshot{}, fmt.Errorf("%w\nNothing can be planned without knowing what is published. Check the login, and that the repository exists", err)
 	}
-	return found, err
+	if err != nil {
+		return publish.Snapshot{}, err
+	}
+	if len(found.Catalog.Entries) == 0 {
+		return found, reader.CheckOnlyCatalog(ctx, p.Config)
+	}
+	return found, reader.CheckNames(found.Catalog.State)
 }
 
 // push carries a plan out. When it fails, it still returns what it got to.

@@ -92,7 +92,7 @@ func (p *Project) regenerate(ctx context.Context, published catalog.State, build
 
 	revisitor := project.Revisitor{
 		Workspace:    p.workspace(charts, project.Respect),
-		Fingerprints: p.fingerprinter(charts, p.Config.Publish.PinOperands),
+		Fingerprints: p.fingerprinter(charts, p.PinsOperands(request.Registry)),
 		Published:    published.Record.Builds,
 	}
 	results, err := stage.Run(ctx, stage.Computing("generate", p.Progress), builds, revisitor.Revisit)

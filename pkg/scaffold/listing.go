@@ -20,7 +20,8 @@ func firstConfig(request Request, metadata *helmchart.Metadata) *config.Config {
 	cfg := &config.Config{
 		FormatVersion: config.FormatVersion,
 		Package:       packageNames(name)[0],
-		Registry:      cmp.Or(request.Registry, "registry.example.com/"+name),
+		Registry:      request.Registry,
+		Repositories:  repositoriesOf(packageNames(name)[0], nil),
 		Chart:         config.Chart{Name: name},
 		CRDs:          config.CRDs{Anywhere: true},
 		Operator:      config.Operator{MemoryLimit: "512Mi"},
@@ -75,8 +76,6 @@ func listingOf(metadata *helmchart.Metadata) config.CSV {
 		Keywords:     metadata.Keywords,
 		Provider:     "agones-olm",
 		License:      metadata.Annotations["artifacthub.io/license"],
-		// The chart's maintainers do not answer for this operator.
-		Maintainers:  []config.Maintainer{{Name: "agones-olm maintainers", Email: "maintainers@example.com"}},
 		DescribeCRDs: true,
 	}
 	if len(listing.Keywords) == 0 {

@@ -3,6 +3,7 @@ package scaffold
 import (
 	"errors"
 	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/crd"
+	"github.com/agones-operator/agones-olm/pkg/imageref"
 )
 
 // packageNames are in order of preference. A chart may well have a NAME-operator of its own.
@@ -74,6 +76,7 @@ func (s *scaffolder) chooseNames() error {
 		return errors.New("the chart's objects have every usual name for its operator: set package in the config")
 	}
 	s.cfg.Package = names[0]
+	s.cfg.Repositories = repositoriesOf(s.cfg.Package, s.objects)
 
 	// kubectl and scorecard go by the kind alone.
 	hasKind := func(c crd.CRD) bool {
@@ -97,4 +100,23 @@ func (s *scaffolder) isTaken(name string) bool {
 		hasName := slices.Contains([]string{name, name + "-metrics", name + "-metrics-reader"}, o.Name)
 		return hasName || strings.Contains(o.Selector, strconv.Quote(name))
 	})
+}
+
+// repositoriesOf keeps clear of the names of the chart's images, and of the chart's own name. That is the likeliest for
+// the application's image, whichever registry its values name today.
+func repositoriesOf(pkg string, objects []chart.Object) config.Repositories {
+	taken := map[string]bool{}
+	for _, o := range objects {
+		for _, image := range o.Images {
+			taken[path.Base(imageref.Repository(image))] = true
+		}
+	}
+
+	free := func(name string) string {
+		for taken[name] {
+			name += "-olm"
+		}
+		return name
+	}
+	return config.Repositories{Operator: free(pkg + "-controller"), Bundle: free(pkg), Catalog: free(pkg + "-catalog")}
 }

@@ -30,7 +30,7 @@ type Request struct {
 	Chart, Repo string
 	// Versions are those to release, and each is checked. With none, it is the newest and all after it.
 	Versions version.Range
-	// Registry is the config's. With none, it gets a placeholder.
+	// Registry is the config's, and may be empty.
 	Registry string
 	// Example is the spec of the example resource, for a chart that needs values.
 	Example    config.Values

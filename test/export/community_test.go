@@ -15,7 +15,7 @@ import (
 func TestCommunitySubmission(t *testing.T) {
 	dir := project(t, "1.59.0 || 1.60.0")
 	fixture.WriteFile(t, filepath.Join(dir, "config", "agones.yaml"),
-		"formatVersion: 1\nextends: agones\ncsv: {maintainers: [{name: Team, email: team@studio.internal}]}\n")
+		"formatVersion: 1\nextends: agones\nregistry: registry.example.com/studio\ncsv: {maintainers: [{name: Team, email: team@studio.internal}]}\n")
 
 	checkout := t.TempDir()
 	for _, version := range []string{"1.59.0", "1.60.0"} {

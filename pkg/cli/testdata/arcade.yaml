@@ -3,7 +3,9 @@
 formatVersion: 1
 package: arcade-operator
 # Generated files name this registry. Nothing is pushed without --registry.
-registry: registry.example.com/arcade
+# registry: HOST/NAMESPACE
+# These keep clear of the chart's own images, and cannot change once a version is published.
+repositories: {operator: arcade-operator-controller, bundle: arcade-operator, catalog: arcade-operator-catalog}
 
 chart:
   name: arcade
@@ -91,7 +93,6 @@ csv:
   links:
     - {name: Home, url: 'https://arcade.example.com/'}
   describeCRDs: true
-  # Placeholders: put in your own name and contact before you publish.
+  # Put in your own name before you publish, and whom users can write to, each as {name: NAME, email: ADDRESS}.
   provider: agones-olm
-  maintainers:
-    - {name: agones-olm maintainers, email: maintainers@example.com}
+  maintainers: []

@@ -13,6 +13,7 @@ import (
 const (
 	UpgradePathRule  = "upgrade-path-kept"
 	VersionsKeptRule = "versions-kept"
+	DigestsKeptRule  = "digests-kept"
 )
 
 // CatalogWithEarlier is a catalog beside the catalogs that it succeeds.

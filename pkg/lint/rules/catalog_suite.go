@@ -89,6 +89,11 @@ var catalogSuite = Suite{
 		Remedy: "Keep the entry, and deprecate or skip it.",
 		Check:  On(checkVersionsKept),
 	}, {
+		Name:   DigestsKeptRule,
+		About:  "With `--against`, a published bundle's name still stands for the same digests.",
+		Remedy: "Put the published image back, and release the change under a new name: clusters that have this one would never get it.",
+		Check:  On(checkDigestsKept),
+	}, {
 		Name:   UpgradePathRule,
 		About:  "With `--against`, every version that could reach its channel's head still can, under both OLMs.",
 		Remedy: "Keep the entry, or cover its version with the skipRange of one that stays.",

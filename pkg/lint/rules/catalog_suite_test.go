@@ -243,6 +243,12 @@ var catalogCases = []linttest.Case{{
 	Edit:     pruneOldest,
 	On:       onSuccessor,
 }, {
+	Rule: "digests-kept",
+	Says: v100 + " has the image",
+	Line: "widgets@sha256:333",
+	Edit: withDigests("3", "2"),
+	On:   onPinnedSuccessor,
+}, {
 	Rule: "upgrade-path-kept",
 	Says: v100 + " has lost its upgrade path",
 	Line: "entries:",

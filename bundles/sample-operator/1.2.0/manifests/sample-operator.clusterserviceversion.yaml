@@ -391,9 +391,6 @@ spec:
   links:
   - name: Source
     url: https://github.com/agones-operator/agones-olm
-  maintainers:
-  - email: maintainers@example.com
-    name: agones-olm maintainers
   minKubeVersion: 1.32.0
   provider:
     name: agones-olm
