@@ -6,6 +6,7 @@ package catalog
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,6 +39,9 @@ func New(cfg *config.Config, entries Entries) (*Catalog, error) {
 
 // Compose is New for a catalog that has a history, or no config.
 func Compose(l Listing, entries Entries) (*Catalog, error) {
+	if len(entries) == 0 {
+		return nil, errors.New(`every build is withdrawn, and OLM cannot serve an empty catalog: publish one with "agones-olm rebuild"`)
+	}
 	if err := l.refuseDowngrades(entries.Versions()); err != nil {
 		return nil, err
 	}

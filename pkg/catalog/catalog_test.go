@@ -177,10 +177,9 @@ func TestDeprecations(t *testing.T) {
 	expectEqual(t, "deprecated", deprecated, []string{"1.0.0 in stable", "stable-v1.0", "1.0.0 in stable-v1.0"})
 
 	cfg.Catalog.Deprecations = cfg.Catalog.Deprecations[:1]
-	later, _ := write(t, cfg, entries)
-	revived, err := later.Revives(text)
+	later, err := catalog.Next(catalog.State{YAML: text, Entries: entries}, catalog.Update{Config: cfg, Kept: entries})
 	fixture.Must(t, err)
-	expectEqual(t, "revived", revived, []string{"stable-v1.0"})
+	expectEqual(t, "revived", later.Revived, []string{"stable-v1.0"})
 }
 
 func TestADeprecationThatStrandsAVersionIsRefused(t *testing.T) {

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
@@ -78,28 +77,4 @@ func markDeprecated(p *graph.Package, blob declcfg.Deprecation) {
 			c.Entries[j].Deprecated = deprecated[bundleReference(e.Name)]
 		}
 	}
-}
-
-// Revives names what an earlier catalog deprecates and c does not.
-func (c *Catalog) Revives(earlier []byte) ([]string, error) {
-	if !bytes.Contains(earlier, []byte(declcfg.SchemaDeprecation)) {
-		return nil, nil
-	}
-	content, err := loadWithoutEntries(earlier)
-	if err != nil {
-		return nil, err
-	}
-
-	before, now := deprecatedIn(*content), deprecatedIn(c.content)
-	return slices.DeleteFunc(before, func(name string) bool { return slices.Contains(now, name) }), nil
-}
-
-func deprecatedIn(content declcfg.DeclarativeConfig) []string {
-	var names []string
-	for _, blob := range content.Deprecations {
-		for _, entry := range blob.Entries {
-			names = append(names, entry.Reference.Name)
-		}
-	}
-	return names
 }

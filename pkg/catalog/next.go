@@ -52,6 +52,8 @@ type Update struct {
 	Platforms []oci.Platform
 	// DefaultBase serves where none was ever chosen.
 	DefaultBase string
+	// Merged says that no image holds the catalog from before, so there is one to publish in any case.
+	Merged bool
 }
 
 // Plan is the catalog that a run ends with.
@@ -64,6 +66,8 @@ type Plan struct {
 	Unchanged bool
 	// Revived names what the catalog from before deprecates, and this one does not.
 	Revived []string
+	// Changes has a sentence for each other change that is no new build.
+	Changes []string
 }
 
 // Next joins the added builds to what is published.
@@ -87,7 +91,7 @@ func Next(before State, in Update) (Plan, error) {
 
 	sameImage := p.Record.Base == before.Record.Base && p.Record.BaseChosen == before.Record.BaseChosen &&
 		slices.Equal(p.Record.Platforms, before.Record.Platforms)
-	if sameImage && bytes.Equal(p.YAML, before.YAML) {
+	if sameImage && !in.Merged && bytes.Equal(p.YAML, before.YAML) {
 		p.Unchanged = true
 		return p, nil
 	}
@@ -98,7 +102,7 @@ func Next(before State, in Update) (Plan, error) {
 	}
 	p.Record.Generation++
 	p.Record.SignedBy = in.SignedBy
-	p.Revived, err = content.Revives(before.YAML)
+	err = p.compare(before, content.content)
 	return p, err
 }
 

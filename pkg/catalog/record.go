@@ -102,19 +102,14 @@ type Parts struct {
 	Runtime  string `json:"runtime"`
 }
 
-// OtherFingerprints stands for an adopted build that differed from what the adopting run would have made.
-func OtherFingerprints() Fingerprints { return Fingerprints{Output: "other"} }
-
-// AdoptedImages is all that can be said of how such a build differs.
-const AdoptedImages = "adopted images"
-
 // Differences names the parts of a published build that would come out differently today.
 func (b Fingerprints) Differences(today Fingerprints) []string {
 	if b.Output == "" {
 		return nil
 	}
-	if b == OtherFingerprints() {
-		return []string{AdoptedImages}
+	// Records 1 and 2 mark a build whose images an interrupted run had left, from other inputs.
+	if b.Output == "other" {
+		return []string{"adopted images"}
 	}
 
 	var parts []string

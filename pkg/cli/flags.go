@@ -29,7 +29,7 @@ func addRepoFlag(cmd *cobra.Command, into *string) {
 
 func (f *stageFlags) forVendor(cmd *cobra.Command) {
 	addRepoFlag(cmd, &f.Repo)
-	cmd.Flags().StringVar(&f.versions, "versions", "", "versions to fetch, as a `RANGE` such as 1.60.0 or '>=1.50' (default: all but pre-releases)")
+	cmd.Flags().StringVar(&f.versions, "versions", "", "versions to fetch, and for a release to publish, as a `RANGE` such as 1.60.0 or '>=1.50' (default: the config's chart.versions)")
 }
 
 func (f *stageFlags) forGenerate(cmd *cobra.Command) {

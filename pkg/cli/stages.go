@@ -86,7 +86,9 @@ What is published is never rebuilt, retagged or dropped, and a run that was inte
 ` + loginHelp,
 		Example: `  agones-olm push --registry quay.io/ORG --dry-run
   agones-olm push --registry 127.0.0.1:5000/agones-operator --platform linux/amd64`,
-	}, (*release.Project).Push, (*stageFlags).forBuild, (*stageFlags).forPush)
+	}, (*release.Project).Push, (*stageFlags).forBuild, (*stageFlags).forPush, func(f *stageFlags, cmd *cobra.Command) {
+		addRangeFlag(cmd, &f.versions, "vendored versions to publish, as a `RANGE` (default: the config's chart.versions)")
+	})
 	cobra.CheckErr(cmd.MarkFlagRequired("registry"))
 	return cmd
 }

@@ -33,6 +33,9 @@ func (t *summaryText) describe(command string, flags *stageFlags, s *release.Sum
 	if s.Catalog != nil {
 		t.describeImages(s)
 	}
+	for _, change := range s.CatalogChanges {
+		t.linef("Change:    %s", change)
+	}
 	t.describeRebuilt(s.Rebuilt)
 	t.describeWaiting(s.Waiting)
 	t.describeDifferences(s)
@@ -147,7 +150,7 @@ func (t *summaryText) describeRebuilt(rebuilt []release.Rebuilt) {
 	var after *version.Version
 	for _, each := range rebuilt {
 		if each.After == nil {
-			t.linef("Rebuild:   %s, because an interrupted run of an older agones-olm has taken the tag of %s", each.Version, each.Replaces)
+			t.linef("Rebuild:   %s, because another run has taken the tags of %s for other images", each.Version, each.Replaces)
 			continue
 		}
 		followers, after = append(followers, each.Version), each.After

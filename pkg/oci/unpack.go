@@ -2,6 +2,7 @@ package oci
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -103,4 +104,17 @@ func (b Base) Entrypoint() string {
 		return ""
 	}
 	return b.config.Config.Entrypoint[0]
+}
+
+// Command returns the base's entrypoint with its arguments.
+func (b Base) Command() []string { return b.config.Config.Entrypoint }
+
+// Env returns the value that the base gives a variable, or nothing.
+func (b Base) Env(name string) string {
+	for _, setting := range b.config.Config.Env {
+		if value, found := strings.CutPrefix(setting, name+"="); found {
+			return value
+		}
+	}
+	return ""
 }

@@ -54,7 +54,7 @@ func (p *Pins) Apply(ctx context.Context, s *Source) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return WithChart(ctx, s, adapted)
+	return withChart(ctx, s, adapted)
 }
 
 func (p *Pins) digest(ctx context.Context, operand string) (string, error) {

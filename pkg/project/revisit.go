@@ -8,7 +8,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// Revisitor looks at versions that are published. It makes no images: it keeps their folders up to date,
+// Revisitor looks at versions that are published, or are not to be. It makes no images: it keeps their folders up to date,
 // and finds out whether they would come out differently today.
 type Revisitor struct {
 	Workspace    Workspace
@@ -49,11 +49,11 @@ func (r Revisitor) unchanged(v version.Version) (bool, error) {
 	if err != nil || inputs != known.Inputs {
 		return false, err
 	}
-	if r.Workspace.Tree.Mode == Respect {
-		return true, nil // the folder will not be written, whatever it holds
-	}
 
 	files, err := r.Workspace.Tree.Read(v)
+	if len(files) == 0 && r.Workspace.Tree.Mode == Respect {
+		return true, err // there is no folder, and none will be written
+	}
 	return catalog.Digest(files) == known.Bundle, err
 }
 

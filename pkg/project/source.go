@@ -150,8 +150,8 @@ func analyze(adapted fileset.Set, input bundle.Input) (*Source, error) {
 	return WithOperator(&Source{Input: input, Chart: adapted}, input.OperatorImage)
 }
 
-// WithChart returns s with another adapted chart, and the bundle that goes with that one.
-func WithChart(ctx context.Context, s *Source, adapted fileset.Set) (*Source, error) {
+// withChart returns s with another adapted chart, and the bundle that goes with that one.
+func withChart(ctx context.Context, s *Source, adapted fileset.Set) (*Source, error) {
 	return stage.Await(ctx, func() (*Source, error) { return analyze(adapted, s.Input) })
 }
 

@@ -3,6 +3,7 @@ package publish
 import (
 	"context"
 	"fmt"
+	"path"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/config"
@@ -34,13 +35,15 @@ type Bases struct {
 	Platforms Platforms
 	// CacheDir keeps the compiled programs, under ToolVersion.
 	CacheDir, ToolVersion string
+	// DryRun leaves out a program that could be compiled, which would take minutes.
+	DryRun bool
 }
 
 // Operator returns the compiled controller, on the config's base image if it names one.
 func (b Bases) Operator(ctx context.Context, cfg *config.Config) ([]oci.Base, error) {
-	compiler := b.compiler(gobuild.Operator)
+	controllerFor := b.program(gobuild.Operator, oci.Runtime.Controller)
 	if cfg.Operator.BaseImage == "" {
-		return compile(ctx, compiler.Controller, b.Platforms.List)
+		return compile(ctx, controllerFor, b.Platforms.List)
 	}
 
 	bases, err := b.Pull(ctx, cfg.Operator.BaseImage, b.Platforms.List)
@@ -48,7 +51,7 @@ func (b Bases) Operator(ctx context.Context, cfg *config.Config) ([]oci.Base, er
 		return nil, err
 	}
 	for i, base := range bases {
-		controller, err := compiler.Controller(ctx, base.Platform)
+		controller, err := controllerFor(ctx, base.Platform)
 		if err != nil {
 			return nil, err
 		}
@@ -57,7 +60,7 @@ func (b Bases) Operator(ctx context.Context, cfg *config.Config) ([]oci.Base, er
 	return bases, nil
 }
 
-func compile(ctx context.Context, baseFor func(context.Context, oci.Platform) (oci.Base, error), platforms []oci.Platform) ([]oci.Base, error) {
+func compile(ctx context.Context, baseFor compiler, platforms []oci.Platform) ([]oci.Base, error) {
 	var bases []oci.Base
 	for _, platform := range platforms {
 		base, err := baseFor(ctx, platform)
@@ -69,25 +72,29 @@ func compile(ctx context.Context, baseFor func(context.Context, oci.Platform) (o
 	return bases, nil
 }
 
-// Certain returns the platforms that Operator is sure to give, and fetches nothing to find out.
-func (b Bases) Certain(cfg *config.Config) []oci.Platform {
-	if b.Platforms.Named || cfg.Operator.BaseImage == "" {
-		return b.Platforms.List
-	}
-	return nil
-}
+// compiler gives the base that holds a program.
+type compiler func(context.Context, oci.Platform) (oci.Base, error)
 
-func (b Bases) compiler(p gobuild.Program) oci.Runtime {
-	return oci.Runtime{CacheDir: b.CacheDir, ToolVersion: b.ToolVersion, Compiling: func(platform oci.Platform) {
+func (b Bases) program(p gobuild.Program, baseOf func(oci.Runtime, context.Context, oci.Platform) (oci.Base, error)) compiler {
+	runtime := oci.Runtime{CacheDir: b.CacheDir, ToolVersion: b.ToolVersion, Compiling: func(platform oci.Platform) {
 		b.Progress.Say(fmt.Sprintf("Compiling %s for %s. The first time can take minutes; the result is cached in %s", p.Name, platform, b.CacheDir))
 	}}
+
+	return func(ctx context.Context, platform oci.Platform) (oci.Base, error) {
+		if b.DryRun {
+			if _, noGo := p.GoVersion(ctx, path.Base(string(platform))); noGo == nil {
+				return oci.Base{Platform: platform}, nil
+			}
+		}
+		return baseOf(runtime, ctx, platform)
+	}
 }
 
 // Pull returns what a base has of the platforms.
 func (b Bases) Pull(ctx context.Context, reference string, platforms []oci.Platform) ([]oci.Base, error) {
 	switch reference {
 	case catalog.BuiltinBase:
-		return compile(ctx, b.compiler(gobuild.CatalogServer).CatalogServer, platforms)
+		return compile(ctx, b.program(gobuild.CatalogServer, oci.Runtime.CatalogServer), platforms)
 	case catalog.NoBase:
 		b.Progress.Say("This catalog cannot serve itself, so it needs OLM 0.33 or later. --catalog-base " + catalog.BuiltinBase + " compiles a server for it, with Go.")
 		return oci.Scratch(platforms), nil

@@ -1,7 +1,7 @@
 // Package publish makes a release's images, and reads and writes the registry that holds them.
 //
 // Read takes a Snapshot of what is published. A Builder takes one version from its chart to a Build, with a Packer,
-// or with an Adopter where an interrupted run has left images. A Pusher sends the builds, and the catalog last.
+// and compares it with the Leftovers of other runs. A Pusher claims the tags, sends the builds, and the catalog last.
 // A Verifier checks afterwards that all is there.
 package publish
 
@@ -16,6 +16,6 @@ type Build struct {
 	Operator, Bundle Packed
 	// Summary is what the check of its upgrade edges needs.
 	Summary *bundle.Summary
-	// Adopted says that another run had pushed both images.
+	// Adopted says that another run had tagged the same two images.
 	Adopted bool
 }

@@ -19,9 +19,7 @@ type Builder struct {
 	Validator    validate.Validator
 	Pins         *project.Pins
 	Packer       Packer
-	// Tagged says which images another run has left, for Adopter to take over.
-	Tagged  Tags
-	Adopter Adopter
+	Leftovers    *Leftovers
 }
 
 // Result is what is kept of a version. The source is let go, so that memory follows the number of workers
@@ -55,27 +53,29 @@ func (b Builder) Build(ctx context.Context, v version.Version) (Result, error) {
 		return result, err
 	}
 
-	switch {
-	case b.Tagged.Bundle[v]:
-		result.Build, err = b.adoptBoth(ctx, s, today)
-	case b.Tagged.Operator[v]:
-		result.Build, err = b.adoptOperator(ctx, s, today)
-	default:
-		result.Build, err = b.packBoth(ctx, s, today)
-	}
+	result.Build, err = b.pack(ctx, s, today)
 	return result, stage.In("build", err)
 }
 
-func (b Builder) packBoth(ctx context.Context, s *project.Source, today catalog.Fingerprints) (Build, error) {
+func (b Builder) pack(ctx context.Context, s *project.Source, today catalog.Fingerprints) (Build, error) {
 	shipped, err := b.withOperands(ctx, s)
 	if err != nil {
 		return Build{}, err
 	}
-	operatorImage, err := b.Packer.Operator(shipped)
+	compared, err := b.Leftovers.Concern(ctx, s.Version)
 	if err != nil {
 		return Build{}, err
 	}
-	return b.packBundle(shipped, operatorImage, today)
+	operatorImage, err := b.Packer.Operator(shipped, compared)
+	if err != nil {
+		return Build{}, err
+	}
+
+	build, err := b.packBundle(shipped, operatorImage, today)
+	if err == nil && compared {
+		build.Adopted, err = b.Leftovers.Match(ctx, build)
+	}
+	return build, err
 }
 
 // withOperands checks the source again where pinning has changed it.

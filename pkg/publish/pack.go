@@ -19,10 +19,9 @@ import (
 type Packed struct {
 	// Tag is the reference that it is published under.
 	Tag string
-	// Reference is what others name it by: its digest or, in a dry run, its tag.
+	// Reference is by digest.
 	Reference string
-	// Artifact is nil where there is nothing to upload: the registry has the image, or the run is dry.
-	Artifact oci.Artifact
+	Artifact  oci.Artifact
 	// Platforms are those of an operator.
 	Platforms []oci.Platform
 }
@@ -32,19 +31,14 @@ type Packer struct {
 	Repos  registry.Repositories
 	Layers oci.Packer
 	// OperatorBases may take minutes, so it is not called until an operator is packed.
-	OperatorBases func() ([]oci.Base, error)
-	// DryRun only says what the images would be called.
-	DryRun bool
+	// A dry run leaves the controller out, unless the digest must be exact.
+	OperatorBases func(exact bool) ([]oci.Base, error)
 }
 
 // Operator adds the adapted chart to the controller.
-func (p Packer) Operator(s *project.Source) (Packed, error) {
+func (p Packer) Operator(s *project.Source, exact bool) (Packed, error) {
 	tag := p.Repos.OperatorTag(s.Version)
-	if p.DryRun {
-		return Packed{Tag: tag, Reference: tag}, nil
-	}
-
-	bases, err := p.OperatorBases()
+	bases, err := p.OperatorBases(exact)
 	if err != nil {
 		return Packed{}, stage.Fatal(err)
 	}
@@ -63,10 +57,6 @@ func (p Packer) Operator(s *project.Source) (Packed, error) {
 // Bundle packs the bundle's files.
 func (p Packer) Bundle(s *project.Source) (Packed, error) {
 	tag := p.Repos.BundleTag(s.Version)
-	if p.DryRun {
-		return Packed{Tag: tag, Reference: tag}, nil
-	}
-
 	labels, err := bundle.Labels(s.Bundle.Files)
 	if err != nil {
 		return Packed{}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
@@ -17,6 +18,9 @@ import (
 // ErrRaced says that the registry changed after the run had read it. Planning again is safe.
 var ErrRaced = errors.New("another release is publishing to this registry")
 
+// ErrOvertaken is an ErrRaced that came after the run's own catalog had joined the log, so its change is safe.
+var ErrOvertaken = fmt.Errorf("%w", ErrRaced)
+
 // Pusher publishes to a registry.
 type Pusher struct {
 	// Reader holds the client, and the names of the repositories.
@@ -26,11 +30,11 @@ type Pusher struct {
 	RequirePublic bool
 	Anonymous     *registry.Client
 	Signer        *sign.Signer
+	Layers        oci.Packer
 }
 
 // Push goes from the leaves up, so that whatever is tagged at any moment resolves fully.
-// It moves "latest" only if that tag still points to from, which is empty where there was none.
-func (p Pusher) Push(ctx context.Context, builds []Build, next catalog.Plan, catalogImage oci.Artifact, from string) error {
+func (p Pusher) Push(ctx context.Context, builds []Build, next catalog.Plan, catalogImage oci.Artifact, before Catalog) error {
 	digest, err := catalogImage.Digest()
 	if err != nil {
 		return err
@@ -43,24 +47,62 @@ func (p Pusher) Push(ctx context.Context, builds []Build, next catalog.Plan, cat
 	}
 
 	listed := p.CatalogImage(next.Entries, next.Newest(), digest.String())
-	permanent := listed.Tag
 	if err := p.upload(ctx, listed, catalogImage); err != nil {
 		return err
 	}
-	if err := p.Client.Create(ctx, permanent, catalogImage); err != nil {
+	if err := p.CheckLog(ctx, before, digest.String()); err != nil {
 		return err
 	}
-	if err := p.CheckPublic(ctx, next, permanent); err != nil {
+	if err := p.Client.Create(ctx, listed.Tag, catalogImage); err != nil {
 		return err
 	}
 
-	err = p.MoveLatest(ctx, catalogImage, from, digest.String())
-	if errors.Is(err, registry.ErrTaken) {
-		return fmt.Errorf("%w\nThe catalog is published as %s. Exempt the tag \"latest\" from the immutability policy, and run again", err, permanent)
+	err = p.serve(ctx, next.State, listed, catalogImage, before)
+	if errors.Is(err, ErrRaced) {
+		return fmt.Errorf("%w%s", ErrOvertaken, strings.TrimPrefix(err.Error(), ErrRaced.Error()))
 	}
 	return err
 }
 
+// CatchUp points "latest" to the newest catalog of the log.
+func (p Pusher) CatchUp(ctx context.Context, before Catalog) error {
+	listed := p.Own(before)
+	catalogImage, err := registry.Open(ctx, p.Client, listed.Reference)
+	if err != nil {
+		return err
+	}
+	return p.serve(ctx, before.State, listed, catalogImage, before)
+}
+
+// serve looks at the log last of all, because its write of "latest" may have landed on that of a newer catalog.
+func (p Pusher) serve(ctx context.Context, next catalog.State, listed catalog.Image, catalogImage oci.Artifact, before Catalog) error {
+	if err := p.CheckPublic(ctx, next, listed.Tag); err != nil {
+		return err
+	}
+
+	digest := imageref.Digest(listed.Reference)
+	err := p.MoveLatest(ctx, catalogImage, before.Latest, digest)
+	if errors.Is(err, registry.ErrTaken) {
+		return fmt.Errorf("%w\nThe catalog is published as %s. Exempt the tag \"latest\" from the immutability policy, and run again", err, listed.Tag)
+	}
+	if err != nil {
+		return err
+	}
+	return p.CheckLog(ctx, before, digest)
+}
+
+// CheckLog gives ErrRaced if the log has gained a catalog since before was read, other than the one with our digest.
+func (p Pusher) CheckLog(ctx context.Context, before Catalog, ours string) error {
+	log, err := p.log(ctx)
+	for _, entry := range log {
+		if entry.id != catalog.ID(ours) && !before.Lineage.Includes(entry.id) {
+			return fmt.Errorf("%w: %s is new", ErrRaced, entry.reference)
+		}
+	}
+	return err
+}
+
+// pushBuilds claims the tags only when all is uploaded, so that a run which is stopped before that has taken no number.
 func (p Pusher) pushBuilds(ctx context.Context, builds []Build) error {
 	var versions []version.Version
 	byVersion := map[version.Version]Build{}
@@ -69,10 +111,24 @@ func (p Pusher) pushBuilds(ctx context.Context, builds []Build) error {
 		byVersion[build.Version] = build
 	}
 
-	// Eight uploads hide the round trips, up to the pace that the client keeps.
-	pushing := stage.Stage{Name: "push", Progress: p.Progress, Workers: 8}
+	// Eight at once hide the round trips, up to the pace that the client keeps.
+	const workers = 8
+	pushing := stage.Stage{Name: "push", Progress: p.Progress, Workers: workers}
 	_, err := stage.Run(ctx, pushing, versions, func(ctx context.Context, v version.Version) (struct{}, error) {
-		return struct{}{}, stage.Fatal(p.pushBuild(ctx, byVersion[v]))
+		return struct{}{}, stage.Fatal(p.uploadBuild(ctx, byVersion[v]))
+	})
+	if err != nil {
+		return err
+	}
+	if err := p.claim(ctx, builds); err != nil {
+		return err
+	}
+
+	_, err = stage.Map(ctx, workers, builds, func(ctx context.Context, build Build) (struct{}, error) {
+		if err := p.Client.Create(ctx, build.Operator.Tag, build.Operator.Artifact); err != nil {
+			return struct{}{}, err
+		}
+		return struct{}{}, p.Client.Create(ctx, build.Bundle.Tag, build.Bundle.Artifact)
 	})
 	if errors.Is(err, registry.ErrTaken) {
 		return fmt.Errorf("%w: %w", ErrRaced, err)
@@ -80,35 +136,15 @@ func (p Pusher) pushBuilds(ctx context.Context, builds []Build) error {
 	return err
 }
 
-// pushBuild tags a bundle only while its operator holds the tag, because any later run would have to take that bundle.
-func (p Pusher) pushBuild(ctx context.Context, build Build) error {
-	if build.Adopted {
-		return nil
-	}
+func (p Pusher) uploadBuild(ctx context.Context, build Build) error {
 	operator, bundle := p.ImagesOf(build.Version, build.Entry)
-	if build.Operator.Artifact != nil {
-		if err := p.upload(ctx, operator, build.Operator.Artifact); err != nil {
-			return err
-		}
-		if err := p.Client.Create(ctx, build.Operator.Tag, build.Operator.Artifact); err != nil {
-			return err
-		}
-	}
-	if err := p.upload(ctx, bundle, build.Bundle.Artifact); err != nil {
+	if err := p.upload(ctx, operator, build.Operator.Artifact); err != nil {
 		return err
 	}
-
-	tagged, err := p.Lookup(ctx, build.Operator.Tag)
-	if err != nil {
-		return err
-	}
-	if tagged != imageref.Digest(build.Operator.Reference) {
-		return fmt.Errorf("%w: %s has changed", ErrRaced, build.Operator.Tag)
-	}
-	return p.Client.Create(ctx, build.Bundle.Tag, build.Bundle.Artifact)
+	return p.upload(ctx, bundle, build.Bundle.Artifact)
 }
 
-// upload comes before an image gets its tag. So whatever a killed run has tagged is signed, and the next may adopt it.
+// upload comes before an image gets its tag, so that whatever is tagged is signed.
 func (p Pusher) upload(ctx context.Context, listed catalog.Image, artifact oci.Artifact) error {
 	if err := p.Client.Move(ctx, listed.Reference, artifact); err != nil {
 		return err
@@ -117,8 +153,7 @@ func (p Pusher) upload(ctx context.Context, listed catalog.Image, artifact oci.A
 	return err
 }
 
-// checkOurs looks at the new tags once more. A registry cannot be told to set a tag only if it is free,
-// so two runs may both have found one free. The run whose image lost the tag must not publish it.
+// checkOurs looks at the new tags once more, since a program that makes no claim may have written them too.
 func (p Pusher) checkOurs(ctx context.Context, builds []Build, next catalog.Plan) error {
 	var added []version.Version
 	for _, build := range builds {

@@ -32,7 +32,7 @@ func CheckPermissions(ctx context.Context, client *registry.Client, names regist
 }
 
 // CheckPublic pulls from each repository as a cluster with no login would, if that is required.
-func (p Pusher) CheckPublic(ctx context.Context, next catalog.Plan, catalogTag string) error {
+func (p Pusher) CheckPublic(ctx context.Context, next catalog.State, catalogTag string) error {
 	if !p.RequirePublic {
 		return nil
 	}

@@ -1,13 +1,10 @@
 package publish
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
-	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
@@ -17,28 +14,69 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// Catalog is the catalog that a release builds on. The zero Catalog stands for a registry with none.
+// Catalog is the catalog that a run builds on. The zero Catalog stands for a registry with none.
 type Catalog struct {
+	// State holds all that the log does, whatever "latest" shows.
 	catalog.State
-	// Latest is the digest that "latest" points to, or empty where there is no such tag.
-	Latest string
-	// Recovered is the permanent tag that was read in place of a missing "latest".
-	Recovered string
-	// Digest is that of the image which was read.
+	// Digest is that of the image which holds State. Where the log has forked there is none, and it is one side's.
 	Digest string
+	// Lineage is for the record of the next catalog.
+	Lineage *catalog.Lineage
+
+	// Latest is the digest that "latest" points to, or empty where there is no such tag. Offered are its builds.
+	Latest  string
+	Offered []version.Version
+	// Ahead are the permanent tags that hold what "latest" lacks.
+	Ahead []string
+}
+
+// Forked reports whether State is a merge that no image holds yet.
+func (c Catalog) Forked() bool { return c.Lineage != nil && len(c.Lineage.Parents) > 1 }
+
+// IsServed reports whether "latest" holds State.
+func (c Catalog) IsServed() bool { return c.Latest != "" && len(c.Ahead) == 0 }
+
+// sources returns the digests of the images that State comes from.
+func (c Catalog) sources() []string {
+	if c.Forked() {
+		return c.Lineage.Parents
+	}
+	return []string{c.Digest}
 }
 
 // CatalogFile is where a catalog image holds a package.
 func CatalogFile(pkg string) string { return path.Join(oci.ConfigsDir, pkg, catalog.FileName) }
 
-// Catalog reads "latest" or, where that tag is gone, the newest catalog that has a permanent tag.
+// Catalog reads "latest" and the log, and merges what they hold.
 func (r Reader) Catalog(ctx context.Context) (Catalog, error) {
-	found, err := r.catalogAt(ctx, r.Repos.Latest())
-	if errors.Is(err, registry.ErrNotFound) {
-		return r.newestPermanent(ctx)
+	var heads []head
+	served, err := r.catalogAt(ctx, r.Repos.Latest())
+	switch {
+	case err == nil:
+		heads = []head{{State: served.State, digest: served.Digest}}
+	case !errors.Is(err, registry.ErrNotFound):
+		return Catalog{}, err
 	}
-	found.Latest = found.Digest
-	return found, err
+
+	log, err := r.log(ctx)
+	if err != nil {
+		return Catalog{}, err
+	}
+	heads, err = r.withLog(ctx, heads, log)
+	if err != nil {
+		return Catalog{}, err
+	}
+
+	found := Catalog{Lineage: lineageAfter(heads, log), Latest: served.Digest, Offered: served.Entries.Versions()}
+	if len(heads) > 0 {
+		found.State, found.Digest = merged(heads), heads[0].digest
+	}
+	for _, h := range heads {
+		if h.digest != served.Digest {
+			found.Ahead = append(found.Ahead, r.Repos.Permanent(h.Newest(), h.digest))
+		}
+	}
+	return found, nil
 }
 
 // CatalogAt reads the catalog with that digest.
@@ -85,44 +123,4 @@ func parseCatalog(files fileset.Set, pkg string) (Catalog, error) {
 		err = fmt.Errorf("it lists no bundle, so %w", oci.ErrForeign)
 	}
 	return found, err
-}
-
-// newestPermanent relies on what a catalog knows only ever growing: the newest has the highest tag, and the most builds.
-func (r Reader) newestPermanent(ctx context.Context) (Catalog, error) {
-	tags, err := r.Client.Tags(ctx, r.Repos.Catalog)
-	if err != nil {
-		return Catalog{}, err
-	}
-
-	var newest Catalog
-	for _, tag := range withHighestHead(tags) {
-		reference := r.Repos.Catalog + ":" + tag
-		found, err := r.catalogAt(ctx, reference)
-		if err != nil {
-			return Catalog{}, err
-		}
-		if compareAge(found, newest) > 0 {
-			newest = found
-			newest.Recovered = reference
-		}
-	}
-	return newest, nil
-}
-
-func compareAge(a, b Catalog) int {
-	return cmp.Or(cmp.Compare(len(a.Known()), len(b.Known())), cmp.Compare(a.Record.Generation, b.Record.Generation))
-}
-
-func withHighestHead(tags []string) []string {
-	byHead := map[version.Version][]string{}
-	for _, tag := range tags {
-		if head, permanent := registry.HeadOf(tag); permanent {
-			byHead[head] = append(byHead[head], tag)
-		}
-	}
-	if len(byHead) == 0 {
-		return nil
-	}
-	highest := slices.MaxFunc(slices.Collect(maps.Keys(byHead)), version.Version.Compare)
-	return slices.Sorted(slices.Values(byHead[highest]))
 }

@@ -57,6 +57,9 @@ func (r Reader) WithdrawnEntry(ctx context.Context, before catalog.State, v vers
 	// In a mirror, the entry named the bundle beside its operator in the source.
 	pkg := r.Package
 	namespace := path.Dir(imageref.Repository(bundle.OperatorImage(csv)))
-	some := before.Entries[before.Entries.Versions()[0]]
+	var some catalog.Entry
+	if published := before.Entries.Versions(); len(published) > 0 {
+		some = before.Entries[published[0]]
+	}
 	return some.Alike(pkg, csv, imageref.Pin(namespace+"/"+pkg, digest))
 }

@@ -23,8 +23,6 @@ type Pulled struct {
 	// Reference is by digest.
 	Reference string
 	Files     fileset.Set
-	// Platforms are known only for an operator that is being adopted.
-	Platforms []oci.Platform
 }
 
 // Pull reads an image's own files, and leaves its base in the registry.
@@ -52,49 +50,39 @@ func (r Reader) Operator(ctx context.Context, entry catalog.Entry) (Pulled, erro
 	return r.Pull(ctx, imageref.Pin(r.Repos.Operator, imageref.Digest(entry.RelatedImage(r.Package))))
 }
 
-// Platforms returns those that an image is built for.
-func (r Reader) Platforms(ctx context.Context, reference string) ([]oci.Platform, error) {
-	var bases []oci.Base
-	err := r.Client.Read(ctx, reference, func(artifact oci.Artifact) (err error) {
-		bases, _, err = oci.Bases(reference, artifact, everyPlatform)
-		return err
-	})
-
-	var platforms []oci.Platform
-	for _, base := range bases {
-		platforms = append(platforms, base.Platform)
-	}
-	return platforms, err
-}
-
-var everyPlatform = []oci.Platform{"linux/amd64", "linux/arm64", "linux/ppc64le", "linux/s390x"}
-
 // Tags are the versions that each repository has a tag for, in the catalog or not.
-type Tags struct{ Operator, Bundle map[version.Version]bool }
+type Tags struct {
+	Operator, Bundle map[version.Version]bool
+	claims           []claimTag
+}
 
 // Tags lists the operators and the bundles.
 func (r Reader) Tags(ctx context.Context) (Tags, error) {
-	operators, err := r.versionsIn(ctx, r.Repos.Operator)
+	operators, _, err := r.tagsIn(ctx, r.Repos.Operator)
 	if err != nil {
 		return Tags{}, err
 	}
-	bundles, err := r.versionsIn(ctx, r.Repos.Bundle)
+	bundles, claims, err := r.tagsIn(ctx, r.Repos.Bundle)
 	if err != nil {
 		return Tags{}, err
 	}
-	return Tags{Operator: operators, Bundle: bundles}, nil
+	return Tags{Operator: operators, Bundle: bundles, claims: claims}, nil
 }
 
-func (r Reader) versionsIn(ctx context.Context, repository string) (map[version.Version]bool, error) {
+func (r Reader) tagsIn(ctx context.Context, repository string) (map[version.Version]bool, []claimTag, error) {
 	tags, err := r.Client.Tags(ctx, repository)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+
 	versions := map[version.Version]bool{}
+	var claims []claimTag
 	for _, tag := range tags {
-		if v, ours := registry.VersionOf(tag); ours {
+		if v, isVersion := registry.VersionOf(tag); isVersion {
 			versions[v] = true
+		} else if claimed, isClaim := parseClaimTag(tag); isClaim {
+			claims = append(claims, claimed)
 		}
 	}
-	return versions, nil
+	return versions, claims, nil
 }

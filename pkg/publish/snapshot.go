@@ -1,12 +1,6 @@
 package publish
 
-import (
-	"context"
-	"maps"
-	"slices"
-
-	"github.com/agones-operator/agones-olm/pkg/version"
-)
+import "context"
 
 // Snapshot is what a registry held when a run began. The zero Snapshot holds nothing.
 type Snapshot struct {
@@ -28,11 +22,4 @@ func Read(ctx context.Context, r Reader) (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	return Snapshot{Catalog: found, Tags: tags, Reader: r}, nil
-}
-
-// Strays returns the versions that have a bundle's tag, and that the catalog does not know. They are what is left
-// of a release that was killed, or that lost a race for "latest".
-func (s Snapshot) Strays() []version.Version {
-	tagged := version.Sorted(slices.Collect(maps.Keys(s.Tags.Bundle)))
-	return slices.DeleteFunc(tagged, s.Catalog.Knows)
 }

@@ -1,9 +1,13 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/sign"
 )
@@ -18,7 +22,12 @@ func (r Reader) SeemsSigned(ctx context.Context, c Catalog) (bool, error) {
 	if c.Digest == "" || c.Record.SignedBy != "" {
 		return c.Record.SignedBy != "", nil
 	}
-	return sign.Present(ctx, r.Client, imageref.Pin(r.Repos.Catalog, c.Digest))
+	for _, digest := range slices.Compact(slices.Concat(c.sources(), []string{cmp.Or(c.Latest, c.Digest)})) {
+		if signed, err := sign.Present(ctx, r.Client, imageref.Pin(r.Repos.Catalog, digest)); err != nil || signed {
+			return signed, err
+		}
+	}
+	return false, nil
 }
 
 // RequireSignature refuses a catalog that the key has not signed. Signing the next one would cover all that this one
@@ -27,14 +36,27 @@ func (r Reader) RequireSignature(ctx context.Context, key *sign.PublicKey, c Cat
 	if c.Digest == "" {
 		return nil
 	}
-	signed, err := r.SignedBy(ctx, key, c)
-	if err != nil || signed {
-		return err
+	for _, digest := range c.sources() {
+		signed, err := r.SignedBy(ctx, key, Catalog{Digest: digest})
+		if err != nil {
+			return err
+		}
+		if !signed {
+			return r.unsigned(key, c, digest)
+		}
 	}
+	return nil
+}
 
+func (r Reader) unsigned(key *sign.PublicKey, c Catalog, digest string) error {
 	const remedy = `If this is the catalog that you published, sign it and all that it lists with "agones-olm sign %s", and run again`
-	if c.Record.SignedBy != "" && c.Record.SignedBy != key.Fingerprint() {
-		return fmt.Errorf("%s was signed with the key %s, and this one is %s\n"+remedy, r.Repos.Latest(), c.Record.SignedBy, key.Fingerprint(), c.Digest)
+	for _, tag := range c.Ahead {
+		if strings.HasSuffix(tag, catalog.ID(digest)) {
+			return fmt.Errorf("%s is not signed with this key\n"+remedy+". If it is not, delete that tag", tag, digest)
+		}
 	}
-	return fmt.Errorf("%s is not signed with this key\n"+remedy, r.Repos.Latest(), c.Digest)
+	if c.Record.SignedBy != "" && c.Record.SignedBy != key.Fingerprint() {
+		return fmt.Errorf("%s was signed with the key %s, and this one is %s\n"+remedy, r.Repos.Latest(), c.Record.SignedBy, key.Fingerprint(), digest)
+	}
+	return fmt.Errorf("%s is not signed with this key\n"+remedy, r.Repos.Latest(), digest)
 }

@@ -25,6 +25,8 @@ const (
 	Changed    Fault = "changed"
 	Unsigned   Fault = "unsigned"
 	Unreadable Fault = "unreadable"
+	// Forked is the fault of a "latest" that lacks what another permanent tag holds.
+	Forked Fault = "forked"
 )
 
 // Problem is one image's fault.

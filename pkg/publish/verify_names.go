@@ -52,7 +52,7 @@ func (r Reader) CheckOnlyCatalog(ctx context.Context, cfg *config.Config) error 
 // builds already keeps its name, and then only the version's own tag must be free.
 func (b Builder) checkApart(s *project.Source) error {
 	repos, operands := b.Packer.Repos, s.Analysis.Images()
-	isPublished := len(b.Tagged.Bundle) > 0
+	isPublished := len(b.Leftovers.tags.Bundle) > 0
 
 	for _, each := range []struct{ key, tag string }{
 		{"operator", repos.OperatorTag(s.Version)},

@@ -2,7 +2,6 @@ package release
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -22,8 +21,6 @@ import (
 type built struct {
 	// requested are the versions that the run was asked for.
 	requested []stage.Result[publish.Result]
-	// strays are the other versions whose images an interrupted run has left.
-	strays []stage.Result[publish.Build]
 	// rebuilds were added by the run, as forward.go explains, and added says why.
 	rebuilds []stage.Result[publish.Result]
 	added    map[version.Version]addedRebuild
@@ -31,18 +28,13 @@ type built struct {
 	charts project.Charts
 }
 
-// build makes the unpublished versions, adopts what other runs have left, and adds the rebuilds that those call for.
+// build makes the unpublished versions that were asked for, and adds the rebuilds that those call for.
 func (p *Project) build(ctx context.Context, wanted request, to destination) (built, error) {
 	b := built{added: map[version.Version]addedRebuild{}}
 	before := to.before.Catalog.State
-	unpublished := slices.DeleteFunc(slices.Clone(wanted.versions), before.Knows)
 
 	var err error
-	b.requested, b.charts, err = p.buildEach(ctx, wanted, to, unpublished)
-	if err != nil {
-		return built{}, err
-	}
-	b.strays, err = adoptStrays(ctx, p.adopter(wanted, to), unclaimed(to.before, b.requested))
+	b.requested, b.charts, err = p.buildEach(ctx, wanted, to, wanted.toBuild(before))
 	if err != nil {
 		return built{}, err
 	}
@@ -67,13 +59,7 @@ func (p *Project) build(ctx context.Context, wanted request, to destination) (bu
 
 // buildEach also returns the charts that it used, because it borrows those that the project lacks.
 func (p *Project) buildEach(ctx context.Context, wanted request, to destination, versions []version.Version) ([]stage.Result[publish.Result], project.Charts, error) {
-	charts, lacking, err := p.borrowCharts(ctx, chartLoan{
-		have:    wanted.Charts,
-		builds:  versions,
-		repo:    wanted.source.Repo,
-		host:    wanted.target.Registry,
-		scratch: filepath.Join(to.scratch, "project"),
-	})
+	charts, lacking, err := p.borrowCharts(ctx, wanted.loan(versions, filepath.Join(to.scratch, "project")))
 	if err != nil {
 		return nil, project.Charts{}, err
 	}
@@ -90,20 +76,28 @@ func (p *Project) buildEach(ctx context.Context, wanted request, to destination,
 }
 
 func (p *Project) builder(ctx context.Context, wanted request, to destination) publish.Builder {
-	operatorBases := sync.OnceValues(func() ([]oci.Base, error) {
-		if err := to.mayPush(); err != nil {
-			return nil, err
+	find := func(dryRun bool) func() ([]oci.Base, error) {
+		return sync.OnceValues(func() ([]oci.Base, error) {
+			if err := to.mayPush(); err != nil {
+				return nil, err
+			}
+			return p.bases(wanted.images, dryRun).Operator(ctx, p.Config)
+		})
+	}
+	compiled, planned := find(false), find(true)
+	operatorBases := func(exact bool) ([]oci.Base, error) {
+		if wanted.target.DryRun && !exact {
+			return planned()
 		}
-		return p.bases(wanted.images).Operator(ctx, p.Config)
-	})
+		return compiled()
+	}
 
 	builder := publish.Builder{
 		Workspace:    wanted.Workspace,
 		Fingerprints: p.fingerprinter(wanted.Charts, wanted.images.PinOperands),
 		Validator:    wanted.validator,
-		Packer:       publish.Packer{Repos: to.names, Layers: to.layers(), OperatorBases: operatorBases, DryRun: wanted.target.DryRun},
-		Tagged:       to.before.Tags,
-		Adopter:      p.adopter(wanted, to),
+		Packer:       publish.Packer{Repos: to.names, Layers: to.layers(), OperatorBases: operatorBases},
+		Leftovers:    to.before.Leftovers(p.Config),
 	}
 	if wanted.images.PinOperands {
 		builder.Pins = project.NewPins(p.Registry)
@@ -111,23 +105,14 @@ func (p *Project) builder(ctx context.Context, wanted request, to destination) p
 	return builder
 }
 
-func (p *Project) adopter(wanted request, to destination) publish.Adopter {
-	return publish.Adopter{
-		Config:    p.Config,
-		Reader:    to.before.Reader,
-		Validator: wanted.validator,
-		Platforms: p.bases(wanted.images).Certain(p.Config),
-		Key:       wanted.target.publicKey(),
-	}
-}
-
-func (p *Project) bases(options ImageOptions) publish.Bases {
+func (p *Project) bases(options ImageOptions, dryRun bool) publish.Bases {
 	return publish.Bases{
 		Client:      p.Registry,
 		Progress:    p.Progress,
 		Platforms:   options.platforms(),
 		CacheDir:    p.CacheDir,
 		ToolVersion: p.ToolVersion,
+		DryRun:      dryRun,
 	}
 }
 
@@ -143,35 +128,9 @@ func (r request) stageNames() string {
 	return strings.Join(names, ", ")
 }
 
-// unclaimed returns the stray bundles that this run has neither adopted nor found unfit.
-func unclaimed(before publish.Snapshot, results []stage.Result[publish.Result]) []version.Version {
-	claimed := map[version.Version]bool{}
-	for _, each := range results {
-		claimed[each.Version] = each.Err == nil || errors.Is(each.Err, publish.ErrUnfit)
-	}
-	return slices.DeleteFunc(before.Strays(), func(v version.Version) bool { return claimed[v] })
-}
-
-func adoptStrays(ctx context.Context, adopter publish.Adopter, strays []version.Version) ([]stage.Result[publish.Build], error) {
-	var results []stage.Result[publish.Build]
-	for _, v := range strays {
-		build, err := adopter.Stray(ctx, v)
-		if err != nil && !errors.Is(err, publish.ErrUnfit) {
-			return nil, err
-		}
-		results = append(results, stage.Result[publish.Build]{Version: v, Value: build, Err: err})
-	}
-	return results, nil
-}
-
-// builds returns those that succeeded. Where a stray was built too, that has its fingerprints, and so it counts.
+// builds returns those that succeeded.
 func (b built) builds() map[version.Version]publish.Build {
 	builds := map[version.Version]publish.Build{}
-	for _, each := range b.strays {
-		if each.Err == nil {
-			builds[each.Version] = each.Value
-		}
-	}
 	for _, each := range slices.Concat(b.requested, b.rebuilds) {
 		if each.Err == nil {
 			builds[each.Version] = each.Value.Build

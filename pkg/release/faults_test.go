@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -223,27 +224,36 @@ func TestKilledAtEveryWrite(t *testing.T) {
 			if n%2 == 0 {
 				w.tool, w.extra = "two", otherSummary+"\nadapt: {defaults: {replicas: 7}}"
 			}
+			want := "1.0.0 1.1.0"
+			bundleTags, err := crane.ListTags(w.ref("sample-operator"))
+			fixture.Must(t, err)
+			isClaimed := len(fixture.Matching(bundleTags, "^claim_v1.1.0")) > 0
+			isLogged := len(fixture.Matching(slices.Collect(maps.Keys(before)), "-catalog:v1.1.0")) > 0
+			if n%2 == 0 && isClaimed && !isLogged {
+				want = "1.0.0 1.1.0-1"
+			}
 			w.elsewhere().release("1.1.0")
 			w.keeps(before)
 			w.resolves()
-			equal(t, "stable", w.channels()["stable"], "1.0.0 1.1.0")
+			equal(t, "stable", w.channels()["stable"], want)
 		})
 	}
 }
 
-func TestAdoptedOperatorGetsABundleThatFitsIt(t *testing.T) {
+func TestLeftoverOperatorGetsNoBundleThatDoesNotFitIt(t *testing.T) {
 	w := newWorld(t)
 	w.extra = "images: {mirrors: [{source: registry.example.com/sample, mirror: old.example.com/mirror}]}"
 	w.registry.Play(func(response http.ResponseWriter, request *http.Request) bool {
-		return strings.HasSuffix(request.URL.Path, "/sample-operator/manifests/v1.0.0") && fixture.Refuse(response, http.StatusBadRequest, "UNKNOWN", "no")
+		return request.Method == http.MethodPut && strings.HasSuffix(request.URL.Path, "/sample-operator/manifests/v1.0.0") &&
+			fixture.Refuse(response, http.StatusBadRequest, "UNKNOWN", "no")
 	})
 	w.refuse("1.0.0", "400")
 	w.registry.Play()
 	w.extra = ""
 	s := w.release("1.0.0")
-	equal(t, "drifted", fmt.Sprint(s.Drifted), "[{1.0.0 1.0.0-1}]")
-	if related := fmt.Sprint(w.catalogAt(latest).Bundles[0].RelatedImages); !strings.Contains(related, "old.example.com/mirror/lobby-server") {
-		t.Errorf("the bundle lists %s, which the adopted chart does not run", related)
+	equal(t, "published", publishedIn(s), "1.0.0-1")
+	if related := fmt.Sprint(w.catalogAt(latest).Bundles[0].RelatedImages); strings.Contains(related, "old.example.com") {
+		t.Errorf("the bundle lists %s, which today's chart does not run", related)
 	}
 }
 
@@ -263,20 +273,19 @@ func TestForeignTagIsLeftAlone(t *testing.T) {
 
 func TestAnotherReleaseIsNotOverwritten(t *testing.T) {
 	for name, c := range map[string]struct{ at, theirs, want string }{
-		"it moves latest":       {"PUT /v2/org/sample-operator/manifests/v1.1.0", "1.1.1", "1.0.0 1.1.0 1.1.1"},
-		"it takes the same tag": {"HEAD /v2/org/sample/manifests/v1.1.0", "1.1.0", "1.0.0 1.1.0"},
+		"it moves latest":           {"PUT /v2/org/sample-operator/manifests/v1.1.0", "1.1.1", "1.0.0 1.1.0 1.1.1"},
+		"it finds the tag claimed":  {"HEAD /v2/org/sample/manifests/v1.1.0", "1.1.0", "1.0.0 1.1.0-1"},
+		"it comes before the claim": {"POST /v2/org/sample/blobs/uploads/", "1.1.0", "1.0.0 1.1.0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.release("1.0.0")
 			other := w.rival(otherSummary)
 			var theirTags map[string]string
-			w.intercept = func(request *http.Request) {
-				if request.Method+" "+request.URL.Path == c.at && theirTags == nil {
-					equal(t, "their failures", complaints(other.try(t.Context(), c.theirs)), "")
-					theirTags = w.tags()
-				}
-			}
+			w.at(c.at, func() {
+				equal(t, "their failures", complaints(other.try(t.Context(), c.theirs)), "")
+				theirTags = w.tags()
+			})
 			w.release("1.1.0")
 			w.keeps(theirTags)
 			equal(t, "stable", w.channels()["stable"], c.want)

@@ -14,8 +14,8 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// No upgrade may lead to an older operator. So a run adds two kinds of rebuild that nobody has asked for: of each later
-// version with an older operator, and of a version whose tag an interrupted run of an older tool has taken.
+// A run adds two kinds of rebuild that nobody has asked for: of each later version with an older operator, since no
+// upgrade may lead to one, and of a version whose tags another run has taken for other images.
 
 // forwardReason is what the deprecation of a build says, where the run itself has chosen to rebuild it.
 const forwardReason = "It has a newer operator."
@@ -32,7 +32,7 @@ func (b built) neededRebuilds(wanted request, before catalog.State) map[version.
 	needed := map[version.Version]addedRebuild{}
 	tried := b.tried()
 
-	for _, v := range b.takenByOlderRun(wanted) {
+	for _, v := range b.taken() {
 		if !v.SupersededBy(slices.Concat(tried, before.Known())) {
 			needed[v.NextRebuild()] = addedRebuild{replaces: cmp.Or(b.added[v].replaces, v), follows: b.added[v].follows}
 		}
@@ -57,30 +57,15 @@ func (b built) tried() []version.Version {
 	return versions
 }
 
-// takenByOlderRun returns the versions that are still asked for, and whose tag holds an older operator.
-func (b built) takenByOlderRun(wanted request) []version.Version {
+// taken returns the builds whose tags another run has taken.
+func (b built) taken() []version.Version {
 	var versions []version.Version
 	for _, each := range slices.Concat(b.requested, b.rebuilds) {
-		isWanted := b.added[each.Version].follows || wanted.asksFor(each.Version)
-		if errors.Is(each.Err, publish.ErrOlderOperator) && isWanted {
-			versions = append(versions, each.Version)
-		}
-	}
-	for _, each := range b.strays {
-		// Nothing is known of why a stray rebuild was made, so it is not made again.
-		if errors.Is(each.Err, publish.ErrOlderOperator) && each.Version.Release == 0 && wanted.asksFor(each.Version) {
+		if errors.Is(each.Err, publish.ErrNumberTaken) {
 			versions = append(versions, each.Version)
 		}
 	}
 	return versions
-}
-
-// asksFor reports whether the config or the command line still asks for v. A chart stays vendored when they stop.
-func (r request) asksFor(v version.Version) bool {
-	cfg := r.Charts.Config
-	inConfig := cfg.Chart.Versions.Spans(v.Upstream()) || slices.Contains(cfg.Catalog.Rebuilds, v)
-	inFlag := !r.source.Versions.IsZero() && r.source.Versions.Contains(v.Upstream())
-	return inConfig || inFlag
 }
 
 // forRebuilds returns the request for added rebuilds. The registry remembers them, so the project's folder is left alone.
@@ -96,11 +81,8 @@ func (r request) forRebuilds(charts project.Charts, before catalog.State, rebuil
 
 // reasonFor says why a build was made, if it is a rebuild and that is known.
 func (pl plan) reasonFor(v version.Version) string {
-	if _, added := pl.built.added[v]; added {
+	if pl.built.added[v].follows {
 		return cmp.Or(pl.reason, forwardReason)
 	}
-	if slices.Contains(pl.versions, v) {
-		return pl.reason
-	}
-	return ""
+	return pl.reason
 }

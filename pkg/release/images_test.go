@@ -38,7 +38,8 @@ func TestBothFamiliesOfBaseKeepBothPlatforms(t *testing.T) {
 			w.registry.Play(w.registry.StrictManifests)
 			labels := map[string]string{"quay.expires-after": "1d", "quay.immutable": "true", "vendor": "someone"}
 			fixture.Base{Docker: docker, Architectures: both, Config: v1.Config{Labels: labels, User: "root"}}.Push(t, w.base("runtime"))
-			fixture.Base{Docker: docker, Architectures: both, Config: v1.Config{Labels: labels, Entrypoint: []string{"/bin/opm"}}}.Push(t, w.base("opm"))
+			opm := v1.Config{Labels: labels, Entrypoint: []string{"/bin/opm"}}
+			fixture.Base{Docker: docker, Architectures: both, Config: opm, Files: filesNamed("bin/opm")}.Push(t, w.base("opm"))
 			w.options.Platforms, w.options.CatalogBase = []oci.Platform{"linux/amd64", "linux/arm64"}, w.base("opm")
 			w.release("1.0.0")
 			for _, arch := range both {
@@ -61,7 +62,7 @@ func TestBothFamiliesOfBaseKeepBothPlatforms(t *testing.T) {
 
 func TestCatalogKeepsItsBaseAndPlatforms(t *testing.T) {
 	w := newWorld(t)
-	fixture.Base{Architectures: both}.Push(t, w.base("opm"))
+	fixture.Base{Architectures: both, Files: filesNamed("bin/opm")}.Push(t, w.base("opm"))
 	w.options.Platforms, w.options.CatalogBase = []oci.Platform{"linux/amd64", "linux/arm64"}, w.base("opm")
 	w.release("1.0.0")
 	w.options.Platforms, w.options.CatalogBase = nil, ""

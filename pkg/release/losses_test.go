@@ -14,7 +14,7 @@ import (
 
 func TestDeletedLatestComesBackOnItsBase(t *testing.T) {
 	w := newWorld(t)
-	fixture.Base{Architectures: both}.Push(t, w.base("opm"))
+	fixture.Base{Architectures: both, Files: filesNamed("bin/opm")}.Push(t, w.base("opm"))
 	w.release("1.0.0")
 	w.release("1.1.0")
 	// The newest catalog has the same versions as the one before it.

@@ -45,6 +45,10 @@ func (p *Project) Mirror(ctx context.Context, request mirror.Request, filesDir s
 			return mirrored{}, err
 		}
 
+		if found.Forked() {
+			return mirrored{}, fmt.Errorf("the history of %s has forked, so none of its catalogs holds every change: run a release there, which merges them", request.Source)
+		}
+
 		job := mirror.Job{
 			Request:     request,
 			From:        mirror.Side{Reader: reader, Catalog: found},

@@ -53,7 +53,7 @@ func (p *Project) existing(ctx context.Context, place registry.Place) (publish.R
 	switch {
 	case errors.Is(err, registry.ErrDenied):
 		err = fmt.Errorf("%w\nCheck the name and your login", err)
-	case err == nil && len(found.Entries) == 0:
+	case err == nil && found.Digest == "":
 		err = fmt.Errorf("%s has no catalog of %s: check the name, and --config", place, p.Config.Package)
 	case err == nil:
 		err = reader.CheckNames(found.State)

@@ -28,6 +28,9 @@ type request struct {
 	images    ImageOptions
 	target    Target
 
+	// logged are the builds that an earlier attempt of this run has published.
+	logged []version.Version
+
 	// Only "rebuild" has these: why the versions are built, and the published builds with an older runtime than theirs.
 	reason      string
 	oldRuntimes []version.Version
@@ -37,6 +40,26 @@ type request struct {
 func (p *Project) newRequest(space project.Workspace, options Options) (request, error) {
 	validator, err := p.validator(options.RuleOptions)
 	return request{Workspace: space, validator: validator, source: options.ChartOptions, images: options.ImageOptions, target: options.Target}, err
+}
+
+// asksFor reports whether v is to be published. A chart may be vendored only to be looked at, so that is not enough.
+func (r request) asksFor(v version.Version) bool {
+	cfg := r.Charts.Config
+	switch {
+	case r.target.Registry == "" || r.reason != "" || slices.Contains(cfg.Catalog.Rebuilds, v):
+		return true
+	case !r.source.Versions.IsZero():
+		return r.source.Versions.Contains(v.Upstream())
+	}
+	return cfg.Chart.Versions.Contains(v.Upstream())
+}
+
+// toBuild returns the versions that are asked for, and that neither are published nor have a rebuild which is.
+func (r request) toBuild(before catalog.State) []version.Version {
+	known := before.Known()
+	return slices.DeleteFunc(slices.Clone(r.versions), func(v version.Version) bool {
+		return before.Knows(v) || v.SupersededBy(known) || !r.asksFor(v)
+	})
 }
 
 // destination is where the images are to go, as far as it matters before anything is sent.
@@ -76,7 +99,7 @@ func (p *Project) plan(ctx context.Context, wanted request, to destination) (pla
 
 	edges := p.edgeChecker(wanted.validator, to.before.Reader, before)
 	neighbours, stop := stage.Ahead(ctx, func(ctx context.Context) (map[version.Version]*bundle.Summary, error) {
-		return edges.Prefetch(ctx, before.Expected(wanted.versions))
+		return edges.Prefetch(ctx, before.Expected(wanted.toBuild(before)))
 	})
 	defer stop()
 
@@ -127,7 +150,7 @@ func (p *Project) edgeChecker(validator validate.Validator, reader publish.Reade
 	}
 }
 
-// revisit keeps the folders of the published versions up to date, and finds how they would come out today.
+// revisit keeps the folders of the versions that are not built up to date, and finds how they would come out today.
 func (p *Project) revisit(ctx context.Context, wanted request, before catalog.State) ([]stage.Result[project.Revisited], error) {
 	revisitor := project.Revisitor{
 		Workspace:    wanted.Workspace,
@@ -135,8 +158,9 @@ func (p *Project) revisit(ctx context.Context, wanted request, before catalog.St
 		Published:    before.Record.Builds,
 		OnDisk:       wanted.Tree.Entries(),
 	}
-	published := slices.DeleteFunc(slices.Clone(wanted.versions), func(v version.Version) bool { return !before.Knows(v) })
-	return stage.Run(ctx, stage.Computing("generate", p.Progress), published, revisitor.Revisit)
+	toBuild := wanted.toBuild(before)
+	others := slices.DeleteFunc(slices.Clone(wanted.versions), func(v version.Version) bool { return slices.Contains(toBuild, v) })
+	return stage.Run(ctx, stage.Computing("generate", p.Progress), others, revisitor.Revisit)
 }
 
 func (p *Project) fingerprinter(charts project.Charts, pinned bool) project.Fingerprinter {
@@ -180,6 +204,7 @@ func (pl plan) nextCatalog(ctx context.Context) (catalog.Plan, error) {
 		Base:        pl.images.CatalogBase,
 		Platforms:   pl.images.platforms().List,
 		DefaultBase: publish.DefaultBase(),
+		Merged:      pl.to.before.Catalog.Forked(),
 	}
 	for _, each := range pl.revisited {
 		if each.Err == nil {
@@ -218,4 +243,4 @@ func (pl plan) checkCatalogs() (lint.Report, error) {
 }
 
 // isCurrent reports whether "latest" is the planned catalog already.
-func (pl plan) isCurrent() bool { return pl.next.Unchanged && pl.to.before.Catalog.Latest != "" }
+func (pl plan) isCurrent() bool { return pl.next.Unchanged && pl.to.before.Catalog.IsServed() }

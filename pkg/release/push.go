@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/project"
 	"github.com/agones-operator/agones-olm/pkg/publish"
@@ -13,7 +14,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/sign"
 )
 
-// attempts allows for a run that loses the operator's tag, the bundle's and "latest", one after another.
+// attempts allows for a run that loses its claim, its place in the log and "latest", one after another.
 const attempts = 5
 
 // delivery is what became of a plan.
@@ -23,9 +24,8 @@ type delivery struct {
 	// digest is the catalog's. It is empty in a dry run that would push.
 	digest string
 	// layout is the folder that the images went to, where there is no registry.
-	layout   string
-	damaged  []publish.Damage
-	warnings []string
+	layout  string
+	damaged []publish.Damage
 }
 
 // toRegistry starts again from what is published whenever another release gets there first.
@@ -44,6 +44,9 @@ func (p *Project) toRegistry(ctx context.Context, wanted request) (result, error
 		if wanted.Tree.Mode == project.Write {
 			written = append(written, r.changed()...) // the next attempt finds those files up to date
 		}
+		if errors.Is(err, publish.ErrOvertaken) {
+			wanted.logged = append(wanted.logged, r.added...)
+		}
 		renewed.Registry = renewed.Registry.Renewed()
 	}
 }
@@ -51,7 +54,12 @@ func (p *Project) toRegistry(ctx context.Context, wanted request) (result, error
 func (p *Project) publishOnce(ctx context.Context, wanted request, scratch string, raced bool) (result, error) {
 	to := destination{names: registry.RepositoriesIn(wanted.target.Registry, p.Config), scratch: scratch}
 	// An idle run never asks for permission to push, so it works with a login that can only read.
-	to.mayPush = sync.OnceValue(func() error { return publish.CheckPermissions(ctx, p.Registry, to.names) })
+	to.mayPush = sync.OnceValue(func() error {
+		if wanted.target.DryRun {
+			return nil // on quay.io, asking creates the repositories
+		}
+		return publish.CheckPermissions(ctx, p.Registry, to.names)
+	})
 
 	var err error
 	to.before, err = p.read(ctx, to.names, wanted.target.DryRun, to.mayPush)
@@ -62,15 +70,25 @@ func (p *Project) publishOnce(ctx context.Context, wanted request, scratch strin
 		return result{}, err
 	}
 
-	audit := startAudit(ctx, to.before, wanted.versions, wanted.target.DryRun || raced)
+	var notes []string
+	if wanted.reason != "" {
+		wanted, notes, err = p.chooseRebuilds(ctx, wanted, to)
+		if err != nil {
+			return result{notes: notes}, err
+		}
+	}
+
+	audit := startAudit(ctx, to.before, wanted.toBuild(to.before.Catalog.State), raced)
 	defer audit.stop()
 
+	var delivered delivery
 	planned, err := p.plan(ctx, wanted, to)
-	if err != nil {
-		return planned.result(delivery{}), err
+	if err == nil {
+		delivered, err = p.push(ctx, planned, audit)
 	}
-	delivered, err := p.push(ctx, planned, audit)
-	return planned.result(delivered), err
+	r := planned.result(delivered)
+	r.notes = append(notes, r.notes...)
+	return r, err
 }
 
 // read takes a snapshot of the registry. quay.io denies a repository that does not exist, and creates it for whoever asks to push.
@@ -101,8 +119,7 @@ func (p *Project) read(ctx context.Context, names registry.Repositories, dryRun 
 func (p *Project) push(ctx context.Context, pl plan, audit audit) (d delivery, err error) {
 	before := pl.to.before
 	if !pl.isCurrent() {
-		d.warnings, err = pl.target.mayReplace(ctx, before)
-		if err != nil {
+		if err := pl.target.mayReplace(ctx, before); err != nil {
 			return d, err
 		}
 	}
@@ -112,11 +129,14 @@ func (p *Project) push(ctx context.Context, pl plan, audit audit) (d delivery, e
 	}
 
 	pusher := p.pusher(before.Reader, pl.target, pl.built.charts)
+	pusher.Layers = pl.to.layers()
 	switch {
 	case pl.isCurrent():
 		d.digest = before.Catalog.Latest
-		err = pusher.CheckPublic(ctx, pl.next, pl.to.names.Latest())
-	case !pl.target.DryRun:
+		err = pusher.CheckPublic(ctx, pl.next.State, pl.to.names.Latest())
+	case pl.next.Unchanged:
+		d.digest, err = before.Catalog.Digest, catchUp(ctx, pusher, before.Catalog, pl.target)
+	default:
 		d.digest, err = p.send(ctx, pusher, pl)
 	}
 	d.done = err == nil
@@ -131,7 +151,26 @@ func (p *Project) send(ctx context.Context, pusher publish.Pusher, pl plan) (dig
 	if err != nil {
 		return "", err
 	}
-	return digest, pusher.Push(ctx, pl.added(), pl.next, catalogImage, pl.to.before.Catalog.Latest)
+	if pl.target.DryRun {
+		return "", foreseePrivate(ctx, pusher, pl.to.before.Catalog)
+	}
+	return digest, pusher.Push(ctx, pl.added(), pl.next, catalogImage, pl.to.before.Catalog)
+}
+
+// catchUp is all that a run with nothing new has to do where "latest" is behind the log.
+func catchUp(ctx context.Context, pusher publish.Pusher, before publish.Catalog, target Target) error {
+	if target.DryRun {
+		return foreseePrivate(ctx, pusher, before)
+	}
+	return pusher.CatchUp(ctx, before)
+}
+
+// foreseePrivate lets a dry run go by the images from before, where there are any.
+func foreseePrivate(ctx context.Context, pusher publish.Pusher, before publish.Catalog) error {
+	if len(before.Entries) == 0 {
+		return nil
+	}
+	return pusher.CheckPublic(ctx, before.State, imageref.Pin(pusher.Repos.Catalog, before.Digest))
 }
 
 func (p *Project) pusher(reader publish.Reader, target Target, charts project.Charts) publish.Pusher {
@@ -145,11 +184,12 @@ func (p *Project) pusher(reader publish.Reader, target Target, charts project.Ch
 }
 
 func (p *Project) packCatalog(ctx context.Context, pl plan) (artifact oci.Artifact, digest string, err error) {
-	bases, err := p.bases(pl.images).Pull(ctx, pl.next.Record.Base, pl.next.Record.Platforms)
+	bases, err := p.bases(pl.images, pl.target.DryRun).Catalog(ctx, pl.next.Record.Base, pl.next.Record.Platforms)
 	if err != nil {
 		return nil, "", err
 	}
 
+	pl.next.Record.Lineage = pl.to.before.Catalog.Lineage
 	date := pl.built.charts.NewestDate(pl.next.Entries.Versions())
 	artifact, err = publish.PackCatalog(p.Config, pl.next, pl.to.layers(), bases, date)
 	if err != nil {

@@ -18,9 +18,7 @@ func (p *Project) toLayout(ctx context.Context, wanted request) (result, error) 
 		}
 
 		delivered := delivery{layout: wanted.Tree.Shown(project.LayoutDir)}
-		if !wanted.target.DryRun {
-			delivered.digest, err = p.writeLayout(ctx, planned)
-		}
+		delivered.digest, err = p.writeLayout(ctx, planned)
 		delivered.done = err == nil
 		return planned.result(delivered), err
 	})
@@ -28,7 +26,7 @@ func (p *Project) toLayout(ctx context.Context, wanted request) (result, error) 
 
 func (p *Project) writeLayout(ctx context.Context, pl plan) (digest string, err error) {
 	catalogImage, digest, err := p.packCatalog(ctx, pl)
-	if err != nil {
+	if err != nil || pl.target.DryRun {
 		return "", err
 	}
 	return digest, publish.WriteLayout(ctx, pl.Tree.OnDisk(project.LayoutDir), pl.to.names, pl.added(), catalogImage)

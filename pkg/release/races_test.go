@@ -20,11 +20,11 @@ const (
 
 // The rival releases the whole version while this run is in the middle of an upload.
 func TestRivalWithAnotherConfigKeepsItsTags(t *testing.T) {
-	for name, moment := range map[string]string{
-		"the operator's layer": `^POST /v2/org/sample/blobs/uploads/`,
-		"the operator's bytes": `^(PATCH|PUT) /v2/org/sample/blobs/uploads/`,
-		"the bundle's bytes":   `^(PATCH|PUT) /v2/org/sample-operator/blobs/uploads/`,
-		"the catalog's bytes":  `^(PATCH|PUT) /v2/org/sample-operator-catalog/blobs/uploads/`,
+	for name, c := range map[string]struct{ moment, want string }{
+		"the operator's layer": {`^POST /v2/org/sample/blobs/uploads/`, "1.0.0 1.1.0"},
+		"the operator's bytes": {`^(PATCH|PUT) /v2/org/sample/blobs/uploads/`, "1.0.0 1.1.0"},
+		"the bundle's bytes":   {`^(PATCH|PUT) /v2/org/sample-operator/blobs/uploads/`, "1.0.0 1.1.0"},
+		"the catalog's bytes":  {beforeCatalog, "1.0.0 1.1.0-1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -32,7 +32,7 @@ func TestRivalWithAnotherConfigKeepsItsTags(t *testing.T) {
 			w.registry.Play(w.registry.CollectUntagged)
 
 			var theirs map[string]string
-			w.at(moment, func() {
+			w.at(c.moment, func() {
 				equal(t, "their failures", complaints(w.rival(otherSummary+"\n"+otherDefaults).try(t.Context(), "1.1.0")), "")
 				theirs = w.tags()
 			})
@@ -43,14 +43,18 @@ func TestRivalWithAnotherConfigKeepsItsTags(t *testing.T) {
 			}
 			w.keeps(theirs)
 			w.resolves()
-			equal(t, "stable", w.channels()["stable"], "1.0.0 1.1.0")
+			equal(t, "stable", w.channels()["stable"], c.want)
 		})
 	}
 }
 
-// The first write of the tag fails, and the rival takes the tag before the second.
+// The first write of the tag fails, and the rival publishes before the second.
 func TestRetryOfATagLooksAgain(t *testing.T) {
-	for _, tag := range []string{"sample/manifests/v1.1.0", "sample-operator/manifests/v1.1.0", "sample-operator-catalog/manifests/latest"} {
+	for tag, want := range map[string]string{
+		"sample/manifests/v1.1.0":                  "1.0.0 1.1.0-1 1.1.1",
+		"sample-operator/manifests/v1.1.0":         "1.0.0 1.1.0-1 1.1.1",
+		"sample-operator-catalog/manifests/latest": "1.0.0 1.1.0 1.1.1",
+	} {
 		t.Run(tag, func(t *testing.T) {
 			w := newWorld(t)
 			w.release("1.0.0")
@@ -69,31 +73,30 @@ func TestRetryOfATagLooksAgain(t *testing.T) {
 			w.release("1.1.0")
 
 			w.keeps(theirs)
-			equal(t, "stable", w.channels()["stable"], "1.0.0 1.1.0 1.1.1")
+			equal(t, "stable", w.channels()["stable"], want)
 		})
 	}
 }
 
-// Both runs find the operator's tag free, and the rival writes it last.
+// A program that makes no claim takes the operator's tag while this run uploads.
 func TestRunThatLosesItsOperatorTagsNoBundleForIt(t *testing.T) {
 	w := newWorld(t)
+	other := w.rival(otherDefaults)
+	other.options.Registry = w.registry.Host + "/other"
+	other.release("1.0.0")
 	w.registry.Play(w.registry.CollectUntagged)
-	w.rival(otherDefaults).killAt(`^(PATCH|PUT) /v2/org/sample-operator/blobs/`, "1.0.0")
-	fixture.Must(t, crane.Tag(w.ref("sample:v1.0.0"), "theirs"))
-	fixture.Must(t, crane.Delete(w.ref("sample:v1.0.0")))
 
 	w.at(`^(PATCH|PUT) /v2/org/sample-operator/blobs/`, func() {
-		equal(t, "error of their write", crane.Tag(w.ref("sample:theirs"), "v1.0.0"), nil)
+		equal(t, "error of their write", crane.Copy(w.registry.Backdoor+"/other/sample:v1.0.0", w.ref("sample:v1.0.0")), nil)
 	})
-	s := w.release("1.0.0")
-
-	equal(t, "operator", s.Published[0].OperatorImage, w.registry.Host+"/org/sample@"+w.tags()["sample:theirs"])
+	equal(t, "published", publishedIn(w.release("1.0.0")), "1.0.0-1")
+	equal(t, "the bundle's tag", w.tags()["sample-operator:v1.0.0"], "")
 	w.resolves()
 }
 
 func TestLeftoverOfAnotherAPIIsNotAdopted(t *testing.T) {
 	for name, moment := range map[string]string{
-		"operator":            `^(PATCH|PUT) /v2/org/sample-operator/blobs/`,
+		"operator":            beforeBundleTag,
 		"operator and bundle": `^(PATCH|PUT) /v2/org/sample-operator-catalog/blobs/`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -102,10 +105,6 @@ func TestLeftoverOfAnotherAPIIsNotAdopted(t *testing.T) {
 			before := w.tags()
 
 			w.extra = otherGroup
-			w.refuse("1.0.0", "cannot be adopted", "another API", "list 1.0.0-1 under catalog.rebuilds")
-			equal(t, "tags", w.tags(), before)
-
-			w.extra += "\ncatalog: {rebuilds: [1.0.0-1]}"
 			equal(t, "published", publishedIn(w.release("1.0.0")), "1.0.0-1")
 			w.keeps(before)
 		})
@@ -114,14 +113,24 @@ func TestLeftoverOfAnotherAPIIsNotAdopted(t *testing.T) {
 
 func TestLeftoverOfAnotherVersionOrPlatformIsNotAdopted(t *testing.T) {
 	w := newWorld(t)
-	w.killAt(`^(PATCH|PUT) /v2/org/sample-operator/blobs/`, "1.0.0")
+	w.killAt(beforeBundleTag, "1.0.0")
 
 	w.options.Platforms = []oci.Platform{"linux/amd64", "linux/arm64"}
-	w.refuse("1.0.0", "sample:v1.0.0: it is not built for linux/arm64")
+	equal(t, "published", publishedIn(w.release("1.0.0")), "1.0.0-1")
+	fixture.Pull(t, w.ref("sample:v1.0.0-1"), "arm64")
 
 	w.options.Platforms = nil
 	fixture.Must(t, crane.Tag(w.ref("sample:v1.0.0"), "v1.1.0"))
 	w.refuse("<=1.1.0", `sample:v1.1.0: it holds the chart "1.0.0"`)
+}
+
+func TestOperatorOfAnotherPackageIsLeftAlone(t *testing.T) {
+	w := newWorld(t)
+	w.rival("package: other-operator").release("1.0.0")
+	w.writesNothing(func() {
+		w.options.DryRun = true
+		w.refuse("1.0.0", "cannot be adopted", "built for the package other-operator")
+	})
 }
 
 func TestSecondRunInAFolderWaitsAndSaysSo(t *testing.T) {

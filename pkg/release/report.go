@@ -20,6 +20,9 @@ type result struct {
 	// writtenEarlier are the paths that an attempt changed before it lost a race.
 	writtenEarlier []string
 
+	// added are the builds that the plan joins to the catalog, whether or not it was carried out.
+	added []version.Version
+
 	waiting     []graph.Waiting
 	differences []Difference
 	images      images
@@ -35,6 +38,7 @@ type images struct {
 	kept      int
 	rebuilt   []Rebuilt
 	announce  []Announcement
+	changes   []string
 	catalog   *CatalogImage
 	layout    string
 }
@@ -43,25 +47,26 @@ type images struct {
 func (r result) summary(command string, dryRun bool, err error) *Summary {
 	fetched, refused, remarks := describeVendoring(r.vendored)
 	s := &Summary{
-		DryRun:      dryRun,
-		Charts:      r.charts,
-		Vendored:    list(fetched),
-		Pending:     list(r.vendored.Pending),
-		NotBundled:  list(version.Sorted(r.obsolete)),
-		Changed:     list(r.writtenEarlier, r.changed()),
-		Published:   list(r.images.published),
-		Kept:        r.images.kept,
-		Rebuilt:     list(r.images.rebuilt),
-		Announce:    list(r.images.announce),
-		Waiting:     list(r.waiting),
-		Drifted:     []Drift{},
-		Differences: list(r.differences),
-		Catalog:     r.images.catalog,
-		Layout:      r.images.layout,
-		Failed:      list(refused, r.failures),
-		Warnings:    list(r.warnings),
-		Notes:       list(remarks, r.notes),
-		Report:      r.findings,
+		DryRun:         dryRun,
+		Charts:         r.charts,
+		Vendored:       list(fetched),
+		Pending:        list(r.vendored.Pending),
+		NotBundled:     list(version.Sorted(r.obsolete)),
+		Changed:        list(r.writtenEarlier, r.changed()),
+		Published:      list(r.images.published),
+		Kept:           r.images.kept,
+		Rebuilt:        list(r.images.rebuilt),
+		Announce:       list(r.images.announce),
+		Waiting:        list(r.waiting),
+		Drifted:        []Drift{},
+		Differences:    list(r.differences),
+		Catalog:        r.images.catalog,
+		CatalogChanges: list(r.images.changes),
+		Layout:         r.images.layout,
+		Failed:         list(refused, r.failures),
+		Warnings:       list(r.warnings),
+		Notes:          list(remarks, r.notes),
+		Report:         r.findings,
 	}
 
 	for _, folder := range r.folders {

@@ -2,6 +2,7 @@ package release
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/project"
@@ -13,6 +14,7 @@ func (pl plan) describeImages(d delivery) images {
 	described := images{
 		layout:  d.layout,
 		rebuilt: pl.rebuilt(),
+		changes: pl.next.Changes,
 		catalog: &CatalogImage{Image: names.Latest(), Digest: d.digest, Head: pl.next.Head(), Updated: !pl.isCurrent(), SignedBy: pl.next.Record.SignedBy},
 	}
 	if d.digest != "" {
@@ -22,24 +24,33 @@ func (pl plan) describeImages(d delivery) images {
 	builds, folders := pl.built.builds(), pl.generated.folders
 	for _, v := range pl.next.Entries.Versions() {
 		entry := pl.next.Entries[v]
-		operatorImage := entry.RelatedImage(pl.Charts.Config.Package)
+		operatorImage, bundleImage := entry.RelatedImage(pl.Charts.Config.Package), entry.Image()
+		if pl.target.DryRun && !before.Has(v) {
+			operatorImage, bundleImage = names.OperatorTag(v), names.BundleTag(v)
+		}
 
-		// Without "latest", no cluster could see what the recovered catalog holds. So this run publishes that too.
-		wasVisible := before.Latest != "" && before.Has(v)
+		// No cluster could see what the log holds beyond "latest". So this run publishes that too.
+		isOurs := slices.Contains(pl.logged, v)
+		wasVisible := slices.Contains(before.Offered, v) && !isOurs
 		if wasVisible {
 			described.kept++
 		} else {
 			described.published = append(described.published, Published{
 				Version:       v,
 				OperatorImage: operatorImage,
-				BundleImage:   entry.Image(),
-				Adopted:       builds[v].Adopted || before.Has(v),
+				BundleImage:   bundleImage,
+				Adopted:       builds[v].Adopted || before.Has(v) && !isOurs,
 			})
 		}
 
-		isNews := folders[v].Created || !wasVisible
-		if isNews && folders[v].Entry != nil {
-			described.announce = append(described.announce, Announcement{Version: v, Previous: previous(folders, v), OperatorImage: operatorImage})
+		// A build that stands in for a version whose tags were taken has no folder of its own.
+		asked := v
+		if added, found := pl.built.added[v]; found && !added.follows {
+			asked = added.replaces
+		}
+		isNews := folders[asked].Created || !wasVisible
+		if isNews && folders[asked].Entry != nil {
+			described.announce = append(described.announce, Announcement{Version: v, Previous: previous(folders, asked), OperatorImage: operatorImage})
 		}
 	}
 	return described

@@ -6,14 +6,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
-	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/project"
 	"github.com/agones-operator/agones-olm/pkg/publish"
 	"github.com/agones-operator/agones-olm/pkg/stage"
+	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/validate"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -29,7 +30,8 @@ func (pl plan) result(d delivery) result {
 		images:      images{layout: d.layout},
 		findings:    pl.findings(),
 		failures:    slices.Concat(failures, damage),
-		warnings:    d.warnings,
+		warnings:    append(pl.unpublishedEdits(), gapsOfMerge(pl.Charts.Config, pl.to.before.Catalog, pl.next.Entries)...),
+		added:       pl.selection.Accepted,
 		notes:       slices.Concat(unused(pl.Charts, pl.to.before.Catalog.State), excuses, pl.catalogNotes(), replaced),
 	}
 
@@ -42,14 +44,26 @@ func (pl plan) result(d delivery) result {
 
 // leftOut has a failure for each version that the run could not handle, or a note where that does no harm.
 func (pl plan) leftOut() (failures []Failure, notes []string) {
+	before := pl.to.before.Catalog
+	var unasked []version.Version
 	for _, each := range pl.revisited {
 		switch {
-		case each.Err == nil || errors.Is(each.Err, chart.ErrObsolete):
+		case errors.Is(each.Err, chart.ErrObsolete):
 		case errors.Is(each.Err, project.ErrForeign):
 			failures = append(failures, failure("generate", each.Version, each.Err))
-		default:
+		case each.Err != nil && before.Knows(each.Version):
 			notes = append(notes, fmt.Sprintf("%s stays as it is published, but cannot be generated today: %v", each.Version, each.Err))
+		case each.Err != nil:
+			notes = append(notes, fmt.Sprintf("%s is not to be published, and cannot be generated: %v", each.Version, each.Err))
+		case before.Knows(each.Version):
+		case each.Version.SupersededBy(before.Known()):
+			notes = append(notes, fmt.Sprintf("%s is left out, and its rebuild takes its place.", each.Version))
+		default:
+			unasked = append(unasked, each.Version)
 		}
+	}
+	if len(unasked) > 0 {
+		notes = append(notes, pl.describeUnasked(unasked))
 	}
 
 	var rejected []validate.Rejected
@@ -59,33 +73,61 @@ func (pl plan) leftOut() (failures []Failure, notes []string) {
 		}
 	}
 	for _, each := range append(rejected, pl.selection.Rejected...) {
-		if excuse := pl.excuse(each.Version); excuse != "" {
-			notes = append(notes, fmt.Sprintf("%s %s: %v", each.Version, excuse, each.Err))
+		if pl.isExcused(each.Version) {
+			notes = append(notes, fmt.Sprintf("%s is left out, and its rebuild takes its place: %v", each.Version, each.Err))
 		} else {
 			failures = append(failures, failure(cmp.Or(stage.Of(each.Err), "generate"), each.Version, each.Err))
 		}
 	}
 
-	for _, each := range pl.built.strays {
-		if each.Err != nil {
-			notes = append(notes, fmt.Sprintf("%s is left out: %v", each.Version, each.Err))
-		}
-	}
 	if pl.treeErr != nil {
 		failures = append(failures, Failure{Stage: "generate", Error: pl.treeErr.Error()})
 	}
 	return failures, notes
 }
 
-// excuse says why it does not fail the run that v cannot be published, or nothing if it does.
-func (pl plan) excuse(v version.Version) string {
-	switch {
-	case pl.isSuperseded(v) || v.SupersededBy(slices.Collect(maps.Keys(pl.built.added))):
-		return "is left out, and its rebuild takes its place"
-	case !pl.built.added[v].follows && !pl.asksFor(v):
-		return "is outside chart.versions, and is left out"
+func (pl plan) describeUnasked(versions []version.Version) string {
+	setting := "chart.versions"
+	if !pl.source.Versions.IsZero() {
+		setting = "--versions"
 	}
-	return ""
+	if len(versions) == 1 {
+		return fmt.Sprintf("%s is outside %s, and is not published.", versions[0], setting)
+	}
+	return fmt.Sprintf("%s are outside %s, and are not published.", text.Span(versions), setting)
+}
+
+// unpublishedEdits warns of files in the project that look as if they were published.
+func (pl plan) unpublishedEdits() []string {
+	if pl.reason != "" || pl.generated.folders == nil {
+		return nil
+	}
+
+	var warnings []string
+	if pl.Tree.Mode == project.Respect {
+		if edited := pl.Tree.Edited(pl.generated.folders); len(edited) > 0 {
+			warnings = append(warnings, fmt.Sprintf("What differs in %s is not published, because images are made from the charts and the config. "+
+				`Make the change in the config, and run "agones-olm generate".`, someOf(edited)))
+		}
+	}
+	if others := pl.Tree.OtherCatalogFiles(); len(others) > 0 {
+		warnings = append(warnings, fmt.Sprintf("What is in %s is not published, because this catalog's image holds only what is generated for %s.",
+			someOf(others), pl.Charts.Config.Package))
+	}
+	return warnings
+}
+
+func someOf(files []string) string {
+	const listed = 3
+	if len(files) <= listed {
+		return strings.Join(files, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(files[:listed], ", "), len(files)-listed)
+}
+
+// isExcused reports whether it does no harm that v cannot be published, because a rebuild takes its place.
+func (pl plan) isExcused(v version.Version) bool {
+	return pl.isSuperseded(v) || v.SupersededBy(slices.Collect(maps.Keys(pl.built.added)))
 }
 
 // isSuperseded reports whether the registry has a later build of the same chart, or the run was asked for one.
@@ -100,7 +142,7 @@ func (pl plan) isSuperseded(v version.Version) bool {
 func (pl plan) findings() lint.Report {
 	reports := []lint.Report{pl.catalogFindings, pl.selection.Report, pl.bundleFindings(slices.Concat(pl.built.requested, pl.built.rebuilds))}
 	for _, each := range pl.selection.Rejected {
-		if invalid, found := errors.AsType[validate.Error](each.Err); found && pl.excuse(each.Version) == "" {
+		if invalid, found := errors.AsType[validate.Error](each.Err); found && !pl.isExcused(each.Version) {
 			reports = append(reports, invalid.Report)
 		}
 	}
@@ -111,7 +153,7 @@ func (pl plan) findings() lint.Report {
 func (pl plan) bundleFindings(results []stage.Result[publish.Result]) lint.Report {
 	var reports []lint.Report
 	for _, each := range results {
-		if each.Err != nil && pl.excuse(each.Version) != "" {
+		if each.Err != nil && pl.isExcused(each.Version) {
 			continue
 		}
 		report := each.Value.Report
@@ -138,11 +180,6 @@ func (pl plan) differences() []Difference {
 			add(each.Version, before.Record.Builds[each.Version].Differences(each.Value.Today))
 		}
 	}
-	for _, build := range pl.added() {
-		if build.Fingerprints == catalog.OtherFingerprints() {
-			add(build.Version, []string{catalog.AdoptedImages})
-		}
-	}
 	return found
 }
 
@@ -158,9 +195,7 @@ func (pl plan) catalogNotes() []string {
 		notes = append(notes, name+" is no longer deprecated, because the config does not list it.")
 	}
 
-	if before.Recovered != "" {
-		notes = append(notes, fmt.Sprintf("There is no %s, so this release builds on %s.", reader.Repos.Latest(), before.Recovered))
-	}
+	notes = append(notes, logNotes(reader, before)...)
 	for _, other := range reader.Elsewhere(before.Entries) {
 		notes = append(notes, fmt.Sprintf("The catalog was copied here, and clusters still pull its earlier bundles from %s.", other))
 	}

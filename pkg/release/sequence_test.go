@@ -2,6 +2,7 @@ package release_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -17,11 +18,13 @@ import (
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
+var seeds = flag.Uint64("seeds", 3, "how many seeds each test of random sequences takes")
+
 // history plays random steps against one registry, and remembers what must stay true.
 type history struct {
 	*world
 	random *rand.Rand
-	// immutable says that the registry refuses to move a tag. Only then may a rival come between the last look and the write.
+	// immutable says that the registry refuses to move a tag.
 	immutable bool
 	// seen holds each tag as it was first seen, until a step deletes it.
 	seen map[string]string
@@ -30,8 +33,8 @@ type history struct {
 }
 
 func TestRandomSequencesKeepWhatIsPublishedTrue(t *testing.T) {
-	const seeds, steps = 6, 10
-	for seed := range uint64(seeds) {
+	const steps = 10
+	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			h := newHistory(t, seed)
 			moves := []func(){h.plainRelease, h.kill, h.kill, h.race, h.race, h.shareFolder, h.changeConfig, h.deleteTag}
@@ -79,10 +82,7 @@ func (h *history) nextVersions() string {
 
 func (h *history) anyMoment() string {
 	repository := pick(h.random, []string{"sample", "sample-operator", "sample-operator-catalog"})
-	requests := []string{"POST %s/blobs/", "(PATCH|PUT) %s/blobs/", "PUT %s/manifests/sha256", "HEAD %s/manifests/v"}
-	if h.immutable {
-		requests = append(requests, "PUT %s/manifests/v")
-	}
+	requests := []string{"POST %s/blobs/", "(PATCH|PUT) %s/blobs/", "PUT %s/manifests/sha256", "HEAD %s/manifests/v", "PUT %s/manifests/v"}
 	return "^" + fmt.Sprintf(pick(h.random, requests), "/v2/org/"+repository)
 }
 

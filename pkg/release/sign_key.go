@@ -55,18 +55,15 @@ func (t Target) mayBuildOn(ctx context.Context, before publish.Snapshot) error {
 	return before.Reader.RequireSignature(ctx, t.publicKey(), before.Catalog)
 }
 
-// mayReplace refuses to follow a signed catalog with an unsigned one. A dry run is only warned, so that planning needs no key.
-func (t Target) mayReplace(ctx context.Context, before publish.Snapshot) (warnings []string, err error) {
+// mayReplace refuses to follow a signed catalog with an unsigned one.
+func (t Target) mayReplace(ctx context.Context, before publish.Snapshot) error {
 	if t.SignKey != nil {
-		return nil, nil
+		return nil
 	}
 
 	signed, err := before.Reader.SeemsSigned(ctx, before.Catalog)
-	switch {
-	case err != nil || !signed:
-		return nil, err
-	case t.DryRun:
-		return []string{fmt.Sprintf("The real run would stop, because %v.", errNeedsKey)}, nil
+	if err != nil || !signed {
+		return err
 	}
-	return nil, fmt.Errorf("nothing was published, because %w", errNeedsKey)
+	return fmt.Errorf("nothing was published, because %w", errNeedsKey)
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -154,7 +156,7 @@ func TestASignedCatalogIsNeverFollowedByAnUnsignedOne(t *testing.T) {
 	w.refuse("1.1.0", "give --sign-key")
 	fails(t, w.tryRebuild(t.Context(), "1.0.0", "Why."), "give --sign-key")
 	w.options.DryRun = true
-	expectIn(t, w.release("1.1.0").Warnings, "The real run would stop")
+	w.refuse("1.1.0", "give --sign-key")
 	equal(t, "tags", w.tags(), before)
 }
 
@@ -162,16 +164,15 @@ func TestWhatSomebodyElseHasPushedIsNotSigned(t *testing.T) {
 	w := newSigningWorld(t)
 	w.release("1.0.0")
 
-	// These are sound images, which a run without a key would adopt.
+	// These are sound images, but not those that this run makes.
 	rival := w.rival(otherSummary)
 	rival.options.SignKey, rival.options.Registry = nil, w.registry.Host+"/rival"
 	rival.release("1.1.0")
 	fixture.Must(t, crane.Copy(w.registry.Backdoor+"/rival/sample:v1.1.0", w.ref("sample:v1.1.0")))
 
 	planted := w.tags()["sample:v1.1.0"]
-	w.writesNothing(func() { w.refuse("1.1.0", "not signed with this key", "agones-olm sign "+planted) })
-	w.sign(planted)
-	equal(t, "published", publishedIn(w.release("1.1.0")), "1.1.0")
+	equal(t, "published", publishedIn(w.release("1.1.0")), "1.1.0-1")
+	equal(t, "tags that sign it", fixture.Matching(slices.Collect(maps.Keys(w.tags())), strings.Replace(planted, ":", "-", 1)), []string{})
 	w.verifies()
 }
 

@@ -23,7 +23,7 @@ type Summary struct {
 	// Published are the builds that this run added to the catalog, and Kept counts those that were in it.
 	Published []Published `json:"published"`
 	Kept      int         `json:"kept"`
-	// Rebuilt are those of Published that nobody asked for, and that keep upgrades from leading to an older operator.
+	// Rebuilt are those of Published that nobody asked for.
 	Rebuilt []Rebuilt `json:"rebuilt"`
 	// Announce are the builds in the catalog that are new to the registry or to the project folder.
 	Announce []Announcement  `json:"announce"`
@@ -32,6 +32,8 @@ type Summary struct {
 	// Differences says, for each of Drifted, what would differ.
 	Differences []Difference  `json:"differences"`
 	Catalog     *CatalogImage `json:"catalog"`
+	// CatalogChanges has a sentence for each change of the catalog that is no new build, such as a deprecation.
+	CatalogChanges []string `json:"catalogChanges"`
 	// Layout is the folder that the images were written to, when there was no registry.
 	Layout string `json:"layout,omitempty"`
 
@@ -48,7 +50,7 @@ type Published struct {
 	Version       version.Version `json:"version"`
 	OperatorImage string          `json:"operatorImage"`
 	BundleImage   string          `json:"bundleImage"`
-	// Adopted says that another run had pushed the bundle.
+	// Adopted says that another run had pushed the same images.
 	Adopted bool `json:"adopted"`
 }
 
@@ -57,7 +59,7 @@ type Rebuilt struct {
 	Version  version.Version `json:"version"`
 	Replaces version.Version `json:"replaces"`
 	// After is the new build from which clusters would have reached the older operator.
-	// It is nil where an interrupted run of an older tool had taken the tag of Replaces.
+	// It is nil where another run had taken the tags of Replaces.
 	After *version.Version `json:"after"`
 }
 

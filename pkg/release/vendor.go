@@ -71,6 +71,10 @@ type chartLoan struct {
 	scratch string
 }
 
+func (r request) loan(builds []version.Version, scratch string) chartLoan {
+	return chartLoan{have: r.Charts, builds: builds, repo: r.source.Repo, host: r.target.Registry, scratch: scratch}
+}
+
 // borrowCharts also says why each chart that is still lacking could not be fetched.
 func (p *Project) borrowCharts(ctx context.Context, loan chartLoan) (charts project.Charts, lacking map[version.Version]error, err error) {
 	var wanted []string

@@ -36,6 +36,20 @@ func (p *Project) Verify(ctx context.Context, place registry.Place, key *sign.Pu
 		return report, err
 	}
 
+	if found.Latest != "" && !found.IsServed() {
+		report.Problems = append(report.Problems, publish.Problem{
+			Fault: publish.Forked, Kind: catalog.CatalogKind, Image: place.Shown(reader.Repos.Latest()),
+			Detail: fmt.Sprintf("it lacks changes of %s, which may be withdrawals; the next run that writes there takes them in", place.Shown(found.Ahead[0])),
+		})
+
+		// What clusters are offered is what counts here.
+		served, err := reader.CatalogAt(ctx, found.Latest)
+		if err != nil {
+			return report, err
+		}
+		found.State, found.Digest = served.State, served.Digest
+	}
+
 	images := reader.All(found)
 	report.Catalog = place.Shown(reader.Own(found).Reference)
 	report.Builds = len(found.Entries)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
@@ -29,8 +30,16 @@ type Withdrawing struct {
 
 // Withdraw takes builds out of the catalog, or puts them back. It changes nothing else, and needs no chart.
 func (p *Project) Withdraw(ctx context.Context, request catalog.WithdrawRequest, rules RuleOptions, target Target) (*Withdrawing, error) {
+	var logged *catalog.Change
 	for attempt := 1; ; attempt++ {
 		change, image, err := p.withdrawOnce(ctx, request, rules, target)
+		if logged != nil {
+			// This attempt has only merged the change with a rival's.
+			change.Withdrawn, change.Restored, change.Notes = logged.Withdrawn, logged.Restored, logged.Notes
+			change.Warnings = slices.Concat(logged.Warnings, change.Warnings)
+		} else if errors.Is(err, publish.ErrOvertaken) {
+			logged = new(change)
+		}
 		if errors.Is(err, publish.ErrRaced) && attempt < attempts {
 			p.Progress.Say(fmt.Sprintf("Starting again, to keep its work: %v", err))
 			continue
@@ -59,27 +68,44 @@ func (p *Project) withdrawOnce(ctx context.Context, request catalog.WithdrawRequ
 	if err != nil {
 		return catalog.Change{}, nil, err
 	}
-	if change.Unchanged {
+	if change.Unchanged && found.IsServed() {
 		return change, new(describeCatalog(reader, found)), nil
 	}
-	change.Record.SignedBy = target.signedBy()
-
-	warnings, err := target.mayReplace(ctx, before)
-	if err != nil {
+	change.Notes = append(change.Notes, logNotes(reader, found)...)
+	if err := target.mayReplace(ctx, before); err != nil {
 		return catalog.Change{}, nil, err
 	}
-	change.Warnings = append(warnings, change.Warnings...)
+
+	pusher := p.pusher(reader, target, project.Charts{})
+	switch {
+	case change.Unchanged && found.Forked():
+		change.Plan, err = catalog.Revise(found.State, found.Entries, found.Record)
+		if err != nil {
+			return catalog.Change{}, nil, err
+		}
+		change.Record.Generation++
+	case change.Unchanged:
+		image := describeCatalog(reader, found)
+		image.Updated = true
+		return change, &image, catchUp(ctx, pusher, found, target)
+	}
+
+	change.Warnings = append(change.Warnings, gapsOfMerge(p.Config, found, change.Entries)...)
+	change.Record.SignedBy, change.Record.Lineage = target.signedBy(), found.Lineage
 	if err := p.checkChange(ctx, before, change, rules); err != nil {
 		return catalog.Change{}, nil, err
 	}
 
 	next := &CatalogImage{Image: reader.Repos.Latest(), Head: change.Head(), Updated: true, SignedBy: change.Record.SignedBy}
 	if target.DryRun {
-		return change, next, nil
+		return change, next, foreseePrivate(ctx, pusher, found)
 	}
 	next.Digest, err = inTempDir(func(dir string) (string, error) {
 		return p.pushChange(ctx, before, change, target, oci.Packer{Dir: dir})
 	})
+	if errors.Is(err, publish.ErrOvertaken) {
+		return change, nil, err
+	}
 	if err != nil {
 		return catalog.Change{}, nil, err
 	}
@@ -99,8 +125,9 @@ func (p *Project) planChange(ctx context.Context, before publish.Snapshot, reque
 	case len(pending) == 0:
 		return catalog.Change{Plan: unchanged, Notes: []string{"Withdrawn already: " + text.Span(named) + "."}}, nil
 	case !request.Undo:
+		builds := withUnofferedRebuilds(pending, before.Catalog)
 		published := before.Reader.Own(before.Catalog).Tag
-		return catalog.Withdraw(p.Config, state, catalog.Removal{Builds: pending, Reason: request.Reason, Strand: request.Strand, Published: published})
+		return catalog.Withdraw(p.Config, state, catalog.Removal{Builds: builds, Reason: request.Reason, Strand: request.Strand, Published: published})
 	}
 
 	restored := catalog.Entries{}
@@ -111,6 +138,19 @@ func (p *Project) planChange(ctx context.Context, before publish.Snapshot, reque
 		}
 	}
 	return catalog.Restore(p.Config, state, restored)
+}
+
+// withUnofferedRebuilds adds the later builds of the same charts that an interrupted run has left in the log.
+// Whoever withdraws a version has not seen those, and this very run would be the one to offer them.
+func withUnofferedRebuilds(builds []version.Version, before publish.Catalog) []version.Version {
+	all := slices.Clone(builds)
+	for _, later := range before.Entries.Versions() {
+		supersedes := slices.ContainsFunc(builds, func(v version.Version) bool { return v.SupersededBy([]version.Version{later}) })
+		if supersedes && before.Latest != "" && !slices.Contains(before.Offered, later) {
+			all = append(all, later)
+		}
+	}
+	return version.Sorted(all)
 }
 
 // checkChange holds the new catalog and its new edges to the rules of a release.
@@ -160,5 +200,5 @@ func (p *Project) pushChange(ctx context.Context, before publish.Snapshot, chang
 	if err != nil {
 		return "", err
 	}
-	return digest.String(), p.pusher(before.Reader, target, charts).Push(ctx, nil, change.Plan, artifact, before.Catalog.Latest)
+	return digest.String(), p.pusher(before.Reader, target, charts).Push(ctx, nil, change.Plan, artifact, before.Catalog)
 }

@@ -119,7 +119,8 @@ func TestAKilledWithdrawalIsFinishedByTheNext(t *testing.T) {
 	w.release("<=1.1.0")
 	request := catalog.WithdrawRequest{Versions: rangeOf(t, "1.0"), Reason: "Old."}
 	w.killEach(1, func(ctx context.Context) error {
-		w.verifies()
+		// All is there and signed, though "latest" may be behind the log.
+		equal(t, "faults", strings.TrimPrefix(w.faults(w.place(), w.options.SignKey.PublicKey), "forked "+latest), "")
 		_, err := w.project().Withdraw(ctx, request, w.options.RuleOptions, w.options.Target)
 		return err
 	})

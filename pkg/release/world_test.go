@@ -3,6 +3,7 @@ package release_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -205,8 +206,11 @@ func (w *world) ref(repositoryAndTag string) string {
 	return w.registry.Backdoor + "/org/" + repositoryAndTag
 }
 
+// tags leaves out the claims, which name no image of a release.
 func (w *world) tags() map[string]string {
-	return fixture.Tags(w.t, w.registry.Backdoor+"/org", "sample", "sample-operator", "sample-operator-catalog")
+	tags := fixture.Tags(w.t, w.registry.Backdoor+"/org", "sample", "sample-operator", "sample-operator-catalog")
+	maps.DeleteFunc(tags, func(tag, _ string) bool { return strings.Contains(tag, ":claim_") })
+	return tags
 }
 
 // keeps fails unless every tag from before, but for "latest", is where it was.

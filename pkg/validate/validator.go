@@ -33,11 +33,6 @@ func (v Validator) Source(s *project.Source) (lint.Report, error) {
 	})
 }
 
-// Files checks a bundle of which only the files are known.
-func (v Validator) Files(name string, files fileset.Set) (lint.Report, error) {
-	return v.run(func() lint.Report { return v.Checker.Bundle(name, files.FS()) })
-}
-
 // Catalog checks a catalog, and that it agrees with the bundles that the report is about.
 func (v Validator) Catalog(name string, content []byte, bundles lint.Report) (lint.Report, error) {
 	return v.run(func() lint.Report {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-containerregistry/pkg/crane"
 	"github.com/operator-framework/operator-registry/alpha/property"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
@@ -27,6 +28,7 @@ func onlyForward(t *testing.T, program string) {
 		"a late patch that must wait":    latePatchWithoutTheLaterCharts,
 		"a rebuild":                      rebuildOfOneVersion,
 		"withdrawing and putting back":   withdrawals,
+		"a moved latest":                 movedLatest,
 		"a trimmed mirror":               trimmedMirror,
 		"the images of a killed release": leftovers,
 	} {
@@ -144,6 +146,19 @@ func withdrawals(t *testing.T, program string) {
 	expectOnlyForward(t, p)
 }
 
+// movedLatest points "latest" back at the release's own catalog, which has no lineage.
+func movedLatest(t *testing.T, program string) {
+	p := restoreProject(t, program, firstGeneration)
+	theirs := p.tags(t)[movingTag]
+	p.write(t, 0, "withdraw", "1.1.0", "--reason", "Faulty.")
+	ours := p.tags(t)[movingTag]
+	fixture.Must(t, crane.Tag(p.store+"/"+movingTag+"@"+theirs, "latest"))
+
+	p.release(t, "<"+nextVersion)
+	expectSame(t, "latest", ours, p.tags(t)[movingTag])
+	p.verify(t)
+}
+
 func trimmedMirror(t *testing.T, program string) {
 	p := restoreProject(t, program, firstGeneration)
 	mirror := func(versions string) string {
@@ -169,8 +184,8 @@ func leftovers(t *testing.T, program string) {
 		t.Errorf("a second run did something: %+v", again)
 	}
 
-	// A run that is asked for the next minor alone must not wait for ever for those before it.
+	// A run that is asked for the next minor alone publishes nothing of what the killed one has left.
 	p = restoreProject(t, program, firstGeneration, catalogs)
 	p.forgetCharts(t)
-	expectSame(t, "published", "1.0.0-1 1.1.0-1 1.1.1-1 1.2.0", p.release(t, nextVersion).published())
+	expectSame(t, "published", nextVersion, p.release(t, nextVersion).published())
 }

@@ -53,12 +53,16 @@ func emptyProject(t *testing.T, program string) project {
 // sampleProject has the program's own copy of the sample's config, on tiny base images.
 func sampleProject(t *testing.T, program string) project {
 	p := emptyProject(t, program)
-	for _, base := range []string{runtimeBase, catalogBase} {
-		fixture.Base{Architectures: []string{"amd64", "arm64"}}.Push(t, p.store+"/"+base)
-	}
+	fixture.Base{Architectures: []string{"amd64", "arm64"}}.Push(t, p.store+"/"+runtimeBase)
+	p.pushCatalogBase(t)
 	p.run(t, 0, "init")
 	p.editConfig(t, "\noperator:\n", "\noperator:\n  baseImage: "+registryHost+"/"+runtimeBase+"\n")
 	return p
+}
+
+func (p project) pushCatalogBase(t *testing.T) {
+	t.Helper()
+	fixture.Base{Architectures: []string{"amd64", "arm64"}, Files: map[string][]byte{"bin/opm": []byte("opm")}}.Push(t, p.store+"/"+catalogBase)
 }
 
 func (p project) editConfig(t *testing.T, old, replacement string) {

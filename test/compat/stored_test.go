@@ -47,6 +47,7 @@ func restoreProject(t *testing.T, program, pins string, unpushed ...string) proj
 		fixture.Must(t, err)
 		fixture.Must(t, remote.Push(tag, contents[i].(remote.Taggable)))
 	}
+	p.pushCatalogBase(t) // the stored one has no opm in it
 	return p
 }
 
