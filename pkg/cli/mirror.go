@@ -42,6 +42,9 @@ What the destination has is not copied again. For a registry, it also writes the
 				return a.abort(f.output, err)
 			}
 
+			if !cmd.Flags().Changed("cluster-files") {
+				f.filesDir = filepath.Join(a.dir, f.filesDir)
+			}
 			done, err := project.Mirror(cmd.Context(), f.Request, f.filesDir)
 			return a.printReport(f.output, done, func(t *summaryText) { t.describeMirroring(done) }, err)
 		},
@@ -49,9 +52,10 @@ What the destination has is not copied again. For a registry, it also writes the
 
 	flags := cmd.Flags()
 	addRangeFlag(cmd, &f.versions, "keep only this `RANGE`, what the destination has, and the hops between them")
-	flags.BoolVar(&f.Operands, "operands", false, "also copy the images that the chart runs")
+	flags.BoolVar(&f.Operands, "operands", false, "also copy the images that the chart runs, now and in later runs")
 	flags.BoolVar(&f.Rewrite, "rewrite", false, "promote: make bundles and a catalog that name the destination, and not the source")
-	flags.StringVar(&f.filesDir, "cluster-files", "cluster", "`folder` for the CatalogSource, mirror sets, registries.conf and signature policy")
+	flags.BoolVar(&f.Strand, "strand", false, "go ahead though the source has withdrawn the builds that the destination's clusters would upgrade through")
+	flags.StringVar(&f.filesDir, "cluster-files", "cluster", "`folder` for the files that lead a cluster to the destination; by default in the project")
 	flags.StringVar(&f.loginFor, "registry", "", "`HOST/NAMESPACE` that REGISTRY_USERNAME is for (default: the destination, unless that is a folder)")
 	addKeyFlag(cmd, &f.key)
 	addSignKeyFlag(cmd, &f.signKey)

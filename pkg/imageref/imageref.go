@@ -16,6 +16,15 @@ func Repository(image string) string {
 	return named.Name()
 }
 
+// Tag returns image's tag, which is "latest" where it names none.
+func Tag(image string) string {
+	named, _ := reference.ParseNormalizedNamed(image) // what is no reference has no tag
+	if tagged, hasTag := named.(reference.Tagged); hasTag {
+		return tagged.Tag()
+	}
+	return "latest"
+}
+
 // Pin names the manifest with that digest in image's repository.
 func Pin(image, digest string) string {
 	return Repository(image) + "@" + digest

@@ -1,20 +1,20 @@
 package mirror
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/graph"
-	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // choice is what the destination's catalog is to hold.
 type choice struct {
-	// entries are as the source has them.
+	// entries are as the source has them, but for the builds that only the destination has.
 	entries catalog.Entries
 	record  catalog.Record
 	links   []version.Version
@@ -22,81 +22,33 @@ type choice struct {
 	derived bool
 }
 
-// choose never takes a build from the destination that the source still has, since a cluster there may run it.
+// choose takes no build from the destination unless it is withdrawn, since a cluster there may run it.
 func (j Job) choose() (choice, error) {
 	from, to := j.From.Catalog, j.To.Catalog
-	next, own := j.nextRecord()
-	if err := j.refuseLoss(own); err != nil {
+	merged, record := j.merge()
+	if err := cmp.Or(j.refuseOlder(record), j.refuseTwins(merged)); err != nil {
 		return choice{}, err
 	}
 
-	available := slices.DeleteFunc(from.Entries.Versions(), func(v version.Version) bool { return slices.Contains(own, v) })
+	available := merged.Versions()
 	inRange := func(v version.Version) bool { return j.Versions.IsZero() || j.Versions.Contains(v.Upstream()) }
 	if !slices.ContainsFunc(available, inRange) {
 		return choice{}, fmt.Errorf("%s has no version in %q; it has %s", j.Source, j.Versions, text.Span(available))
 	}
-	wanted := slices.DeleteFunc(slices.Clone(available), func(v version.Version) bool { return !inRange(v) && !to.Has(v) })
 
-	c := choice{entries: catalog.Entries{}, record: next}
-	for _, v := range wanted {
-		c.entries[v] = from.Entries[v]
-	}
-	if err := j.addLinks(&c, available); err != nil {
+	c := choice{entries: maps.Clone(merged), record: record}
+	maps.DeleteFunc(c.entries, func(v version.Version, _ catalog.Entry) bool { return !inRange(v) && !to.Has(v) })
+	if err := j.addLinks(&c, merged); err != nil {
 		return choice{}, err
 	}
-	c.derived = j.Rewrite || len(own) > 0 || len(c.entries) < len(from.Entries)
+	c.derived = j.Rewrite || len(c.entries) < len(merged) || !from.Covers(to.State)
 	return c, nil
-}
-
-// nextRecord follows the source's withdrawals, and keeps those that were made in the destination, which it also returns.
-func (j Job) nextRecord() (next catalog.Record, own []version.Version) {
-	to := j.To.Catalog
-	next = j.From.Catalog.Record.Editable()
-	next.Generation = max(next.Generation, to.Record.Generation)
-	next.SignedBy = ""
-	if j.SignKey != nil {
-		next.SignedBy = j.SignKey.Fingerprint()
-	}
-
-	// A rewritten bundle has another digest, and the way back to it must not be lost.
-	for v, gone := range next.Withdrawn {
-		if to.Has(v) {
-			gone.Bundle = imageref.Digest(to.Entries[v].Image())
-		} else if earlier, found := to.Record.Withdrawn[v]; found {
-			gone.Bundle = earlier.Bundle
-		}
-		next.Withdrawn[v] = gone
-	}
-
-	for v, gone := range to.Record.Withdrawn {
-		if gone.In == catalog.Mark(j.Destination.Namespace) {
-			next.Withdrawn[v] = gone
-			own = append(own, v)
-		}
-	}
-	return next, own
-}
-
-func (j Job) refuseLoss(own []version.Version) error {
-	from, to := j.From.Catalog, j.To.Catalog
-	known := from.Known()
-	lost := slices.DeleteFunc(to.Entries.Versions(), func(v version.Version) bool { return slices.Contains(known, v) })
-	if len(lost) > 0 {
-		return fmt.Errorf("%s has %s, which %s has not, and clusters on them would be stranded: mirror from a newer source, or withdraw them first",
-			j.Destination, text.Span(lost), j.Source)
-	}
-
-	// Only a plain mirror counts its generations as the source does.
-	follows := !j.Rewrite && len(own) == 0
-	if follows && from.Record.Generation < to.Record.Generation {
-		return fmt.Errorf("the catalog in %s is older than the one in %s, and could bring back what has been withdrawn since", j.Source, j.Destination)
-	}
-	return nil
 }
 
 // addLinks adds the newest build of each minor that clusters would skip, and the rebuilds that keep them from an older
 // operator. Where a deprecation still strands one, it goes on to the newest of the later minors.
-func (j Job) addLinks(c *choice, available []version.Version) error {
+func (j Job) addLinks(c *choice, merged catalog.Entries) error {
+	available := merged.Versions()
 	newest := map[version.Line]version.Version{}
 	for _, v := range available {
 		if v.Pre == "" {
@@ -104,8 +56,15 @@ func (j Job) addLinks(c *choice, available []version.Version) error {
 		}
 	}
 	add := func(v version.Version) {
-		c.entries[v] = j.From.Catalog.Entries[v]
+		c.entries[v] = merged[v]
 		c.links = version.Sorted(append(c.links, v))
+	}
+
+	// Clusters may also run a build that the destination has had, and is withdrawn.
+	for _, v := range j.To.Catalog.Known() {
+		if link, found := j.stepFrom(v, *c, available); found {
+			add(link)
+		}
 	}
 
 	for _, gap := range graph.Gaps(j.From.Catalog.Entries.Versions(), c.entries.Versions()) {
@@ -135,4 +94,12 @@ func (j Job) addLinks(c *choice, available []version.Version) error {
 		}
 	}
 	return err
+}
+
+// stepFrom returns the upgrade from a build whose clusters the choice so far would leave with none.
+func (j Job) stepFrom(v version.Version, c choice, available []version.Version) (version.Version, bool) {
+	if j.strands(j.To.Catalog.State, v) || !j.strands(catalog.State{Entries: c.entries, Record: c.record}, v) {
+		return version.Version{}, false
+	}
+	return c.record.History().Layout(j.To.Package, available).Successor(graph.ChannelsOf(v)[0], v)
 }

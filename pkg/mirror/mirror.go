@@ -1,13 +1,15 @@
 // Package mirror copies a catalog and all that it leads to from one place to another.
 //
 // A plain mirror is byte for byte, so its catalog still names the source, and clusters must be told where to pull from.
-// A trimmed or a rewritten catalog is a new image, which the source's signature does not cover.
+// A catalog that is trimmed, rewritten or merged with the destination's own changes is a new image, which the
+// source's signature does not cover.
 package mirror
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/config"
@@ -24,7 +26,9 @@ type Request struct {
 	Source, Destination registry.Place
 	Versions            version.Range
 	Operands, Rewrite   bool
-	DryRun              bool
+	// Strand accepts that clusters on a withdrawn build find no upgrade in the new catalog.
+	Strand bool
+	DryRun bool
 	// Key verifies the source, and SignKey signs the destination. Either may be nil.
 	Key     *sign.PublicKey
 	SignKey *sign.Key
@@ -56,8 +60,8 @@ type Result struct {
 	Catalog catalog.Image
 	// Serves says that the catalog's image serves itself.
 	Serves bool
-	// Operands are those that the destination has, if they were asked for.
-	Operands []catalog.Image
+	// Operands are those that the destination has. UnderHosts adds the operators and bundles that lie beside them.
+	Operands, UnderHosts []catalog.Image
 	// Copied names the images that the destination lacked, and Kept counts the others.
 	Copied []string
 	Kept   int
@@ -82,10 +86,15 @@ func (j Job) Run(ctx context.Context) (Result, error) {
 		result.VerifiedBy = j.SignKey.PublicKey
 	}
 
-	result.Warnings, err = j.checkSignatures(ctx, chosen.derived)
+	stranded, err := j.checkStranded(catalog.State{Entries: chosen.entries, Record: chosen.record})
 	if err != nil {
 		return Result{}, err
 	}
+	unsigned, err := j.checkSignatures(ctx, chosen)
+	if err != nil {
+		return Result{}, err
+	}
+	result.Warnings = append(stranded, unsigned...)
 	if err := j.verifySource(ctx, chosen.entries); err != nil {
 		return Result{}, err
 	}
@@ -110,17 +119,24 @@ func (j Job) Run(ctx context.Context) (Result, error) {
 }
 
 // checkSignatures refuses to leave a catalog unsigned where the user, or the destination's clusters, rely on signatures.
-func (j Job) checkSignatures(ctx context.Context, derived bool) (warnings []string, err error) {
-	if j.SignKey != nil {
+func (j Job) checkSignatures(ctx context.Context, chosen choice) (warnings []string, err error) {
+	derived := chosen.derived
+	switch {
+	case j.SignKey == nil:
+	case len(j.fromSource(chosen.entries)) < len(chosen.entries):
+		// The destination's own builds are about to be signed for too.
+		return nil, j.To.RequireSignature(ctx, j.SignKey.PublicKey, j.To.Catalog)
+	default:
 		return nil, nil
 	}
+
 	sourceSigned, sourceErr := j.From.SeemsSigned(ctx, j.From.Catalog)
 	destinationSigned, destinationErr := j.To.SeemsSigned(ctx, j.To.Catalog)
 	if err := errors.Join(sourceErr, destinationErr); err != nil {
 		return nil, err
 	}
 
-	const anew = "a trimmed or rewritten catalog is a new image, which the source's signature does not cover"
+	const anew = "a catalog that is trimmed, rewritten or has changes of the destination's own is a new image, which the source's signature does not cover"
 	staysSigned := sourceSigned && !derived
 	switch {
 	case derived && j.Key != nil:
@@ -139,7 +155,7 @@ func (j Job) checkSignatures(ctx context.Context, derived bool) (warnings []stri
 func (j Job) verifySource(ctx context.Context, entries catalog.Entries) error {
 	j.Progress.Say("Verifying " + j.Source.String())
 	checker := publish.Verifier{Store: j.From.Client, Place: j.Source, Key: j.Key}
-	err := checker.Require(ctx, append(j.From.Builds(entries), j.From.Own(j.From.Catalog)))
+	err := checker.Require(ctx, append(j.From.Builds(j.fromSource(entries)), j.From.Own(j.From.Catalog)))
 
 	if problems, unsound := errors.AsType[publish.Problems](err); unsound && problems[0].Fault == publish.Unsigned {
 		return fmt.Errorf("nothing was copied, because %w\nGive the source's own --key; or, if the source is yours and unsigned, sign it with \"agones-olm sign %s\"",
@@ -149,6 +165,21 @@ func (j Job) verifySource(ctx context.Context, entries catalog.Entries) error {
 		return fmt.Errorf("nothing was copied, because %w", err)
 	}
 	return nil
+}
+
+// fromSource leaves out the builds that only the destination has.
+func (j Job) fromSource(entries catalog.Entries) catalog.Entries {
+	entries = maps.Clone(entries)
+	maps.DeleteFunc(entries, func(v version.Version, _ catalog.Entry) bool { return !j.From.Catalog.Has(v) })
+	return entries
+}
+
+// origin is the namespace that the destination's images name, and are signed under.
+func (j Job) origin() string {
+	if j.Rewrite {
+		return j.Destination.Namespace
+	}
+	return publish.Origin(j.From.Catalog.Entries)
 }
 
 // signer takes each chart's URL and digest from the source's provenance, which is verified.
@@ -163,8 +194,12 @@ func (j Job) signer() *sign.Signer {
 		ToolVersion: j.ToolVersion,
 		Occasion:    sign.Mirrored,
 		Chart: func(ctx context.Context, v version.Version) (sign.Chart, error) {
-			operator, _ := j.From.ImagesOf(v, j.From.Catalog.Entries[v])
-			claims, err := j.Key.Claims(ctx, j.From.Client, operator.Reference)
+			side, key := j.From, j.Key
+			if !side.Catalog.Has(v) {
+				side, key = j.To, j.SignKey.PublicKey
+			}
+			operator, _ := side.ImagesOf(v, side.Catalog.Entries[v])
+			claims, err := key.Claims(ctx, side.Client, operator.Reference)
 			return sign.ChartIn(claims.Predicate(sign.Provenance)), err
 		},
 	}

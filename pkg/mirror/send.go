@@ -2,6 +2,8 @@ package mirror
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"sync"
@@ -10,6 +12,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/publish"
+	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/sign"
 	"github.com/agones-operator/agones-olm/pkg/stage"
 )
@@ -17,7 +20,7 @@ import (
 // send writes everything but "latest". A store passes over what it has.
 func (j Job) send(ctx context.Context, planned transfers) error {
 	signer := j.signer()
-	groups := slices.Concat(slices.Collect(slices.Chunk(planned.operands, 1)), planned.builds)
+	groups := slices.Concat(slices.Collect(slices.Chunk(slices.Concat(planned.operands, planned.underHosts), 1)), planned.builds)
 
 	var mu sync.Mutex
 	done := 0
@@ -82,5 +85,9 @@ func (j Job) copyClaims(ctx context.Context, t transfer) error {
 
 func (j Job) moveLatest(ctx context.Context, planned transfers) error {
 	target := publish.Pusher{Reader: j.To.Reader}
-	return target.MoveLatest(ctx, planned.catalog.artifact, j.To.Catalog.Latest, imageref.Digest(planned.catalog.Reference))
+	err := target.MoveLatest(ctx, planned.catalog.artifact, j.To.Catalog.Latest, imageref.Digest(planned.catalog.Reference))
+	if errors.Is(err, registry.ErrTaken) {
+		return fmt.Errorf("%w\nExempt the tag \"latest\" from the immutability policy, and run again", err)
+	}
+	return err
 }

@@ -2,7 +2,9 @@ package mirror
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
@@ -31,12 +33,14 @@ type transfers struct {
 	entries  catalog.Entries
 	operands []transfer
 	// builds has each operator before its bundle.
-	builds  [][]transfer
-	catalog transfer
+	builds [][]transfer
+	// underHosts has them once more, beside the operands, where containerd can find them.
+	underHosts []transfer
+	catalog    transfer
 }
 
 func (t transfers) all() []transfer {
-	return slices.Concat(t.operands, slices.Concat(t.builds...), []transfer{t.catalog})
+	return slices.Concat(t.operands, slices.Concat(t.builds...), t.underHosts, []transfer{t.catalog})
 }
 
 func (t transfers) images() []catalog.Image {
@@ -72,63 +76,67 @@ func (j Job) planTransfers(ctx context.Context, chosen choice) (transfers, error
 		planned.entries[v] = builds[i].entry
 		operator, bundle := j.To.ImagesOf(v, builds[i].entry)
 		pair := []transfer{{Image: operator, artifact: builds[i].operator}, {Image: bundle, artifact: builds[i].bundle}}
-		if !j.Rewrite {
-			pair[0].claimsFrom, pair[1].claimsFrom = j.From.Repos.Operator, j.From.Repos.Bundle
+		for k, repository := range []string{j.From.Repos.Operator, j.From.Repos.Bundle} {
+			if !j.From.Catalog.Has(v) {
+				pair[k].Image = j.signedAsOrigin(pair[k].Image, pair[k].Tag)
+			} else if !j.Rewrite {
+				pair[k].claimsFrom = repository
+			}
 		}
 		planned.builds = append(planned.builds, pair)
 	}
 
-	if j.Operands {
-		planned.operands, err = j.openOperands(ctx, chosen.entries)
-		if err != nil {
-			return transfers{}, err
-		}
+	if err := j.planOperands(ctx, chosen.entries, &planned); err != nil {
+		return transfers{}, err
 	}
 	planned.catalog, err = j.openCatalog(ctx, chosen, planned.entries)
 	return planned, err
 }
 
-func (j Job) openBuild(ctx context.Context, v version.Version, mayReuse bool) (movedBuild, error) {
-	build := movedBuild{entry: j.From.Catalog.Entries[v]}
-	operator, bundle := j.From.ImagesOf(v, build.entry)
+// signedAsOrigin has an image that was made in a plain mirror signed under the names that the clusters' policy expects there.
+func (j Job) signedAsOrigin(listed catalog.Image, tags ...string) catalog.Image {
+	for _, tag := range tags {
+		if name := path.Join(j.origin(), path.Base(tag)); !slices.Contains(listed.Identities, name) {
+			listed.Identities = append(listed.Identities, name)
+		}
+	}
+	return listed
+}
+
+// open returns a build as one side has it.
+func (s Side) open(ctx context.Context, v version.Version) (movedBuild, error) {
+	build := movedBuild{entry: s.Catalog.Entries[v]}
+	operator, bundle := s.ImagesOf(v, build.entry)
 
 	var err error
-	build.operator, err = registry.Open(ctx, j.From.Client, operator.Reference)
+	build.operator, err = registry.Open(ctx, s.Client, operator.Reference)
 	if err != nil {
 		return movedBuild{}, err
 	}
-	build.bundle, err = registry.Open(ctx, j.From.Client, bundle.Reference)
+	build.bundle, err = registry.Open(ctx, s.Client, bundle.Reference)
+	return build, err
+}
+
+func (j Job) openBuild(ctx context.Context, v version.Version, mayReuse bool) (movedBuild, error) {
+	if !j.From.Catalog.Has(v) {
+		return j.To.open(ctx, v)
+	}
+	build, err := j.From.open(ctx, v)
 	if err != nil || !j.Rewrite {
 		return build, err
 	}
 
 	if mayReuse && j.promoted(v) {
 		build.entry = j.To.Catalog.Entries[v]
-		_, bundle = j.To.ImagesOf(v, build.entry)
+		_, bundle := j.To.ImagesOf(v, build.entry)
 		build.bundle, err = registry.Open(ctx, j.To.Client, bundle.Reference)
 		return build, err
 	}
 	build.entry, build.bundle, err = j.rewrite(build.entry, build.bundle)
 	if err != nil {
-		return movedBuild{}, fmt.Errorf("rewriting %s: %w", j.Source.Shown(bundle.Tag), err)
+		return movedBuild{}, fmt.Errorf("rewriting %s: %w", j.Source.Shown(j.From.Repos.BundleTag(v)), err)
 	}
 	return build, nil
-}
-
-func (j Job) openOperands(ctx context.Context, entries catalog.Entries) ([]transfer, error) {
-	operands, mirrored := j.From.FindOperands(entries)
-	from := j.Upstream
-	if mirrored {
-		from = j.From.Client
-	}
-
-	return stage.Map(ctx, workers, operands, func(_ context.Context, operand catalog.Image) (transfer, error) {
-		artifact, err := registry.Open(ctx, from, operand.Reference)
-		if err != nil && mirrored {
-			err = fmt.Errorf("%w\nThe source is a mirror, so it must have been made with --operands too", err)
-		}
-		return transfer{Image: publish.OperandIn(j.Destination.Namespace, operand.Identities[0]), artifact: artifact}, err
-	})
 }
 
 func (j Job) openCatalog(ctx context.Context, chosen choice, entries catalog.Entries) (transfer, error) {
@@ -149,7 +157,8 @@ func (j Job) openCatalog(ctx context.Context, chosen choice, entries catalog.Ent
 		return transfer{}, err
 	}
 	digest, err := artifact.Digest()
-	return transfer{Image: j.To.CatalogImage(entries, planned.Newest(), digest.String()), artifact: artifact}, err
+	listed := j.To.CatalogImage(entries, planned.Newest(), digest.String())
+	return transfer{Image: j.signedAsOrigin(listed, j.To.Repos.Latest(), listed.Tag), artifact: artifact}, err
 }
 
 // compare finds what the destination lacks, and refuses a version's tag that holds another image before anything is sent.
@@ -161,7 +170,9 @@ func (j Job) compare(ctx context.Context, planned transfers, result *Result) err
 			return false, err
 		}
 		tagged, err := j.To.Lookup(ctx, t.Tag)
-		if err != nil {
+		// quay.io denies a repository that does not exist, and only our own three have been created by now.
+		isNew := errors.Is(err, registry.ErrDenied) && !slices.Contains(j.To.Repos.All(), imageref.Repository(t.Tag))
+		if err != nil && !isNew {
 			return false, err
 		}
 
@@ -185,6 +196,9 @@ func (j Job) compare(ctx context.Context, planned transfers, result *Result) err
 	}
 	for _, t := range planned.operands {
 		result.Operands = append(result.Operands, t.Image)
+	}
+	for _, t := range slices.Concat(planned.operands, planned.underHosts) {
+		result.UnderHosts = append(result.UnderHosts, t.Image)
 	}
 	result.Entries, result.Catalog = planned.entries, planned.catalog.Image
 	result.Updated = j.To.Catalog.Latest != imageref.Digest(planned.catalog.Reference)

@@ -39,8 +39,8 @@ func ReadLayout(dir string) (*Layout, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if _, err := os.Stat(l.path(specs.ImageLayoutFile)); err != nil && len(files) > 0 {
-		return nil, fmt.Errorf("%s is neither empty nor an OCI layout: it holds %s, and no %s", dir, files[0].Name(), specs.ImageLayoutFile)
+	if err := l.refuseOtherFiles(files); err != nil {
+		return nil, err
 	}
 
 	data, err := bounded.ReadFile(l.path(specs.ImageIndexFile), maxIndex)

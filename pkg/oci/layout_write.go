@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -22,21 +21,19 @@ const partialBlob = ".blob-*"
 
 // Prepare marks the folder as a layout, and clears away the blobs that a killed run had half written.
 func (l *Layout) Prepare() error {
-	if _, err := os.Stat(l.path(specs.ImageLayoutFile)); err != nil {
-		marker := fmt.Appendf(nil, `{"imageLayoutVersion":%q}`, specs.ImageLayoutVersion)
-		if err := os.WriteFile(l.path(specs.ImageLayoutFile), marker, 0o644); err != nil {
-			return err
-		}
-	}
-
 	files, err := os.ReadDir(l.Dir)
 	errs := []error{err}
 	for _, file := range files {
-		if halfWritten, _ := filepath.Match(partialBlob, file.Name()); halfWritten { // the pattern is well formed
+		if isHalfWritten(file) {
 			errs = append(errs, os.Remove(l.path(file.Name())))
 		}
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, l.mark())...)
+}
+
+func isHalfWritten(file os.DirEntry) bool {
+	matches, _ := filepath.Match(partialBlob, file.Name()) // the pattern is well formed
+	return matches
 }
 
 // WriteIndex replaces index.json in one step. Until then, nothing that has been written is listed.
@@ -130,7 +127,7 @@ func (l *Layout) writeBlob(hash v1.Hash, open opener) error {
 			return err
 		}
 		defer func() { _ = blob.Close() }() // it is only read
-		return l.replaceBlob(hash, verifying(blob, hash))
+		return l.replaceFile(l.blobPath(hash), verifying(blob, hash))
 	})
 }
 
@@ -143,8 +140,8 @@ func (l *Layout) intact(hash v1.Hash) bool {
 	return errors.Join(err, blob.Close()) == nil
 }
 
-func (l *Layout) replaceBlob(hash v1.Hash, blob io.Reader) error {
-	if err := os.MkdirAll(filepath.Dir(l.blobPath(hash)), 0o755); err != nil {
+func (l *Layout) replaceFile(name string, content io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 		return err
 	}
 	temp, err := os.CreateTemp(l.Dir, partialBlob)
@@ -152,9 +149,9 @@ func (l *Layout) replaceBlob(hash v1.Hash, blob io.Reader) error {
 		return err
 	}
 
-	_, err = io.Copy(temp, blob)
+	_, err = io.Copy(temp, content)
 	if err := errors.Join(err, temp.Chmod(0o644), temp.Close()); err != nil {
 		return errors.Join(err, os.Remove(temp.Name()))
 	}
-	return os.Rename(temp.Name(), l.blobPath(hash))
+	return os.Rename(temp.Name(), name)
 }

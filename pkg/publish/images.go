@@ -4,7 +4,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
@@ -95,43 +94,6 @@ func (r Reader) Operands(entries catalog.Entries) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(operands))
-}
-
-// OperandIn returns where a mirror keeps an operand: under its path without the host, as oc-mirror does.
-func OperandIn(namespace, operand string) catalog.Image {
-	if strings.HasPrefix(operand, namespace+"/") {
-		return OperandAt(operand)
-	}
-	_, below, _ := strings.Cut(operand, "/")
-	copied := OperandAt(namespace + "/" + below)
-
-	if imageref.Pinned(operand) {
-		// The tag sha256-HEX is taken by the image's referrers.
-		_, hex, _ := strings.Cut(imageref.Digest(operand), ":")
-		copied.Tag = imageref.Repository(copied.Reference) + ":pinned-" + hex
-	}
-	copied.Identities = []string{operand}
-	return copied
-}
-
-// OperandAt returns an operand where the catalog names it.
-func OperandAt(operand string) catalog.Image {
-	return catalog.Image{Kind: catalog.OperandKind, Reference: operand, Tag: operand, Identities: []string{operand}}
-}
-
-// FindOperands returns the entries' operands. A mirror has its own copies, and mirrored says that the Reader's store is one.
-func (r Reader) FindOperands(entries catalog.Entries) (operands []catalog.Image, mirrored bool) {
-	here := path.Dir(r.Repos.Catalog)
-	mirrored = Origin(entries) != here
-
-	for _, operand := range r.Operands(entries) {
-		if mirrored {
-			operands = append(operands, OperandIn(here, operand))
-		} else {
-			operands = append(operands, OperandAt(operand))
-		}
-	}
-	return operands, mirrored
 }
 
 // Own returns a published catalog's own image.

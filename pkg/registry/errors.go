@@ -19,6 +19,10 @@ var (
 	ErrNotFound = errors.New("not found")
 	ErrDenied   = errors.New("access denied")
 	ErrTaken    = errors.New("the tag already points to another image")
+	// ErrBlocked is for a manifest that is there, and that a policy of the registry keeps from being pulled.
+	ErrBlocked = errors.New("a policy blocks the pull")
+	// ErrUnsupported is for a manifest that the registry will not store.
+	ErrUnsupported = errors.New("the registry does not take such a manifest")
 )
 
 // incomplete marks a failure after the thing asked for was found, which must never read as its absence.
@@ -53,19 +57,33 @@ func (c *Client) explain(err error) error {
 		text += fmt.Sprintf(" (%s: %.200q)", d.Code, c.transport.redact(d.Message))
 	}
 	_, partly := errors.AsType[incomplete](err)
-	return explained{c.transport.redact(text), kindOf(answer, partly)}
+	kind := kindOf(answer, partly)
+	return explained{c.transport.redact(text) + causes[kind], kind}
+}
+
+// causes says what a status alone does not. The answer to a HEAD has no more than that.
+var causes = map[error]string{
+	ErrTaken:   ", because the tag is immutable",
+	ErrBlocked: ", because a policy blocks the pull, as Harbor's does where it allows only signed images, or only scanned ones",
 }
 
 // kindOf returns the failure on which a caller may branch, or nil.
 func kindOf(answer *transport.Error, partly bool) error {
 	isImmutable := func(d transport.Diagnostic) bool { return d.Code == "TAG_IMMUTABLE" }
+	ofManifest := answer.Request != nil && strings.Contains(answer.Request.URL.Path, "/manifests/")
+	writesManifest := ofManifest && answer.Request.Method == http.MethodPut
+
 	switch status := answer.StatusCode; {
 	case status == http.StatusNotFound && !partly && asksForManifestOrTags(answer.Request):
 		return ErrNotFound
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return ErrDenied
-	case slices.ContainsFunc(answer.Errors, isImmutable):
+	case slices.ContainsFunc(answer.Errors, isImmutable), status == http.StatusPreconditionFailed && writesManifest:
 		return ErrTaken
+	case status == http.StatusPreconditionFailed && ofManifest && !partly:
+		return ErrBlocked
+	case writesManifest && (status == http.StatusBadRequest || status == http.StatusUnsupportedMediaType):
+		return ErrUnsupported
 	}
 	return nil
 }

@@ -45,10 +45,11 @@ func (s *session) push(ctx context.Context, ref name.Reference, artifact oci.Art
 }
 
 // has takes a denial for a no, since that is quay.io's answer for a repository which the push is about to create.
+// Harbor may block a manifest that a killed run has left unsigned, and that is sent again.
 func (s *session) has(ctx context.Context, ref name.Reference, digest v1.Hash) (bool, error) {
 	described, err := s.puller.Head(ctx, ref)
 	if answer, answered := errors.AsType[*transport.Error](err); answered {
-		if kind := kindOf(answer, false); errors.Is(kind, ErrNotFound) || errors.Is(kind, ErrDenied) {
+		if kind := kindOf(answer, false); errors.Is(kind, ErrNotFound) || errors.Is(kind, ErrDenied) || errors.Is(kind, ErrBlocked) {
 			return false, nil
 		}
 	}

@@ -1,20 +1,24 @@
 package registry
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/agones-operator/agones-olm/pkg/oci"
 )
 
-// Referrers lists the artifacts whose subject is the image with that digest, by the referrers API or its fallback tag.
+// Referrers lists the artifacts whose subject is the image with that digest, by the referrers API and its fallback tag.
+// Quay's API repeats its last answer for a minute, and Attach puts into the tag whatever that answer lacks.
 func (c *Client) Referrers(ctx context.Context, reference string) (listed []v1.Descriptor, err error) {
 	err = c.with("listing the referrers of", reference, func(s *session, ref name.Reference) (err error) {
 		listed, err = s.referrers(ctx, ref)
@@ -32,7 +36,36 @@ func (s *session) referrers(ctx context.Context, subject name.Reference) ([]v1.D
 	if err != nil {
 		return nil, err
 	}
-	return manifest.Manifests, nil
+
+	tagged, err := s.inFallbackTag(ctx, subject)
+	tagged = slices.DeleteFunc(tagged, func(d v1.Descriptor) bool { return lists(manifest.Manifests, d.Digest) })
+	return append(manifest.Manifests, tagged...), err
+}
+
+func (s *session) inFallbackTag(ctx context.Context, subject name.Reference) ([]v1.Descriptor, error) {
+	described, err := s.puller.Get(ctx, fallbackTag(subject))
+	if answer, answered := errors.AsType[*transport.Error](err); answered {
+		if kind := kindOf(answer, false); errors.Is(kind, ErrNotFound) || errors.Is(kind, ErrBlocked) {
+			return nil, nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	index, err := v1.ParseIndexManifest(bytes.NewReader(described.Manifest))
+	if err != nil {
+		return nil, err
+	}
+	return index.Manifests, nil
+}
+
+func fallbackTag(subject name.Reference) name.Tag {
+	return subject.Context().Tag(strings.Replace(subject.Identifier(), ":", "-", 1))
+}
+
+func lists(listed []v1.Descriptor, digest v1.Hash) bool {
+	return slices.ContainsFunc(listed, func(d v1.Descriptor) bool { return d.Digest == digest })
 }
 
 // Attach uploads artifacts whose subject is the image with that digest. Unlike Move, it writes a manifest that
@@ -56,7 +89,7 @@ func (c *Client) Attach(ctx context.Context, reference string, artifacts ...v1.I
 	})
 }
 
-// list writes the fallback tag, unless the artifacts are listed already, as they are where the registry has the API.
+// list writes the fallback tag, unless the artifacts are listed already, as they are by an API that is up to date.
 func (s *session) list(ctx context.Context, subject name.Reference, artifacts []v1.Image) error {
 	listed, err := s.referrers(ctx, subject)
 	if err != nil {
@@ -64,7 +97,7 @@ func (s *session) list(ctx context.Context, subject name.Reference, artifacts []
 	}
 	unlisted := slices.DeleteFunc(slices.Clone(artifacts), func(artifact v1.Image) bool {
 		digest, _ := artifact.Digest() // it has just been sent by that
-		return slices.ContainsFunc(listed, func(d v1.Descriptor) bool { return d.Digest == digest })
+		return lists(listed, digest)
 	})
 	if len(unlisted) == 0 {
 		return nil
@@ -74,8 +107,7 @@ func (s *session) list(ctx context.Context, subject name.Reference, artifacts []
 	if err != nil {
 		return err
 	}
-	tag := subject.Context().Tag(strings.Replace(subject.Identifier(), ":", "-", 1))
-	return s.pusher.Put(ctx, tag, rawIndex(index))
+	return s.pusher.Put(ctx, fallbackTag(subject), rawIndex(index))
 }
 
 type rawIndex []byte

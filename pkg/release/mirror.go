@@ -4,11 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 
-	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/mirror"
 	"github.com/agones-operator/agones-olm/pkg/oci"
@@ -101,6 +97,15 @@ func viewLayout(dir string, view func(*registry.Layout) error) error {
 }
 
 func (p *Project) mirrorToRegistry(ctx context.Context, job mirror.Job, filesDir string) (mirrored, error) {
+	folder, err := mirror.OpenFolder(filesDir, p.Config.Package)
+	if err != nil {
+		return mirrored{}, err
+	}
+	job.Key, err = folder.Key(job.Request)
+	if err != nil {
+		return mirrored{}, err
+	}
+
 	names := registry.RepositoriesIn(job.Destination.Namespace, p.Config)
 	before, err := p.read(ctx, names, job.DryRun, func() error { return publish.CheckPermissions(ctx, p.Registry, names) })
 	if err != nil {
@@ -117,30 +122,9 @@ func (p *Project) mirrorToRegistry(ctx context.Context, job mirror.Job, filesDir
 	if err != nil {
 		return mirrored{Result: copied}, err
 	}
-	written, err := writeClusterFiles(filesDir, files, job.DryRun)
+	written, warnings, err := folder.Write(job.Request, files)
+	copied.Warnings = append(copied.Warnings, warnings...)
 	return mirrored{Result: copied, files: written}, err
-}
-
-// writeClusterFiles also removes the files that an earlier run needed, and this one does not.
-func writeClusterFiles(dir string, files fileset.Set, dryRun bool) (written []string, err error) {
-	for _, name := range files.Names() {
-		file, needed := filepath.Join(dir, filepath.FromSlash(name)), len(files[name]) > 0
-		if needed {
-			written = append(written, file)
-		}
-
-		switch {
-		case dryRun:
-		case needed:
-			err = fileset.WriteFile(file, files[name])
-		default:
-			err = os.Remove(file)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return written, err
-		}
-	}
-	return written, nil
 }
 
 func (p *Project) describeMirroring(request mirror.Request, done mirrored) *Mirroring {
@@ -167,7 +151,7 @@ func (p *Project) describeMirroring(request mirror.Request, done mirrored) *Mirr
 	if done.VerifiedBy != nil {
 		report.Catalog.SignedBy = done.VerifiedBy.Fingerprint()
 	}
-	if !request.Operands && !request.Rewrite {
+	if len(done.Operands) == 0 && !request.Operands && !request.Rewrite {
 		report.note("The images that the chart runs were not copied. A cluster with no way out needs --operands.")
 	}
 	return report

@@ -127,7 +127,7 @@ func TestATrimmedMirrorKeepsAValidGraph(t *testing.T) {
 	equal(t, "faults by the publisher's key", far.faults(far.place(), request.Key), "unsigned catalog")
 	far.writesNothing(func() { far.mirror(w.place(), far.place(), request) })
 
-	_, err = far.tryMirror(t.Context(), w.place(), far.place(), mirror.Request{Versions: request.Versions})
+	_, err = far.elsewhere().tryMirror(t.Context(), w.place(), far.place(), mirror.Request{Versions: request.Versions})
 	expectError(t, err, "is signed, clusters may require that")
 }
 
@@ -202,8 +202,8 @@ func TestPromotionNamesNothingOfTheSource(t *testing.T) {
 		}
 	}
 
-	_, err = production.tryMirror(t.Context(), staging.place(), production.place(), mirror.Request{Key: request.Key})
-	expectError(t, err, "older than")
+	_, err = production.tryMirror(t.Context(), staging.place(), production.place(), mirror.Request{Key: request.Key, SignKey: request.SignKey})
+	expectError(t, err, "either a plain mirror or a --rewrite")
 }
 
 func TestAVersionsTagInTheDestinationNeverMoves(t *testing.T) {

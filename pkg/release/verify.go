@@ -7,6 +7,8 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/install"
+	"github.com/agones-operator/agones-olm/pkg/mirror"
+	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/publish"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/sign"
@@ -58,21 +60,45 @@ func (p *Project) Verify(ctx context.Context, place registry.Place, key *sign.Pu
 			Fault: publish.Missing, Kind: catalog.CatalogKind, Image: place.Shown(reader.Repos.Latest()), Detail: "the next release puts it back",
 		})
 	}
+	if place.Folder != "" {
+		report.checkMarker(place)
+	}
 
 	err = report.check(ctx, &publish.Verifier{Store: reader.Client, Place: place, Key: key, Download: true}, images)
 	if err == nil && withOperands {
-		operands, mirrored := reader.FindOperands(found.Entries)
-		verifier := &publish.Verifier{Store: p.Registry}
-		if mirrored {
-			verifier = &publish.Verifier{Store: reader.Client, Place: place, Download: true}
-		}
-		err = report.check(ctx, verifier, operands)
+		err = p.verifyOperands(ctx, report, place, reader, found.Entries)
 	}
 
 	if err == nil && len(report.Problems) > 0 {
 		err = fmt.Errorf("%s has %s", place, text.Count(len(report.Problems), "problem"))
 	}
 	return report, err
+}
+
+// verifyOperands reads a mirror's own copies, and otherwise asks for the images where the catalog names them.
+func (p *Project) verifyOperands(ctx context.Context, report *Verification, place registry.Place, reader publish.Reader, entries catalog.Entries) error {
+	operands, err := mirror.FindOperands(ctx, reader, entries, nil)
+	if err != nil {
+		return err
+	}
+	verifier, locate := &publish.Verifier{Store: p.Registry}, mirror.Upstream
+	if operands.Expected {
+		verifier, locate = &publish.Verifier{Store: reader.Client, Place: place, Download: true}, operands.Copy
+	}
+
+	var images []catalog.Image
+	for _, operand := range reader.Operands(entries) {
+		images = append(images, locate(operand))
+	}
+	return report.check(ctx, verifier, images)
+}
+
+func (v *Verification) checkMarker(place registry.Place) {
+	if err := oci.CheckMarker(place.Folder); err != nil {
+		v.Problems = append(v.Problems, publish.Problem{
+			Fault: publish.Unreadable, Kind: catalog.CatalogKind, Image: place.String(), Detail: err.Error() + "; the next mirror to it repairs that",
+		})
+	}
 }
 
 func (v *Verification) check(ctx context.Context, verifier *publish.Verifier, images []catalog.Image) error {

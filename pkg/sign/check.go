@@ -2,6 +2,7 @@ package sign
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
 
@@ -19,6 +20,8 @@ type Claims struct {
 	attested, bundled map[string][]byte
 	// signatures and attestations are the layers of the two tags, whoever made them.
 	signatures, attestations []blob
+	// onlyBundles says that the registry blocks the .att tag, as Harbor does where it serves only signed images.
+	onlyBundles bool
 }
 
 // Present reports whether anyone seems to have signed an image. That is all that can be said without a key.
@@ -61,8 +64,13 @@ func (k *PublicKey) Claims(ctx context.Context, from registry.Store, reference s
 		return Claims{}, err
 	}
 	claims.attestations, err = readLayers(ctx, from, imageref.DigestTag(reference, attestationSuffix))
-	if err != nil {
+	claims.onlyBundles = errors.Is(err, registry.ErrBlocked)
+	if err != nil && !claims.onlyBundles {
 		return Claims{}, err
+	}
+	// Asking about an image that is yet to be signed would have Quay say for a minute that it has no referrers.
+	if len(claims.signatures)+len(claims.attestations) == 0 && !claims.onlyBundles {
+		return claims, nil
 	}
 	bundles, err := readBundles(ctx, from, reference)
 	if err != nil {
@@ -72,6 +80,9 @@ func (k *PublicKey) Claims(ctx context.Context, from registry.Store, reference s
 	digest, err := v1.NewHash(imageref.Digest(reference))
 	claims.attested = k.predicates(claims.attestations, digest)
 	claims.bundled = k.predicates(bundles, digest)
+	if claims.onlyBundles {
+		claims.attested = claims.bundled
+	}
 	return claims, err
 }
 

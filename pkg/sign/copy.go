@@ -2,6 +2,7 @@ package sign
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -14,12 +15,32 @@ import (
 // destination has. Both references are by digest.
 func Copy(ctx context.Context, from registry.Store, source string, to registry.Store, destination string) error {
 	if err := copyReferrers(ctx, from, source, to, destination); err != nil {
+		return explainUnsupported(err)
+	}
+	if err := copyAttestations(ctx, from, source, to, destination); err != nil {
 		return err
 	}
-	for _, suffix := range []string{attestationSuffix, signatureSuffix} {
-		if err := copyTag(ctx, from, imageref.DigestTag(source, suffix), to, imageref.DigestTag(destination, suffix)); err != nil {
-			return err
-		}
+	return copyTag(ctx, from, imageref.DigestTag(source, signatureSuffix), to, imageref.DigestTag(destination, signatureSuffix))
+}
+
+// copyAttestations relies on the bundles where either registry blocks the .att tag. They hold the same envelopes.
+func copyAttestations(ctx context.Context, from registry.Store, source string, to registry.Store, destination string) error {
+	tag := imageref.DigestTag(destination, attestationSuffix)
+	err := copyTag(ctx, from, imageref.DigestTag(source, attestationSuffix), to, tag)
+	if !errors.Is(err, registry.ErrBlocked) {
+		return err
+	}
+
+	bundles, err := readBundles(ctx, from, source)
+	if err != nil {
+		return err
+	}
+	wanted, err := attestationsIn(bundles)
+	if err != nil {
+		return err
+	}
+	if err := addToTag(ctx, to, tag, wanted); !errors.Is(err, registry.ErrBlocked) {
+		return err
 	}
 	return nil
 }
@@ -29,7 +50,7 @@ func copyReferrers(ctx context.Context, from registry.Store, source string, to r
 	if err != nil || len(wanted) == 0 {
 		return err
 	}
-	present, err := to.Referrers(ctx, destination)
+	present, err := referrersIfAny(ctx, to, destination, wanted[0])
 	if err != nil {
 		return err
 	}
@@ -40,6 +61,9 @@ func copyReferrers(ctx context.Context, from registry.Store, source string, to r
 			continue
 		}
 		artifact, err := registry.Open(ctx, from, imageref.Pin(source, referrer.Digest.String()))
+		if errors.Is(err, registry.ErrNotFound) {
+			continue // a list may outlive what it names
+		}
 		if err != nil {
 			return err
 		}
@@ -52,6 +76,15 @@ func copyReferrers(ctx context.Context, from registry.Store, source string, to r
 		return nil
 	}
 	return to.Attach(ctx, destination, lacking...)
+}
+
+// referrersIfAny asks for no list that is likely to be empty, because Quay would keep it so for a minute.
+func referrersIfAny(ctx context.Context, in registry.Store, reference string, sample v1.Descriptor) ([]v1.Descriptor, error) {
+	digest, err := registry.Lookup(ctx, in, imageref.Pin(reference, sample.Digest.String()))
+	if err != nil || digest == "" {
+		return nil, err
+	}
+	return in.Referrers(ctx, reference)
 }
 
 func copyTag(ctx context.Context, from registry.Store, source string, to registry.Store, destination string) error {
@@ -79,6 +112,10 @@ func mergeTag(ctx context.Context, from registry.Store, source string, to regist
 	if err != nil {
 		return err
 	}
+	return addToTag(ctx, to, destination, wanted)
+}
+
+func addToTag(ctx context.Context, to registry.Store, destination string, wanted []blob) error {
 	present, err := readLayers(ctx, to, destination)
 	if err != nil {
 		return err

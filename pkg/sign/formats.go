@@ -119,6 +119,24 @@ func attestation(envelope *protodsse.Envelope, predicateType string) (blob, erro
 	return newBlob(envelopeType, data, map[string]string{signatureAnnotation: "", "predicateType": predicateType}), err
 }
 
+// attestationsIn returns the layers of the .att tag that say what the bundles do. It verifies nothing.
+func attestationsIn(bundles []blob) ([]blob, error) {
+	var layers []blob
+	for _, each := range bundles {
+		var said statement
+		envelope := envelopeIn(each)
+		if json.Unmarshal(envelope.GetPayload(), &said) != nil || said.PredicateType == signature {
+			continue
+		}
+		layer, err := attestation(envelope, said.PredicateType)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, layer)
+	}
+	return layers, nil
+}
+
 // bundle makes a referrer of the image.
 func (k *Key) bundle(envelope *protodsse.Envelope, predicateType string, image v1.Descriptor) (v1.Image, error) {
 	hint := sha256.Sum256(k.der)

@@ -2,6 +2,8 @@ package sign
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -63,7 +65,7 @@ func (k *Key) Complete(ctx context.Context, from registry.Store, s Subject) (Add
 }
 
 func (k *Key) completeStatement(s Subject, predicateType string, claims *Claims, add *Additions) error {
-	needsTag := predicateType != signature && claims.attested[predicateType] == nil
+	needsTag := predicateType != signature && claims.attested[predicateType] == nil && !claims.onlyBundles
 	needsBundle := claims.bundled[predicateType] == nil
 	if !needsTag && !needsBundle {
 		return nil
@@ -113,7 +115,7 @@ func (c Claims) predicateFor(s Subject, predicateType string) ([]byte, error) {
 func (a Additions) Write(ctx context.Context, to registry.Store) error {
 	if len(a.bundles) > 0 {
 		if err := to.Attach(ctx, a.reference, a.bundles...); err != nil {
-			return err
+			return explainUnsupported(err)
 		}
 	}
 	if len(a.attestations) > 0 {
@@ -125,4 +127,11 @@ func (a Additions) Write(ctx context.Context, to registry.Store) error {
 		return writeTag(ctx, to, imageref.DigestTag(a.reference, signatureSuffix), a.signatures)
 	}
 	return nil
+}
+
+func explainUnsupported(err error) error {
+	if errors.Is(err, registry.ErrUnsupported) {
+		return fmt.Errorf("%w\nSignatures are OCI 1.1 artifacts, which need a registry that stores those, such as Quay 3.12 or later", err)
+	}
+	return err
 }

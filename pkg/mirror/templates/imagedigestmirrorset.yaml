@@ -1,4 +1,5 @@
 {{- with .ByDigest -}}
+# For OpenShift 4.13 and later.
 apiVersion: config.openshift.io/v1
 kind: ImageDigestMirrorSet
 metadata:

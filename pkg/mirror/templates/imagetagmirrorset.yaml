@@ -1,4 +1,5 @@
 {{- with .ByTag -}}
+# For OpenShift 4.13 and later.
 apiVersion: config.openshift.io/v1
 kind: ImageTagMirrorSet
 metadata:
