@@ -83,11 +83,15 @@ func (j Job) copyClaims(ctx context.Context, t transfer) error {
 	return nil
 }
 
+// moveLatest looks at the log last of all, because its write may have landed on that of a withdrawal.
 func (j Job) moveLatest(ctx context.Context, planned transfers) error {
-	target := publish.Pusher{Reader: j.To.Reader}
-	err := target.MoveLatest(ctx, planned.catalog.artifact, j.To.Catalog.Latest, imageref.Digest(planned.catalog.Reference))
+	target, digest := publish.Pusher{Reader: j.To.Reader}, imageref.Digest(planned.catalog.Reference)
+	err := target.MoveLatest(ctx, planned.catalog.artifact, j.To.Catalog.Latest, digest)
 	if errors.Is(err, registry.ErrTaken) {
 		return fmt.Errorf("%w\nExempt the tag \"latest\" from the immutability policy, and run again", err)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return target.CheckLog(ctx, j.To.Catalog, digest)
 }

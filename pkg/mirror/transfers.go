@@ -152,12 +152,25 @@ func (j Job) openCatalog(ctx context.Context, chosen choice, entries catalog.Ent
 	if err != nil {
 		return transfer{}, err
 	}
-	artifact, err = publish.RepackCatalog(planned, j.Layers, artifact)
+
+	// If all but the lineage is as the destination has it, there is nothing to add to its log.
+	to := j.To.Catalog
+	same, err := j.packCatalog(planned, to.Record.Lineage, artifact)
+	if err != nil || imageref.Digest(same.Reference) == to.Digest && !to.Forked() {
+		return same, err
+	}
+	return j.packCatalog(planned, to.Lineage, artifact)
+}
+
+func (j Job) packCatalog(planned catalog.Plan, lineage *catalog.Lineage, original oci.Artifact) (transfer, error) {
+	planned.Record.Lineage = lineage
+	artifact, err := publish.RepackCatalog(planned, j.Layers, original)
 	if err != nil {
 		return transfer{}, err
 	}
+
 	digest, err := artifact.Digest()
-	listed := j.To.CatalogImage(entries, planned.Newest(), digest.String())
+	listed := j.To.CatalogImage(planned.Entries, planned.Newest(), digest.String())
 	return transfer{Image: j.signedAsOrigin(listed, j.To.Repos.Latest(), listed.Tag), artifact: artifact}, err
 }
 

@@ -135,6 +135,9 @@ func (p Pusher) claim(ctx context.Context, builds []Build) error {
 	if err != nil {
 		return err
 	}
+	if err := p.Signer.Unblock(ctx, p.Client, p.Repos.Bundle+":"+tag.String(), artifact); err != nil {
+		return err
+	}
 
 	claims := claimReader{Reader: p.Reader}
 	for tag.round = 1; ; tag.round++ {

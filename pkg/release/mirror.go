@@ -40,7 +40,6 @@ func (p *Project) Mirror(ctx context.Context, request mirror.Request, filesDir s
 		if err != nil {
 			return mirrored{}, err
 		}
-
 		if found.Forked() {
 			return mirrored{}, fmt.Errorf("the history of %s has forked, so none of its catalogs holds every change: run a release there, which merges them", request.Source)
 		}
@@ -57,7 +56,13 @@ func (p *Project) Mirror(ctx context.Context, request mirror.Request, filesDir s
 		if request.Destination.Folder != "" {
 			return p.mirrorToFolder(ctx, job)
 		}
-		return p.mirrorToRegistry(ctx, job, filesDir)
+		for attempt := 1; ; attempt++ {
+			done, err := p.mirrorToRegistry(ctx, job, filesDir)
+			if !errors.Is(err, publish.ErrRaced) || attempt == attempts {
+				return done, err
+			}
+			p.Progress.Say(fmt.Sprintf("Starting again, to keep its work: %v", err))
+		}
 	})
 
 	if errors.Is(err, publish.ErrRaced) {

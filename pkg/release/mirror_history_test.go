@@ -139,3 +139,18 @@ func TestATrimmedMirrorKeepsThePathFromAWithdrawnBuild(t *testing.T) {
 	far.mirror(w.place(), far.place(), mirror.Request{Versions: rangeOf(t, "1.2.0")})
 	equal(t, "from the build that was there", far.walk("stable", "1.0.0"), "1.1.1 1.2.0")
 }
+
+func TestMirrorKeepsAWithdrawalThatIsMadeWhileItRuns(t *testing.T) {
+	eachWay(t, func(t *testing.T, request mirror.Request) {
+		w := newWorld(t)
+		w.release("<=1.1.1")
+		far := w.beyond()
+		far.mirror(w.place(), far.place(), request)
+		w.release("")
+
+		far.at("^PUT .*/manifests/latest$", func() { far.rival("").withdraw("1.1.0") })
+		far.mirror(w.place(), far.place(), request)
+		equal(t, "stable", far.channels()["stable"], "1.0.0 1.1.1 1.2.0")
+		far.verifies()
+	})
+}

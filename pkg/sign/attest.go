@@ -59,6 +59,30 @@ func (s *Signer) Sign(ctx context.Context, to registry.Store, listed catalog.Ima
 	return lacked, nil
 }
 
+// Unblock uploads an artifact that is no part of a catalog, and signs it only if the registry would not serve it otherwise.
+func (s *Signer) Unblock(ctx context.Context, to registry.Store, name string, artifact oci.Artifact) error {
+	if s == nil {
+		return nil
+	}
+	digest, err := artifact.Digest()
+	if err != nil {
+		return err
+	}
+	pinned := imageref.Pin(name, digest.String())
+	if err := to.Move(ctx, pinned, artifact); err != nil {
+		return err
+	}
+	if _, err := to.Digest(ctx, pinned); !errors.Is(err, registry.ErrBlocked) {
+		return err
+	}
+
+	layer, err := s.Key.simpleSignature(digest, name)
+	if err != nil {
+		return err
+	}
+	return writeTag(ctx, to, imageref.DigestTag(pinned, signatureSuffix), []blob{layer})
+}
+
 func (s *Signer) complete(ctx context.Context, from registry.Store, listed catalog.Image, manifest oci.Artifact) (Additions, error) {
 	described, err := oci.Describe(manifest)
 	if err != nil {
