@@ -64,6 +64,7 @@ lint: ## Run go vet, golangci-lint, test/style and actionlint
 
 real: testdata ## Test on the real charts, against real operator-sdk, opm, skopeo and a registry
 	$(REAL) -timeout 20m $$(go list -tags real ./test/... | grep -v -e /test/e2e -e /test/bench)
+	$(REAL) -timeout 20m -run 'Mirror|Promotion|Repositor' ./pkg/release ./pkg/cli
 
 e2e: testdata ## Test the operator on a real control plane and real OLM
 	$(REAL) -timeout 30m ./test/e2e/...

@@ -140,3 +140,12 @@ func TestABundleNamesNoMaintainerThatNobodyHasSet(t *testing.T) {
 		p.run("export", "community", "--reviewer", "me").expect(t, 1, "", "csv.maintainers")
 	}
 }
+
+func TestNoBundleRunsTheApplicationAsItsOperator(t *testing.T) {
+	l := newLobby(t, "v1.0.0")
+	file := l.dir + "/config/lobby.yaml"
+	fixture.WriteFile(t, file, strings.Replace(fixture.ReadFile(t, file), "\nrepositories:", "\nregistry: "+l.registry+"\n#", 1))
+
+	execute(t, "-C", l.dir, "--config", "lobby", "vendor").expect(t, 0, "", "")
+	execute(t, "-C", l.dir, "--config", "lobby", "export", "bundle-yaml").expect(t, 1, "", "repositories.operator")
+}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
@@ -146,6 +147,9 @@ func analyze(adapted fileset.Set, input bundle.Input) (*Source, error) {
 	input.Analysis, err = chart.Analyze(adapted, input.Version, input.Config)
 	if err != nil {
 		return nil, err
+	}
+	if slices.Contains(input.Analysis.Images(), input.OperatorImage) {
+		return nil, fmt.Errorf("the chart runs %s, which is also the operator's name: set repositories.operator in the config to another", input.OperatorImage)
 	}
 	return WithOperator(&Source{Input: input, Chart: adapted}, input.OperatorImage)
 }

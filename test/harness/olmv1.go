@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"k8s.io/client-go/util/cert"
+
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 )
 
 const olmV1Namespace = "olmv1-system"
@@ -42,6 +44,12 @@ func Platform(t testing.TB, name string) string {
 // StartOLMv1 runs catalogd and operator-controller until the test ends.
 func (c *Cluster) StartOLMv1(t testing.TB) {
 	t.Helper()
+	c.StartOLMv1With(t, nil)
+}
+
+// StartOLMv1With also gives both programs these files, by their paths.
+func (c *Cluster) StartOLMv1With(t testing.TB, mounted fileset.Set) {
+	t.Helper()
 	platform := Platform(t, "olm-v1-1.11.0")
 	c.applyCRDs(t, platform)
 	c.CreateNamespace(t, olmV1Namespace)
@@ -49,6 +57,9 @@ func (c *Cluster) StartOLMv1(t testing.TB) {
 	certificate, key, err := cert.GenerateSelfSignedCertKey("localhost", nil, nil)
 	Check(t, err)
 	root := c.olmV1Root(t, certificate, key)
+	for name, data := range mounted {
+		Check(t, writeFile(filepath.Join(root, name), data, 0o600))
+	}
 	content, webhook := freePort(), freePort()
 
 	c.serveIn(t, root, filepath.Join(platform, "catalogd"), "--cache-dir=/cache/catalogd",

@@ -106,7 +106,7 @@ func TestRunbooks(t *testing.T) {
 	})
 
 	step(t, "an air gap", func(t *testing.T) {
-		scripts := runbook(t, "An air gap", 2)
+		scripts := runbook(t, "An air gap", 5)
 		outside.run(t, scripts[0], variables...)
 		inside := desk{dir: t.TempDir(), cluster: outside.cluster}
 		outside.run(t, "mv transfer cosign.pub "+inside.dir)
@@ -115,28 +115,21 @@ func TestRunbooks(t *testing.T) {
 			return fixture.Refuse(w, http.StatusForbidden, "DENIED", "switched off")
 		})
 
-		expectInOrder(t, inside.run(t, scripts[1], variables...), "Copied:", "1.60.0-2", "Rolled out agones 1.60.0")
+		expectInOrder(t, inside.run(t, scripts[1], variables...), "Copied:", "1.60.0-2")
 		expectInOrder(t, inside.run(t, scripts[1], variables...), "Copied:    0 images")
+		hosts := t.TempDir()
+		inside.run(t, scripts[2], "HOSTS_DIR="+hosts)
+		expectOLMv1GetsTheFiles(t, inside, scripts[3])
+		expectInOrder(t, inside.run(t, scripts[4], variables...), "Verified the signatures", "Rolled out agones 1.60.0")
+		expectInOrder(t, inside.run(t, "agones-olm install"), "Verified the signatures", "Rolled out agones 1.60.0")
 
 		operator := deployment(t, inside.cluster, harness.Package).Spec.Template.Spec.Containers[0].Image
 		operand := deployment(t, inside.cluster, "agones-controller").Spec.Template.Spec.Containers[0].Image
-		for _, image := range []string{strings.Replace(operator, mirror, source, 1), operator, operand, mirror + "/agones-operator-catalog:latest"} {
-			pullAsANode(t, inside.dir+"/cluster/containers", image)
+		bundle := source + "/agones-operator@" + strings.TrimSpace(inside.run(t, `crane digest "$MIRROR/agones-operator:v1.60.0-2"`, variables...))
+		socket := startContainerd(t)
+		for _, image := range []string{strings.Replace(operator, mirror, source, 1), operator, bundle, operand, mirror + "/agones-operator-catalog:latest"} {
+			pullAsCRIO(t, inside.dir+"/cluster/containers", image)
+			harness.Output(t, exec.Command("ctr", "--address", socket, "content", "fetch", "--hosts-dir", hosts, "--plain-http", image))
 		}
 	})
-}
-
-// pullAsANode has skopeo pull an image with nothing but the files that "mirror" wrote.
-func pullAsANode(t *testing.T, files, image string) {
-	t.Helper()
-	// A real mirror has TLS.
-	conf := filepath.Join(t.TempDir(), "registries.conf")
-	fixture.WriteFile(t, conf, strings.ReplaceAll(fixture.ReadFile(t, files+"/registries.conf"), "location =", "insecure = true\nlocation ="))
-
-	name, digest, pinned := strings.Cut(image, "@")
-	if pinned {
-		image = regexp.MustCompile(`:[^:/]*$`).ReplaceAllString(name, "") + "@" + digest // skopeo takes a tag or a digest
-	}
-	harness.Output(t, exec.Command("skopeo", "--registries-conf", conf, "--registries.d", files+"/registries.d", "--policy", files+"/policy.json",
-		"copy", "--src-tls-verify=false", "docker://"+image, "dir:"+t.TempDir()))
 }
