@@ -28,7 +28,13 @@ func outputFacts(t *testing.T, program string) facts {
 	observe(0, "vendor")
 	observe(0, "generate")
 	observe(0, "build")
+
+	// Another package's catalog gives a warning.
+	other := filepath.Join(p.dir, "catalog/other/catalog.yaml")
+	fixture.WriteFile(t, other, "{}\n")
 	observe(0, "push", "--registry", namespace)
+	observe(0, "release", "--registry", namespace)
+	fixture.Must(t, os.RemoveAll(filepath.Dir(other)))
 
 	// The published builds drift, and 1.3.0 is pending.
 	p.editConfig(t, "displayName: Sample", "displayName: Another")
