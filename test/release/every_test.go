@@ -46,7 +46,8 @@ func TestReleaseOfEveryChart(t *testing.T) {
 
 	first := mustRelease(t, dir, args...)
 	before := tags(t, registry)
-	if first.Charts != 62 || len(first.Published) != 51 || len(before) != 51+51+2 {
+	const catalogs, claims = 2, 2
+	if first.Charts != 62 || len(first.Published) != 51 || len(before) != 51+51+catalogs+claims {
 		t.Fatalf("%d charts, %d published, %d tags", first.Charts, len(first.Published), len(before))
 	}
 	for _, f := range first.Findings {
