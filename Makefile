@@ -11,6 +11,8 @@ TOOL := bin/agones-olm
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/agones-olm/tools
 WITH_TOOLS := PATH="$(TOOLS)/bin:$$PATH"
 # The test cache cannot see that a program or a chart has changed. One package works while the other waits.
+# The tests of races, kills and what a run publishes. The build tag gives each a docker-registry.
+HISTORY_TESTS := Outlasts|Fork|Merge|InTheLog|IdleRun|AfterAKill|KilledRe|LosesItsNumber|AskedFor|Unasked|OneRunWrites|TwoRuns|CatalogBase|HandEdits|DoesNotRender|DryRunIs
 REAL := $(WITH_TOOLS) go test -vet=off -tags real -count=1 -p 2
 # Where "make release" keeps Agones's charts, bundles and catalog.
 DIR ?= .
@@ -65,6 +67,7 @@ lint: ## Run go vet, golangci-lint, test/style and actionlint
 real: testdata ## Test on the real charts, against real operator-sdk, opm, skopeo and a registry
 	$(REAL) -timeout 20m $$(go list -tags real ./test/... | grep -v -e /test/e2e -e /test/bench)
 	$(REAL) -timeout 20m -run 'Mirror|Promotion|Repositor' ./pkg/release ./pkg/cli
+	$(REAL) -timeout 20m -run '$(HISTORY_TESTS)' ./pkg/release
 
 e2e: testdata ## Test the operator on a real control plane and real OLM
 	$(REAL) -timeout 30m ./test/e2e/...
