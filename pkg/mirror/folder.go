@@ -72,7 +72,8 @@ func (f *Folder) Write(r Request, files fileset.Set) (written, warnings []string
 	for _, name := range files.Names() {
 		data := files[name]
 		if !f.mayWrite(name, data) {
-			warnings = append(warnings, fmt.Sprintf("%s is yours, or has been edited, so it stays as it is. Compare it with %[1]s%s.", f.path(name), besideSuffix))
+			warnings = append(warnings, fmt.Sprintf("%s may be yours, so it stays as it is. Compare it with %[1]s%s, or delete it to have mirror keep it up to date.",
+				f.path(name), besideSuffix))
 			name += besideSuffix
 		}
 		if !f.mayWrite(name, data) {

@@ -90,7 +90,7 @@ func (j Job) Run(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	unsigned, err := j.checkSignatures(ctx, chosen)
+	unsigned, err := j.checkSignatures(ctx, chosen.derived)
 	if err != nil {
 		return Result{}, err
 	}
@@ -119,15 +119,13 @@ func (j Job) Run(ctx context.Context) (Result, error) {
 }
 
 // checkSignatures refuses to leave a catalog unsigned where the user, or the destination's clusters, rely on signatures.
-func (j Job) checkSignatures(ctx context.Context, chosen choice) (warnings []string, err error) {
-	derived := chosen.derived
-	switch {
-	case j.SignKey == nil:
-	case len(j.fromSource(chosen.entries)) < len(chosen.entries):
-		// The destination's own builds are about to be signed for too.
-		return nil, j.To.RequireSignature(ctx, j.SignKey.PublicKey, j.To.Catalog)
-	default:
+func (j Job) checkSignatures(ctx context.Context, derived bool) (warnings []string, err error) {
+	if j.SignKey != nil && j.From.Catalog.Covers(j.To.Catalog.State) {
 		return nil, nil
+	}
+	if j.SignKey != nil {
+		// The destination's own changes are about to be signed too.
+		return nil, j.To.RequireSignature(ctx, j.SignKey.PublicKey, j.To.Catalog)
 	}
 
 	sourceSigned, sourceErr := j.From.SeemsSigned(ctx, j.From.Catalog)

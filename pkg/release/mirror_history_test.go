@@ -154,3 +154,15 @@ func TestMirrorKeepsAWithdrawalThatIsMadeWhileItRuns(t *testing.T) {
 		far.verifies()
 	})
 }
+
+func TestMirrorSignsNoChangeThatSomebodyElseHasMadeThere(t *testing.T) {
+	w := newWorld(t)
+	w.release("<=1.1.1")
+	far := w.beyond()
+	far.mirror(w.place(), far.place(), mirror.Request{})
+	far.withdraw("1.1.0")
+
+	w.options.SignKey = keyOf(t, "publisher")
+	w.sign(w.tags()[latest])
+	far.refuseMirror(w.place(), mirror.Request{SignKey: w.options.SignKey}, "is not signed with this key")
+}
