@@ -156,7 +156,8 @@ func (j Job) openCatalog(ctx context.Context, chosen choice, entries catalog.Ent
 	// If all but the lineage is as the destination has it, there is nothing to add to its log.
 	to := j.To.Catalog
 	same, err := j.packCatalog(planned, to.Record.Lineage, artifact)
-	if err != nil || imageref.Digest(same.Reference) == to.Digest && !to.Forked() {
+	unchanged := imageref.Digest(same.Reference) == to.Digest && !to.Forked()
+	if err != nil || unchanged {
 		return same, err
 	}
 	return j.packCatalog(planned, to.Lineage, artifact)

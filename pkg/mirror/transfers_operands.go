@@ -16,7 +16,8 @@ import (
 // planOperands also serves a destination that has operands already, whose clusters could not run a new version without its own.
 func (j Job) planOperands(ctx context.Context, entries catalog.Entries, planned *transfers) error {
 	to, err := FindOperands(ctx, j.To.Reader, j.To.Catalog.Entries, entries)
-	if err != nil || !j.Operands && !to.Copied {
+	wanted := j.Operands || to.Copied
+	if err != nil || !wanted {
 		return err
 	}
 	from, err := FindOperands(ctx, j.From.Reader, j.From.Catalog.Entries, nil)

@@ -82,7 +82,7 @@ func kindOf(answer *transport.Error, partly bool) error {
 		return ErrTaken
 	case status == http.StatusPreconditionFailed && ofManifest && !partly:
 		return ErrBlocked
-	case writesManifest && (status == http.StatusBadRequest || status == http.StatusUnsupportedMediaType):
+	case status == http.StatusBadRequest && writesManifest, status == http.StatusUnsupportedMediaType && writesManifest:
 		return ErrUnsupported
 	}
 	return nil
