@@ -62,6 +62,13 @@ func (j Job) sendImage(ctx context.Context, t transfer, signer *sign.Signer) err
 	if _, err := signer.Sign(ctx, to, t.Image, t.artifact); err != nil {
 		return err
 	}
+
+	// A copy takes long, and a catalog counts from the moment that it has its tag.
+	if t.Kind == catalog.CatalogKind {
+		if err := (publish.Pusher{Reader: j.To.Reader}).CheckLog(ctx, j.To.Catalog, imageref.Digest(t.Reference)); err != nil {
+			return err
+		}
+	}
 	return to.Create(ctx, t.Tag, t.artifact)
 }
 

@@ -73,7 +73,8 @@ func (e logEntry) isKnownTo(h head) bool {
 
 func addHead(heads []head, next head) []head {
 	for _, h := range heads {
-		if h.descendsFrom(next) || h.Covers(next.State) && !next.descendsFrom(h) {
+		addsNothing := h.Covers(next.State) && !next.descendsFrom(h)
+		if addsNothing || h.descendsFrom(next) {
 			return heads
 		}
 	}

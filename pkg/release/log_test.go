@@ -114,6 +114,22 @@ func TestMergeThatLeavesOutAMinorSaysSo(t *testing.T) {
 	equal(t, "the way up", w.walk("stable", "1.0.0"), "1.1.0-1 1.2.0")
 }
 
+// Each change is sound alone. Together they would leave clusters on 1.0.0 with no upgrade.
+func TestMirrorSeesAWithdrawalThatComesWhileItCopies(t *testing.T) {
+	w := newWorld(t)
+	w.release("<=1.1.0")
+	far := w.beyond()
+	far.mirror(w.place(), far.place(), mirror.Request{})
+	w.release("1.2.0")
+	w.withdraw("1.0.0")
+
+	far.at(manifestWrites, func() { far.rival("").withdraw("1.1.0") })
+	_, err := far.tryMirror(t.Context(), w.place(), far.place(), mirror.Request{})
+	expectError(t, err, "clusters on 1.0.0", "--strand")
+	equal(t, "stable", far.channels()["stable"], "1.0.0")
+	far.verifies()
+}
+
 func TestWithdrawalOutlastsAMovedLatest(t *testing.T) {
 	for name, c := range map[string]struct {
 		next func(*world)

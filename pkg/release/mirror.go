@@ -123,6 +123,8 @@ func (p *Project) mirrorToRegistry(ctx context.Context, job mirror.Job, filesDir
 		return mirrored{}, err
 	}
 
+	copied.Warnings = append(copied.Warnings, gapsOfMerge(p.Config, before.Catalog, copied.Entries)...)
+
 	files, err := job.ClusterFiles(copied)
 	if err != nil {
 		return mirrored{Result: copied}, err

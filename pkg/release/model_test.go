@@ -191,7 +191,8 @@ func wayUp(channel map[string]declcfg.ChannelEntry, from string) string {
 	for build, entry := range channel {
 		inRange := entry.SkipRange != "" && semver.MustParseRange(entry.SkipRange)(semver.MustParse(chartOf(from)))
 		byName := slices.ContainsFunc(append(slices.Clone(entry.Skips), entry.Replaces), func(name string) bool { return buildOf(name) == from })
-		if (inRange || byName) && isBefore(next, build) {
+		isEdge := inRange || byName
+		if isEdge && isBefore(next, build) {
 			next = build
 		}
 	}

@@ -30,10 +30,12 @@ func gapsOfMerge(cfg *config.Config, before publish.Catalog, next catalog.Entrie
 		return nil
 	}
 
+	// The oldest build counts even if it is withdrawn, since clusters may still run it.
 	var warnings []string
-	for _, gap := range graph.Gaps(before.Known(), next.Versions()) {
+	known := before.Known()
+	for _, gap := range graph.Gaps(known, append(next.Versions(), known[0])) {
 		if !slices.Contains(cfg.Catalog.AcceptGaps, gap) {
-			warnings = append(warnings, fmt.Sprintf(`Two runs have crossed, and together they leave no build of %s, so clusters skip that minor. `+
+			warnings = append(warnings, fmt.Sprintf(`Two runs have crossed, and together they leave no build of %s, so clusters skip that minor or find no upgrade. `+
 				`Publish one with "agones-olm rebuild", or put one back with "agones-olm withdraw --undo".`, gap))
 		}
 	}

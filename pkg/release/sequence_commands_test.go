@@ -122,7 +122,8 @@ func (s *story) anyRequest(act func()) func(*http.Request) {
 
 	return func(request *http.Request) {
 		writesTag := request.Method == http.MethodPut && strings.Contains(request.URL.Path, "/manifests/") && !strings.Contains(request.URL.Path, "sha256")
-		if (writesTag || !onlyTags) && left.Add(-1) == 0 {
+		counts := writesTag || !onlyTags
+		if counts && left.Add(-1) == 0 {
 			s.t.Logf("before %s %s:", request.Method, request.URL.Path)
 			act()
 		}
@@ -174,10 +175,12 @@ func (s *story) afterMovedLatest(c command) []command {
 	return append(s.alone(c), s.alone(s.release("1.0.0"))...)
 }
 
-// rivalOf writes to the same site. It is never a second withdrawal, since two at once may leave a gap that neither
-// would alone, and never the opposite of c, since either may then come last.
+// rivalOf writes to the same site where it can. It never brings a second withdrawal, since two within one round trip
+// may leave a gap that neither would alone. Nor is it the opposite of c, since either may then come last.
 func (s *story) rivalOf(c command) command {
-	if c.at != s.source {
+	bringsWithdrawal := slices.ContainsFunc(c.at.offered(), func(build string) bool { return !slices.Contains(s.source.offered(), build) })
+	crosses := bringsWithdrawal && strings.HasPrefix(c.name, "withdraw")
+	if c.at != s.source && !crosses {
 		return s.copyTo(c.at)
 	}
 	return pick(s.random, []func() command{s.nextRelease, s.rebuild})()
