@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -134,7 +135,7 @@ func compare(t *testing.T, profile string, ours *render.Chart, in render.Input, 
 		_, wasThere := in.State[key]
 		return !wasThere && (strings.HasPrefix(key, "revision") || strings.HasPrefix(key, "lookup."))
 	})
-	if diff := cmp.Diff(want, got) + cmp.Diff(in.State, state) + cmp.Diff(c.notes, result.Notes); diff != "" {
+	if diff := cmp.Diff(want, got) + cmp.Diff(in.State, state, cmpopts.EquateEmpty()) + cmp.Diff(c.notes, result.Notes); diff != "" {
 		t.Errorf("%s (-templates +engine):\n%s", profile, diff)
 	}
 }

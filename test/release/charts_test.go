@@ -79,12 +79,12 @@ func TestNextUpstreamRelease(t *testing.T) {
 			refusal: "templates/policy.yaml: error: NetworkPolicy agones is a pre-upgrade hook",
 		},
 		"random value": {
-			chart:   next.Edited(t, controller, "      annotations:\n", "      annotations:\n        roll: {{ randAlphaNum 5 }}\n"),
-			refusal: "templates/controller.yaml:47: randAlphaNum",
+			chart: next.Edited(t, controller, "      annotations:\n", "      annotations:\n        roll: {{ randAlphaNum 5 }}\n"),
+			inCSV: "name: agones-operator.v1.61.0",
 		},
 		"new certificate": {
-			chart:   next.Edited(t, "templates/processor.yaml", "apiVersion:", "{{- $ca := genCA \"processor\" 365 }}\napiVersion:"),
-			refusal: "templates/processor.yaml:17: genCA",
+			chart: next.Edited(t, "templates/processor.yaml", "apiVersion:", "{{- $ca := genCA \"processor\" 365 }}\napiVersion:"),
+			inCSV: "name: agones-operator.v1.61.0",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -102,7 +102,7 @@ func newerAPI(f finding.Finding) bool {
 }
 
 func TestDamagedBundlesGetThePeersVerdicts(t *testing.T) {
-	const own = "../../pkg/internal/lint/linttest/testdata/bundle"
+	const own = "../../pkg/lint/linttest/testdata/bundle"
 	for name, state := range theirVerdicts(t, own) {
 		if state != "pass" {
 			t.Fatalf("on the undamaged bundle, the real %s gives %s", name, state)
