@@ -131,7 +131,8 @@ func TestAnotherFolderZoneAndUmaskGiveTheSameDigests(t *testing.T) {
 	firstDir, first := releaseOn(usualMachine, "plain")
 	secondDir, second := releaseOn(machine{zone: "Pacific/Chatham", umask: "077"}, "un dossier accentué")
 
-	if len(first) != 6 || !maps.Equal(first, second) {
+	// Two operators, two bundles, the catalog's two tags and the run's two claims.
+	if len(first) != 8 || !maps.Equal(first, second) {
 		t.Errorf("digests differ:\n%v\n%v", first, second)
 	}
 	run(t, "diff", "-r", firstDir, secondDir)
