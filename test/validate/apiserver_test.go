@@ -4,12 +4,10 @@ package validate
 
 import (
 	"encoding/json"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -22,21 +20,13 @@ import (
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
-func freePort(t *testing.T) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	fixture.Must(t, err)
-	fixture.Must(t, listener.Close())
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-}
-
 func startControlPlane(t *testing.T) {
 	t.Helper()
 	script := data.Script("control-plane")
 	dir := t.TempDir()
 
 	t.Cleanup(func() { _ = exec.Command(script, "down", dir).Run() })
-	if _, complaint, ok := peer(t, script, "up", dir, freePort(t)); !ok {
+	if _, complaint, ok := peer(t, script, "up", dir, fixture.FreePort(t), fixture.FreePort(t), fixture.FreePort(t)); !ok {
 		t.Fatal(complaint)
 	}
 	t.Setenv("KUBECONFIG", filepath.Join(dir, "kubeconfig"))
