@@ -1,6 +1,6 @@
 # Every target builds with the same flags as the operator's controller, so nothing is compiled twice.
 export CGO_ENABLED := 0
-export GOFLAGS := $(sort $(GOFLAGS) -trimpath -gcflags=all=-dwarf=false -ldflags=-w)
+export GOFLAGS := $(sort $(GOFLAGS) -trimpath -gcflags=all=-dwarf=false -gcflags=k8s.io/api/...=-l -ldflags=-w)
 # With no debugging data and fewer collections, the compiler needs a third less time.
 export GOGC ?= 400
 # Where nothing but the compiler runs, it need not collect at all below a gibibyte.

@@ -48,6 +48,8 @@ func main() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1)
 	}
+	// Nothing serves a heap profile, whose samples would hold two megabytes.
+	runtime.MemProfileRate = 0
 
 	if err := run(signals.SetupSignalHandler(), options); err != nil {
 		logger.Error(err, "Stopped")

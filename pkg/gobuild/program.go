@@ -35,10 +35,11 @@ const binary = "program"
 var (
 	// fewerCollections saves the compiler a quarter of its time. The user's own settings win.
 	fewerCollections = []string{"GOGC=off", "GOMEMLIMIT=1GiB"}
-	// The symbols stay, because vulnerability scanners need them. Close-packed functions save a megabyte of memory.
-	// The compiler's flags are the Makefile's too.
+	// The symbols stay, because vulnerability scanners need them. Most of a program's memory is its own code, so functions
+	// are close-packed, and Kubernetes's generated code is not inlined. The compiler's flags are the Makefile's too.
 	buildArgs = []string{
-		"build", "-trimpath", "-buildvcs=false", "-mod=readonly", "-gcflags=all=-dwarf=false", "-ldflags", "-w -buildid= -funcalign=8", "-o", binary,
+		"build", "-trimpath", "-buildvcs=false", "-mod=readonly", "-o", binary,
+		"-gcflags=all=-dwarf=false", "-gcflags=k8s.io/api/...=-l", "-ldflags", "-w -buildid= -funcalign=8",
 	}
 	// buildEnv overrides whatever of the user's settings would change the binary. Proxy and cache settings stay.
 	buildEnv = []string{"CGO_ENABLED=0", "GOOS=linux", "GOWORK=off", "GOFLAGS=-trimpath", "GOEXPERIMENT=", "GOFIPS140=off", "GOAMD64=v1", "GOARM64=v8.0"}

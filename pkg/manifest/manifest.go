@@ -2,36 +2,20 @@
 package manifest
 
 import (
-	"bytes"
-	"encoding/json"
-
-	"sigs.k8s.io/yaml"
-
-	"github.com/agones-operator/agones-olm/pkg/memo"
+	"go.yaml.in/yaml/v2"
+	"k8s.io/apimachinery/pkg/util/json"
 )
 
-// Marshal returns object as YAML with sorted keys and no status.
+// Marshal returns object as kubectl would write it, with sorted keys, but with no status.
 func Marshal(object any) ([]byte, error) {
 	data, err := json.Marshal(object)
 	if err != nil {
 		return nil, err
 	}
-	var fields map[string]json.RawMessage
+	var fields map[string]any
 	if err := json.Unmarshal(data, &fields); err != nil {
 		return nil, err
 	}
 	delete(fields, "status")
-	data, err = json.Marshal(fields)
-	if err != nil {
-		return nil, err
-	}
-	return FromJSON(data)
-}
-
-var asYAML = memo.Table[[]byte]{Limit: 1 << 20}
-
-// FromJSON converts JSON to YAML with sorted keys. That is slow, and most objects are the same in every version.
-func FromJSON(data []byte) ([]byte, error) {
-	text, err := asYAML.Get(data, yaml.JSONToYAML)
-	return bytes.Clone(text), err
+	return yaml.Marshal(fields)
 }

@@ -111,8 +111,8 @@ func (p Pusher) pushBuilds(ctx context.Context, builds []Build) error {
 		byVersion[build.Version] = build
 	}
 
-	// Eight at once hide the round trips, up to the pace that the client keeps.
-	const workers = 8
+	// Many at once hide the round trips and the registry's writes to disk, up to the pace that the client keeps.
+	const workers = 24
 	pushing := stage.Stage{Name: "push", Progress: p.Progress, Workers: workers}
 	_, err := stage.Run(ctx, pushing, versions, func(ctx context.Context, v version.Version) (struct{}, error) {
 		return struct{}{}, stage.Fatal(p.uploadBuild(ctx, byVersion[v]))
