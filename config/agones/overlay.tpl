@@ -1,12 +1,6 @@
 {{- /* Runs before the chart's templates. It may refuse or change values. */}}
 {{- define "overlay.prepare" }}
   {{- include "overlay.onlyOne" . }}
-  {{- range .Values.gameservers.namespaces }}
-    {{- $namespace := lookup "v1" "Namespace" "" . }}
-    {{- if or (not $namespace) (dig "metadata" "deletionTimestamp" "" $namespace) }}
-      {{- fail (printf "the game server namespace %q does not exist. Create it, or take it out of gameservers.namespaces; the operator tries again by itself" .) }}
-    {{- end }}
-  {{- end }}
   {{- if (.Values.allocationEndpoint).projectID }}
     {{- $allocator := .Values.agones.allocator }}
     {{- if not (and $allocator.install (($allocator.service).grpc)) }}

@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -17,16 +16,6 @@ type schema = apiextensionsv1.JSONSchemaProps
 const unclaimed = `{"conditions":[{"type":"Initialized","status":"False","reason":"NotWatched","message":` +
 	`"No operator has picked this resource up. By default the operator watches only its own namespace: ` +
 	`create the resource there, and check that the operator is running."}]}`
-
-// Fields returns the values that the CRD types: the config's, and the operator's own.
-func Fields(cfg *config.Config) []config.Field {
-	return append(slices.Clone(cfg.API.Fields),
-		config.Field{Path: "operator", Type: "object", Title: "Operator", Description: "Settings that the operator adds to the chart."},
-		config.Field{
-			Path: "operator.rotateCertificates", Type: "string", Title: "Rotate certificates",
-			Description: "Any text, such as a date. Changing it reissues every generated certificate, and the pods roll.",
-		})
-}
 
 // CRD returns the definition of the operator's resource. It is the same for every chart version,
 // because OLM v1 refuses an upgrade that drops a field.

@@ -1,6 +1,10 @@
 package render
 
-import "k8s.io/apimachinery/pkg/runtime/schema"
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
 
 // The files that an operator's chart has beside upstream's. Templates do not see them.
 const (
@@ -15,6 +19,11 @@ type Settings struct {
 	Resource Resource `json:"resource"`
 	// Package is the OLM package. A release's values name it as operator.managedBy.
 	Package string `json:"package"`
+
+	// TagValue is the path of the images' tag, which says what version runs.
+	TagValue string `json:"tagValue,omitempty"`
+	// SkippedMinors are the minors just before the chart's own that an upgrade may leave out.
+	SkippedMinors []version.Line `json:"skippedMinors,omitempty"`
 
 	FixedValues []FixedValue `json:"fixedValues,omitempty"`
 	// UsesOperatorKey says that upstream has values of its own under "operator".
