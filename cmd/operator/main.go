@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
@@ -70,11 +71,9 @@ func run(ctx context.Context, options options) error {
 		return fmt.Errorf("%s has no %s, so it is no operator's chart", options.chartDir, render.SettingsFile)
 	}
 
-	settings := controller.Settings{Chart: chart, Period: options.period, Concurrency: options.concurrency}
-	if grants := os.Getenv(openshift.GrantsVariable); grants != "" {
-		if err := json.Unmarshal([]byte(grants), &settings.Grants); err != nil {
-			return fmt.Errorf("%s: %w", openshift.GrantsVariable, err)
-		}
+	settings, err := readEnvironment(controller.Settings{Chart: chart, Period: options.period, Concurrency: options.concurrency})
+	if err != nil {
+		return err
 	}
 
 	cluster, err := config.GetConfig()
@@ -82,7 +81,7 @@ func run(ctx context.Context, options options) error {
 		return err
 	}
 	mgr, err := manager.New(cluster, manager.Options{
-		Cache:                  controller.CacheOptions(settings, watchedNamespaces()),
+		Cache:                  controller.CacheOptions(settings),
 		Metrics:                metricsOptions(options),
 		HealthProbeBindAddress: options.healthAddress,
 
@@ -106,9 +105,24 @@ func run(ctx context.Context, options options) error {
 	return mgr.Start(ctx)
 }
 
-// watchedNamespaces gives none for all.
-func watchedNamespaces() []string {
-	return strings.Fields(strings.ReplaceAll(os.Getenv("WATCH_NAMESPACE"), ",", " "))
+// readEnvironment adds the settings that the Deployment, or OLM, gives as variables.
+func readEnvironment(settings controller.Settings) (controller.Settings, error) {
+	settings.Namespaces = strings.Fields(strings.ReplaceAll(os.Getenv("WATCH_NAMESPACE"), ",", " "))
+
+	if grants := os.Getenv(openshift.GrantsVariable); grants != "" {
+		if err := json.Unmarshal([]byte(grants), &settings.Grants); err != nil {
+			return settings, fmt.Errorf("%s: %w", openshift.GrantsVariable, err)
+		}
+	}
+
+	if name := os.Getenv("OPERATOR_CONDITION_NAME"); name != "" {
+		namespace, err := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+		if err != nil {
+			return settings, err
+		}
+		settings.OperatorCondition = types.NamespacedName{Namespace: string(namespace), Name: name}
+	}
+	return settings, nil
 }
 
 func metricsOptions(options options) metricsserver.Options {

@@ -13,11 +13,12 @@ import (
 	"time"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/agones-operator/agones-olm/pkg/render"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/agones-operator/agones-olm/pkg/guard"
+	"github.com/agones-operator/agones-olm/pkg/render"
 )
 
 // Applier writes the objects of one release.
@@ -52,6 +53,8 @@ type Change struct {
 
 	// next is nil if Live is as it should be.
 	next *Object
+	// stored is next as the server would store it.
+	stored *Object
 	// replaces says that Live cannot be changed into next, and is deleted first.
 	replaces bool
 }
@@ -111,6 +114,9 @@ func (a Applier) plan(ctx context.Context, goal Goal) (Change, error) {
 }
 
 func (a Applier) checkOwner(live *Object, claimed bool) error {
+	if live.GetLabels()[guard.KeptLabel] == a.Owner.Chart {
+		return nil
+	}
 	release, marked := ReleaseOf(live)
 	if marked && release != a.Owner.Release {
 		return fmt.Errorf("it belongs to the Helm release %s", release)
@@ -142,6 +148,7 @@ func bindsOtherRole(live, desired *Object) bool {
 
 func (a Applier) planUpdate(ctx context.Context, goal Goal, live *Object, m merger) (Change, error) {
 	next := m.merge(goal.Earlier, noted(goal.Desired), live)
+	unstructured.RemoveNestedField(next.Object, "metadata", "labels", guard.KeptLabel)
 	carryTrust(live, goal.Desired, next, HasOldCA(live) && !goal.EndOverlap, a.Now())
 
 	change := Change{Desired: goal.Desired, Live: live}
@@ -157,7 +164,7 @@ func (a Applier) planUpdate(ctx context.Context, goal Goal, live *Object, m merg
 		return Change{}, err
 	}
 	if !sameContent(live, stored) {
-		change.next = next
+		change.next, change.stored = next, stored
 	}
 	return change, nil
 }

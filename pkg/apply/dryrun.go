@@ -2,8 +2,10 @@ package apply
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,6 +48,13 @@ func TryCreate(ctx context.Context, cluster client.Client, o *Object, siblings [
 		standIn.SetNamespace(metav1.NamespaceDefault)
 	}
 	return client.IgnoreAlreadyExists(dryRun.Create(ctx, standIn))
+}
+
+// LacksNamespace reports whether an object was refused because its namespace is gone, or is being deleted.
+func LacksNamespace(err error) bool {
+	refusal, refused := errors.AsType[*apierrors.StatusError](err)
+	isGone := refused && apierrors.IsNotFound(err) && refusal.ErrStatus.Details != nil && refusal.ErrStatus.Details.Kind == "namespaces"
+	return isGone || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
 }
 
 func roleOf(binding *Object) (role Ref, binds bool) {

@@ -1,9 +1,12 @@
 package apply
 
 import (
+	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // Awaited names a live object and what it lacks, or gives nothing if it is ready.
@@ -13,6 +16,16 @@ func Awaited(live *Object) string {
 		return ""
 	}
 	return fmt.Sprintf("%s (%s)", RefOf(live), lack)
+}
+
+// Patience is how long a live object may go without progress before it counts as stuck. It is zero for one that has failed.
+func Patience(live *Object) time.Duration {
+	if result, err := status.Compute(live); err == nil && result.Status == status.FailedStatus {
+		return 0
+	}
+	const usualSeconds = 600
+	seconds, _, _ := unstructured.NestedInt64(live.Object, "spec", "progressDeadlineSeconds")
+	return time.Duration(cmp.Or(seconds, usualSeconds)) * time.Second
 }
 
 func lackOf(live *Object) string {

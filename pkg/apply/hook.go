@@ -148,7 +148,7 @@ func (r HookRun) start(ctx context.Context, h Hook) (*Object, error) {
 	switch {
 	case live == nil:
 		return desired, Create(ctx, r.Cluster, desired)
-	case !isHook(live) && !r.Owner.Owns(live):
+	case !IsHook(live) && !r.Owner.Owns(live):
 		return nil, errors.New("an object that is no hook has its name")
 	case live.GetDeletionTimestamp() != nil:
 		return live, nil
@@ -165,7 +165,8 @@ func (r HookRun) start(ctx context.Context, h Hook) (*Object, error) {
 
 func (r HookRun) made(live *Object) bool { return live.GetAnnotations()[runAnnotation] == r.ID }
 
-func isHook(o *Object) bool { return o.GetAnnotations()[release.HookAnnotation] != "" }
+// IsHook reports whether a hook has made o.
+func IsHook(o *Object) bool { return o.GetAnnotations()[release.HookAnnotation] != "" }
 
 func (r HookRun) outcome(live *Object) (*WaitingHook, error) {
 	// A hook that has failed, or has not ended in time, is left as it is.

@@ -3,8 +3,9 @@ package apply
 import (
 	"encoding/json"
 
-	"github.com/agones-operator/agones-olm/pkg/render"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/agones-operator/agones-olm/pkg/render"
 )
 
 // appliedAnnotation holds what was last applied to an object, so that a field which leaves the chart leaves the object

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -25,9 +26,9 @@ const (
 type Owner struct {
 	Release types.NamespacedName
 	Chart   string
+	Kind    schema.GroupKind
 
 	reference metav1.OwnerReference
-	kind      string
 }
 
 // NewOwner describes a resource that installs the named chart.
@@ -36,14 +37,15 @@ func NewOwner(resource *Object, chart string) Owner {
 	return Owner{
 		Release:   types.NamespacedName{Namespace: resource.GetNamespace(), Name: resource.GetName()},
 		Chart:     chart,
+		Kind:      kind.GroupKind(),
 		reference: *metav1.NewControllerRef(resource, kind),
-		kind:      kind.GroupKind().String(),
 	}
 }
 
-// Mark makes o a part of the release. Where it can, it also hands o to the garbage collector.
+// Mark makes o a part of the release. Where it can, it also hands o to the garbage collector, unless pods that
+// outlive the release may depend on it.
 func (w Owner) Mark(o *Object) {
-	if o.GetNamespace() != w.Release.Namespace || IsKept(o) {
+	if o.GetNamespace() != w.Release.Namespace || IsKept(o) || isAccess(o) {
 		w.MarkUncollected(o)
 		return
 	}
@@ -55,7 +57,7 @@ func (w Owner) Mark(o *Object) {
 func (w Owner) MarkUncollected(o *Object) {
 	w.markForHelm(o)
 	Annotate(o, primaryAnnotation, w.Release.String())
-	Annotate(o, primaryTypeAnnotation, w.kind)
+	Annotate(o, primaryTypeAnnotation, w.Kind.String())
 }
 
 func (w Owner) markForHelm(o *Object) {

@@ -10,7 +10,10 @@ import (
 	release "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/agones-operator/agones-olm/pkg/guard"
 )
 
 // Remove deletes those of refs that are still the release's, webhooks first. It returns those that it found, which
@@ -23,7 +26,7 @@ func (a Applier) Remove(ctx context.Context, refs []Ref) (found []Ref, err error
 // Prune is Remove for objects that the chart no longer renders. As under Helm, what a hook has made stays. Prune returns
 // the part of that which Uninstall will delete.
 func (a Applier) Prune(ctx context.Context, refs []Ref) (left []Ref, err error) {
-	_, hooks, err := a.removeUnless(ctx, refs, isHook)
+	_, hooks, err := a.removeUnless(ctx, refs, IsHook)
 	return RefsOf(slices.DeleteFunc(hooks, outlivesRelease)), err
 }
 
@@ -31,6 +34,21 @@ func (a Applier) Prune(ctx context.Context, refs []Ref) (left []Ref, err error) 
 func (a Applier) Uninstall(ctx context.Context, refs []Ref) (found []Ref, err error) {
 	found, _, err = a.removeUnless(ctx, refs, outlivesRelease)
 	return found, err
+}
+
+// Leave marks objects that stay when their release goes, so that the next release may take them over.
+func (a Applier) Leave(ctx context.Context, refs []Ref) error {
+	mark := fmt.Appendf(nil, `{"metadata": {"labels": {%q: %q}, "ownerReferences": null}}`, guard.KeptLabel, a.Owner.Chart)
+	for _, ref := range refs {
+		live, err := Find(ctx, a.Cluster, ref)
+		if err == nil && live != nil && a.Owner.Owns(live) {
+			err = a.Cluster.Patch(ctx, live, client.RawPatch(types.MergePatchType, mark))
+		}
+		if err != nil {
+			return fmt.Errorf("keeping %s: %w", ref, err)
+		}
+	}
+	return nil
 }
 
 // outlivesRelease reports whether a hook may have made an object to last, such as a claim or a password. Helm leaves
@@ -43,7 +61,7 @@ func outlivesRelease(live *Object) bool {
 		events := live.GetAnnotations()[release.HookAnnotation]
 		return strings.Contains(events, "install") || strings.Contains(events, "upgrade")
 	}
-	return isHook(live)
+	return IsHook(live)
 }
 
 // removeUnless never deletes a CRD, which would take every object of that kind with it. A release that Helm made lists them.

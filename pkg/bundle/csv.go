@@ -89,7 +89,7 @@ func installStrategy(in Input) v1alpha1.NamedInstallStrategy {
 		StrategySpec: v1alpha1.StrategyDetailsDeployment{
 			DeploymentSpecs:    []v1alpha1.StrategyDeploymentSpec{deployment},
 			Permissions:        grant(operator.NamespaceRules()),
-			ClusterPermissions: grant(operator.ClusterRules(in.Analysis, in.Version, cfg)),
+			ClusterPermissions: grant(operator.ClusterRules(in.Analysis, in.CRDs, in.Version, cfg)),
 		},
 	}
 }

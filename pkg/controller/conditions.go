@@ -3,10 +3,13 @@ package controller
 import (
 	"context"
 	"errors"
+	"net"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,6 +22,15 @@ const (
 	releaseFailed  = "ReleaseFailed"
 	irreconcilable = "Irreconcilable"
 	ready          = "Ready"
+	// These two are kstatus's, by which Flux and others tell a wait from a fault. Each exists only while it is true.
+	reconciling = "Reconciling"
+	stalled     = "Stalled"
+)
+
+// The types of conditions that need a person's attention, and do not keep the release from being ready.
+const (
+	objectsKept      = "ObjectsKept"
+	namespaceMissing = "NamespaceMissing"
 )
 
 // The reasons of Deployed, ReleaseFailed and Irreconcilable.
@@ -29,6 +41,7 @@ const (
 	upgradeError      = "UpgradeError"
 	uninstallError    = "UninstallError"
 	reconcileError    = "ReconcileError"
+	unsafeVersion     = "UnsafeVersion"
 )
 
 // The reasons of Ready, besides the type of a condition that reports a failure.
@@ -37,6 +50,8 @@ const (
 	applying        = "Applying"
 	waitingForHook  = "WaitingForHook"
 	rollingOut      = "RollingOut"
+	rolloutStuck    = "RolloutStuck"
+	contested       = "Contested"
 	uninstalling    = "Uninstalling"
 	operatorStopped = "OperatorStopped"
 )
@@ -65,7 +80,13 @@ func (r *reconciler) report(ctx context.Context, res *resource, reached result, 
 	if isReady && !meta.IsStatusConditionTrue(res.saved.Conditions, ready) {
 		r.events.Eventf(res.Object, nil, corev1.EventTypeNormal, ready, "Observe", "version %s has rolled out", res.status.Version)
 	}
-	res.setReady(readiness)
+	if stall := stallOf(readiness, failed); stall.Reason != "" {
+		if res.setStalled(readiness, stall) && err == nil {
+			r.events.Eventf(res.Object, nil, corev1.EventTypeWarning, stall.Reason, "Observe", "%s", stall.Message)
+		}
+	} else {
+		res.setReady(readiness)
+	}
 	observeReady(res.key(), isReady)
 	return client.IgnoreNotFound(res.save(ctx))
 }
@@ -78,12 +99,44 @@ func readinessOf(res *resource, reached result, failed failure) metav1.Condition
 		return notReady(waitingForHook, reached.hook.Message)
 	case res.isDeleted():
 		return notReady(uninstalling, "waiting for "+strings.Join(reached.awaited, ", "))
+	case len(reached.contested) > 0:
+		return notReady(contested, "somebody keeps undoing the repairs, which now wait: "+strings.Join(reached.contested, "; ")+". Stop them, or put their change in the spec")
 	case len(reached.awaited) > 0 && meta.IsStatusConditionTrue(res.status.Conditions, grantsMissing):
 		return notReady(grantsMissing, meta.FindStatusCondition(res.status.Conditions, grantsMissing).Message)
+	case len(reached.stuck) > 0:
+		return notReady(rolloutStuck, "no progress for "+strings.Join(reached.stuck, "; "))
 	case len(reached.awaited) > 0:
 		return notReady(rollingOut, "waiting for "+strings.Join(reached.awaited, ", "))
 	}
 	return metav1.Condition{Type: ready, Status: metav1.ConditionTrue, Reason: rolledOut}
+}
+
+// stallOf gives the condition Stalled if waiting will not help, or else one with no reason.
+func stallOf(readiness metav1.Condition, failed failure) metav1.Condition {
+	stall := metav1.Condition{Type: stalled, Status: metav1.ConditionTrue}
+	switch {
+	case failed.error != nil && !isPassing(failed.error):
+		stall.Reason, stall.Message = failed.reason, brief(failed.Error())
+	case slices.Contains([]string{rolloutStuck, contested, grantsMissing}, readiness.Reason):
+		stall.Reason, stall.Message = readiness.Reason, readiness.Message
+	}
+	return stall
+}
+
+// isPassing finds an error that says nothing about the spec, such as a webhook or an API server that is restarting.
+func isPassing(err error) bool {
+	_, isNetwork := errors.AsType[net.Error](err)
+	return isNetwork || apierrors.IsInternalError(err) || apierrors.IsServiceUnavailable(err) ||
+		apierrors.IsTooManyRequests(err) || apierrors.IsTimeout(err) || apierrors.IsServerTimeout(err)
+}
+
+// warn sets a condition, and sends an event when it changes. An empty message removes it.
+func (e environment) warn(res *resource, conditionType, reason, message string) {
+	if message == "" {
+		meta.RemoveStatusCondition(&res.status.Conditions, conditionType)
+	} else if res.set(metav1.Condition{Type: conditionType, Status: metav1.ConditionTrue, Reason: reason, Message: brief(message)}) {
+		e.events.Eventf(res.Object, nil, corev1.EventTypeWarning, conditionType, "Observe", "%s", brief(message))
+	}
 }
 
 func notReady(reason, message string) metav1.Condition {
@@ -96,14 +149,32 @@ func (r *resource) set(condition metav1.Condition) bool {
 	return meta.SetStatusCondition(&r.status.Conditions, condition)
 }
 
-// setReady also says for which generation it holds.
+// setReady is for a release that is ready, or on its way there.
 func (r *resource) setReady(readiness metav1.Condition) {
+	r.observe(readiness)
+	meta.RemoveStatusCondition(&r.status.Conditions, stalled)
+	if readiness.Status == metav1.ConditionTrue {
+		meta.RemoveStatusCondition(&r.status.Conditions, reconciling)
+	} else {
+		r.set(metav1.Condition{Type: reconciling, Status: metav1.ConditionTrue, Reason: readiness.Reason, Message: readiness.Message})
+	}
+}
+
+// setStalled reports whether that is news.
+func (r *resource) setStalled(readiness, stall metav1.Condition) bool {
+	r.observe(readiness)
+	meta.RemoveStatusCondition(&r.status.Conditions, reconciling)
+	return r.set(stall)
+}
+
+// observe sets Ready, and says for which generation it holds.
+func (r *resource) observe(readiness metav1.Condition) {
 	r.set(metav1.Condition{Type: initialized, Status: metav1.ConditionTrue, Reason: "Watched"})
 	r.set(readiness)
 	r.status.ObservedGeneration = r.GetGeneration()
 }
 
-func (r *resource) setDeployed(revision revision) {
+func (r *resource) setDeployed(revision revision, running string) {
 	reason := upgradeSuccessful
 	if revision.Number == 1 {
 		reason = installSuccessful
@@ -111,7 +182,7 @@ func (r *resource) setDeployed(revision revision) {
 	// It has no generation, because it may describe an earlier spec.
 	meta.SetStatusCondition(&r.status.Conditions,
 		metav1.Condition{Type: deployed, Status: metav1.ConditionTrue, Reason: reason, Message: revision.Notes})
-	r.status.Version = strings.TrimPrefix(revision.Version, "v")
+	r.status.Version = running
 	r.status.DeployedRelease = &deployedRelease{Name: r.GetName()}
 }
 

@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -17,11 +18,21 @@ type observedRevision struct {
 	observed map[apply.Ref]observedState
 }
 
-// observedState is an object that was as it should be. It holds until the object's resource version changes.
+// observedState is what was last seen of an object.
 type observedState struct {
+	// resourceVersion is set if the object was as it should be. The rest then holds until that changes.
 	resourceVersion string
-	awaited         string
 	hasOldCA        bool
+	lacksNamespace  bool
+
+	// awaited says what it has lacked since then, and patience how long that may go on.
+	awaited  string
+	since    time.Time
+	patience time.Duration
+
+	fight fight
+	// heldBack is how much longer its repair waits.
+	heldBack time.Duration
 }
 
 // correctDrift repairs the latest revision, which is deployed, and finds out what it still waits for.
@@ -31,29 +42,35 @@ func (i *installation) correctDrift(ctx context.Context, res *resource, past his
 	}
 
 	// One object that cannot be repaired must not keep the others broken.
-	var reached result
 	var errs []error
-	hasOldCA, rolling := false, false
+	again := false
 	for _, o := range i.deployed.objects {
 		if !i.isUnchanged(ctx, o) {
 			repaired, err := i.repair(ctx, res, apply.Goal{Desired: o})
-			errs = append(errs, err)
-			reached.again = reached.again || repaired.again
+			errs, again = append(errs, err), again || repaired.again
 		}
+	}
+	i.warnOfNamespaces(res)
 
-		seen := i.deployed.observed[apply.RefOf(o)]
+	reached, err := i.assess(ctx)
+	reached.again = again
+	if err := errors.Join(append(errs, err)...); err != nil || again || !i.deployed.mayNarrowTrust() {
+		return reached, err
+	}
+	return i.narrowTrust(ctx, res, reached)
+}
+
+// mayNarrowTrust reports whether an object trusts an old CA, although every workload has rolled out.
+func (r *observedRevision) mayNarrowTrust() bool {
+	hasOldCA := false
+	for _, o := range r.objects {
+		seen := r.observed[apply.RefOf(o)]
+		if seen.awaited != "" && apply.IsWorkload(o) {
+			return false
+		}
 		hasOldCA = hasOldCA || seen.hasOldCA
-		if seen.awaited != "" {
-			reached.awaited = append(reached.awaited, seen.awaited)
-			rolling = rolling || apply.IsWorkload(o)
-		}
 	}
-
-	err := errors.Join(errs...)
-	if err == nil && !reached.again && hasOldCA && !rolling {
-		return i.narrowTrust(ctx, res, reached)
-	}
-	return reached, err
+	return hasOldCA
 }
 
 // recordDeployed makes the latest revision the only one: in memory, in the status and in Helm's history.
@@ -70,11 +87,11 @@ func (i *installation) recordDeployed(ctx context.Context, res *resource, past h
 
 	// The inventory has more than the revision until now, or if a later revision's Secret was lost.
 	refs := i.deployed.refs()
-	left, err := i.applier.Prune(ctx, without(res.status.Inventory, refs))
+	left, err := i.prune(ctx, res, without(res.status.Inventory, refs), refs, i.deployed.all())
 	if err != nil {
 		return err
 	}
-	res.setDeployed(latest)
+	res.setDeployed(latest, i.runningVersion(latest.Values, latest.Version))
 	res.status.Inventory = union(refs, left)
 
 	if !res.hasFinalizer() {
@@ -93,10 +110,16 @@ func (i *installation) isUnchanged(ctx context.Context, desired *apply.Object) b
 
 func (i *installation) repair(ctx context.Context, res *resource, goal apply.Goal) (result, error) {
 	ref := apply.RefOf(goal.Desired)
-	delete(i.deployed.observed, ref)
+	last := i.deployed.observed[ref]
+	seen := observedState{fight: last.fight}
+	defer func() { i.deployed.observed[ref] = seen }()
 
 	goal.Claimed, goal.HasRun = true, true
 	change, err := i.applier.Plan(ctx, goal)
+	if apply.LacksNamespace(err) {
+		seen.lacksNamespace = true
+		return result{}, nil
+	}
 	if err != nil {
 		return result{}, err
 	}
@@ -105,22 +128,31 @@ func (i *installation) repair(ctx context.Context, res *resource, goal apply.Goa
 		return result{again: true}, nil
 	}
 
+	// Doing without an object is worse than any fight, so one that is gone comes back at once.
+	if change.RepairsDrift() && change.Live != nil {
+		if seen.heldBack = last.fight.delay(change.Undone(), i.now()); seen.heldBack > 0 {
+			return result{}, nil
+		}
+	}
 	live, err := i.applier.Commit(ctx, change)
 	if live == nil {
 		return result{}, err
 	}
 	if change.RepairsDrift() {
+		seen.fight = last.fight.after(change.Undone(), i.now())
 		repairs.With(labelsOf(res.key())).Inc()
-		log.FromContext(ctx).Info("Repaired drift", "object", ref.String())
-		i.events.Eventf(res.Object, live, corev1.EventTypeNormal, "DriftRepaired", "Repair", "restored %s", ref)
+		log.FromContext(ctx).Info("Repaired drift", "object", ref.String(), "cause", change.Undone())
+		i.events.Eventf(res.Object, live, corev1.EventTypeNormal, "DriftRepaired", "Repair", "%s", brief("restored "+ref.String()+", since "+change.Undone()))
 	}
 
-	seen := observedState{resourceVersion: live.GetResourceVersion(), awaited: apply.Awaited(live), hasOldCA: apply.HasOldCA(live)}
-	// No watch reports that the autoscaler has gone, so such a workload is read every time.
-	if change.Autoscaled {
-		seen.resourceVersion = ""
+	seen.hasOldCA, seen.awaited, seen.patience, seen.since = apply.HasOldCA(live), apply.Awaited(live), apply.Patience(live), last.since
+	if seen.awaited != last.awaited {
+		seen.since = i.now()
 	}
-	i.deployed.observed[ref] = seen
+	// No watch reports that the autoscaler has gone, so such a workload is read every time.
+	if !change.Autoscaled {
+		seen.resourceVersion = live.GetResourceVersion()
+	}
 	return result{}, nil
 }
 
@@ -131,7 +163,7 @@ func (i *installation) narrowTrust(ctx context.Context, res *resource, reached r
 		return reached, err
 	}
 	if pods.Leaving() {
-		reached.poll = true
+		reached.lookAgain(soon)
 		return reached, nil
 	}
 

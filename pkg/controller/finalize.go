@@ -30,12 +30,16 @@ func (i *installation) finalize(ctx context.Context, res *resource) (result, err
 		return reached, err
 	}
 	lastHooks := apply.RefsOf(hooks.For(release.HookPostDelete).Objects())
-	found, err := i.applier.Uninstall(ctx, without(made, lastHooks))
+	doomed, err := i.leaveAccounts(ctx, without(made.refs, lastHooks), made.objects())
+	if err != nil {
+		return result{}, err
+	}
+	found, err := i.applier.Uninstall(ctx, doomed)
 	if err != nil {
 		return result{}, err
 	}
 	if len(found) > 0 && res.isSet(uninstallWaitAnnotation) {
-		return result{awaited: []string{"the deletion of " + found[0].String()}, poll: true}, nil
+		return result{awaited: []string{"the deletion of " + found[0].String()}, within: soon}, nil
 	}
 
 	if reached, err := i.runHooks(ctx, res, last, hooks, release.HookPostDelete); err != nil || reached.stops() {
@@ -47,6 +51,9 @@ func (i *installation) finalize(ctx context.Context, res *resource) (result, err
 	if err := i.store.Delete(ctx, past); err != nil {
 		return result{}, err
 	}
+	if err := i.keepPolicy(ctx, res.GetUID()); err != nil {
+		return result{}, err
+	}
 	if err := res.removeFinalizer(ctx); err != nil {
 		return result{}, err
 	}
@@ -54,14 +61,19 @@ func (i *installation) finalize(ctx context.Context, res *resource) (result, err
 	return result{again: true}, nil
 }
 
-// made names all that the release may have made. If both the inventory and the history are lost, only a render can tell.
-func (i *installation) made(ctx context.Context, res *resource, past history) ([]apply.Ref, error) {
+// made names all that the release may have made. A render makes up for a lost history, and for a lost inventory.
+func (i *installation) made(ctx context.Context, res *resource, past history) (inventory, error) {
 	known, err := i.inventoryOf(res, past)
-	if err != nil || len(known.refs) > 0 {
-		return known.refs, err
+	if err != nil || len(known.forms) > 0 {
+		return known, err
 	}
+
 	asked, err := i.askedFor(ctx, res)
-	return asked.refs(), err
+	if len(known.refs) == 0 {
+		known.refs = asked.refs()
+	}
+	known.addForms(asked)
+	return known, err
 }
 
 // deleteHooks returns the deployed revision's hooks, less those that the spec has ceased to ask for. A delete hook may

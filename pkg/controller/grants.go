@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
-	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,10 +45,7 @@ func (i *installation) checkGrants(ctx context.Context, res *resource) error {
 
 	command := fmt.Sprintf("oc get %s %s -n %s -o jsonpath='{.status.grants}' | oc apply -f -",
 		strings.ToLower(i.kind().GroupKind().String()), res.GetName(), res.GetNamespace())
-	message := brief(fmt.Sprintf("OpenShift refuses the pods of %s. As a cluster administrator, run: %s", strings.Join(lacking, ", "), command))
-	if res.set(metav1.Condition{Type: grantsMissing, Status: metav1.ConditionTrue, Reason: "SCCNotGranted", Message: message}) {
-		i.events.Eventf(res.Object, nil, corev1.EventTypeWarning, grantsMissing, "Observe", "%s", message)
-	}
+	i.warn(res, grantsMissing, "SCCNotGranted", fmt.Sprintf("OpenShift refuses the pods of %s. As a cluster administrator, run: %s", strings.Join(lacking, ", "), command))
 	return nil
 }
 

@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/agones-operator/agones-olm/pkg/apply"
+	"github.com/agones-operator/agones-olm/pkg/guard"
 )
 
 const (
@@ -121,13 +122,13 @@ func contentOf(stored *release.Release) content {
 	}
 	return content{
 		Chart: stored.Chart.Name(), Version: stored.Chart.Metadata.Version,
-		Values: stored.Config, Manifest: stored.Manifest, Notes: stored.Info.Notes, Hooks: stored.Hooks,
+		Values: stored.Config, Manifest: stored.Manifest, Notes: stored.Info.Notes, Hooks: guard.WithoutHook(stored.Hooks),
 	}
 }
 
 // Begin stores a pending revision, and returns it as Read would.
 func (s *store) Begin(ctx context.Context, next revision, chart *helmchart.Chart, now time.Time) (revision, error) {
-	labels := map[string]string{apply.ChartLabel: s.owner.Chart}
+	labels := map[string]string{apply.ChartLabel: s.owner.Chart, guard.RevisionLabel: strconv.Itoa(next.Number)}
 	for _, finished := range next.finished {
 		labels[finishedLabel+string(finished)] = "true"
 	}
@@ -137,7 +138,7 @@ func (s *store) Begin(ctx context.Context, next revision, chart *helmchart.Chart
 
 	stored := &release.Release{
 		Name: s.owner.Release.Name, Namespace: s.owner.Release.Namespace, Version: next.Number,
-		Chart: chart, Config: next.Values, Manifest: next.Manifest, Hooks: next.Hooks,
+		Chart: chart, Config: next.Values, Manifest: next.Manifest, Hooks: guard.WithHook(next.Hooks, s.owner.Kind.Kind),
 		Info:        &release.Info{FirstDeployed: now, LastDeployed: now, Status: next.Status, Notes: next.Notes},
 		Labels:      labels,
 		ApplyMethod: string(release.ApplyMethodClientSideApply),

@@ -73,6 +73,9 @@ func (i *installation) upgrade(ctx context.Context, res *resource, past history)
 	if latest.Chart != "" && latest.Chart != i.Chart.Name() {
 		return result{}, fmt.Errorf("a Helm release of the chart %s has this name. Create the resource under another", latest.Chart)
 	}
+	if err := i.checkVersions(res, past); err != nil {
+		return result{}, err
+	}
 	if err := i.restoreState(ctx, latest); err != nil {
 		return result{}, err
 	}

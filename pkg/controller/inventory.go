@@ -3,6 +3,7 @@ package controller
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	release "helm.sh/helm/v4/pkg/release/v1"
@@ -41,6 +42,18 @@ type inventory struct {
 	forms map[apply.Ref][]*apply.Object
 }
 
+func (v inventory) addForms(rendered target) {
+	for _, o := range rendered.all() {
+		ref := apply.RefOf(o)
+		v.forms[ref] = append(v.forms[ref], o)
+	}
+}
+
+// objects returns every form of every object.
+func (v inventory) objects() []*apply.Object {
+	return slices.Concat(slices.Collect(maps.Values(v.forms))...)
+}
+
 func (i *installation) inventoryOf(res *resource, past history) (inventory, error) {
 	found := inventory{refs: res.status.Inventory, forms: map[apply.Ref][]*apply.Object{}}
 	for _, revision := range past.Live() {
@@ -50,10 +63,7 @@ func (i *installation) inventoryOf(res *resource, past history) (inventory, erro
 		}
 
 		found.refs = union(found.refs, earlier.refs())
-		for _, o := range earlier.all() {
-			ref := apply.RefOf(o)
-			found.forms[ref] = append(found.forms[ref], o)
-		}
+		found.addForms(earlier)
 	}
 	return found, nil
 }

@@ -6,6 +6,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -29,6 +30,10 @@ import (
 // Settings say what to install.
 type Settings struct {
 	Chart *render.Chart
+	// Namespaces are those whose resources are watched, or none for all.
+	Namespaces []string
+	// OperatorCondition is empty unless OLM v0 runs the operator.
+	OperatorCondition types.NamespacedName
 	// Grants are what the chart's pods need on OpenShift.
 	Grants openshift.Policy
 	// Period is the longest time between two reconciles of a resource.
@@ -66,9 +71,19 @@ type result struct {
 	hook  *apply.WaitingHook
 	// awaited names the objects that are not ready, or not gone.
 	awaited []string
-	// poll says that something is about to change that no watch would report.
-	poll bool
+	// stuck says why those of them that have stopped making progress are not ready.
+	stuck []string
+	// contested names the objects whose repair is held back, because somebody keeps undoing it.
+	contested []string
+	// within is when something will have changed that no watch would report, or zero.
+	within time.Duration
 }
+
+// soon is how often to look at what no watch reports.
+const soon = 2 * time.Second
+
+// lookAgain shortens the time to the next reconcile.
+func (r *result) lookAgain(within time.Duration) { r.within = min(cmp.Or(r.within, within), within) }
 
 // stops reports whether the next step must wait for a later reconcile.
 func (r result) stops() bool { return r.again || r.hook != nil }
@@ -98,7 +113,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	if res == nil || res.isReleased() {
 		r.forget(request.NamespacedName)
-		return reconcile.Result{}, nil
+		return reconcile.Result{}, r.keepPolicy(ctx, "")
 	}
 
 	var reached result
@@ -108,6 +123,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		err = releaseFailure(err, uninstallError)
 	} else {
 		reached, err = installation.reconcile(ctx, res)
+		err = errors.Join(err, r.keepPolicy(ctx, ""))
 		grantsErr = installation.checkGrants(ctx, res)
 	}
 
@@ -119,10 +135,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 
 // schedule decides when to reconcile next, unless a watch comes first. An error is retried with backoff.
 func (r *reconciler) schedule(ctx context.Context, res *resource, reached result, err error) (reconcile.Result, error) {
-	const (
-		atOnce = 100 * time.Millisecond
-		soon   = 2 * time.Second
-	)
+	const atOnce = 100 * time.Millisecond
 	period := res.duration(periodAnnotation, r.Period)
 
 	switch {
@@ -132,8 +145,8 @@ func (r *reconciler) schedule(ctx context.Context, res *resource, reached result
 		return reconcile.Result{}, err
 	case reached.hook != nil:
 		return reconcile.Result{RequeueAfter: min(period, reached.hook.Deadline.Sub(r.now())+time.Second)}, nil
-	case reached.poll:
-		return reconcile.Result{RequeueAfter: min(period, soon)}, nil
+	case reached.within > 0:
+		return reconcile.Result{RequeueAfter: min(period, reached.within)}, nil
 	}
 	log.FromContext(ctx).Info("Reconciled release")
 	return reconcile.Result{RequeueAfter: period}, nil

@@ -63,7 +63,10 @@ func readResource(ctx context.Context, cluster client.Client, kind schema.GroupV
 	if found == nil {
 		return nil, err
 	}
+	return newResource(found, cluster)
+}
 
+func newResource(found *apply.Object, cluster client.Client) (*resource, error) {
 	res := &resource{Object: found, cluster: cluster}
 	fields, _ := found.Object["status"].(map[string]any)
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &res.status); err != nil {

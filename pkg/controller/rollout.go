@@ -24,6 +24,7 @@ type plan struct {
 	changes []apply.Change
 	// obsolete are the objects that only earlier revisions have.
 	obsolete []apply.Ref
+	before   inventory
 }
 
 // begin makes a new revision of a render, if the server accepts all of it.
@@ -75,7 +76,7 @@ func (i *installation) resume(ctx context.Context, res *resource, past history) 
 	return i.rollOut(ctx, res, latest, p)
 }
 
-// plan changes nothing.
+// plan changes nothing. It passes over the objects of a namespace that the release has served, and that has been deleted since.
 func (i *installation) plan(ctx context.Context, res *resource, past history, rendered content, done progress) (plan, error) {
 	wanted, err := i.parse(rendered.Manifest, rendered.Hooks)
 	if err != nil {
@@ -89,7 +90,7 @@ func (i *installation) plan(ctx context.Context, res *resource, past history, re
 		return plan{}, err
 	}
 
-	p := plan{target: wanted, obsolete: without(before.refs, wanted.refs())}
+	p := plan{target: wanted, obsolete: without(before.refs, wanted.refs()), before: before}
 	siblings := wanted.all()
 	for n, o := range wanted.objects {
 		ref := apply.RefOf(o)
@@ -100,10 +101,14 @@ func (i *installation) plan(ctx context.Context, res *resource, past history, re
 		claimed := slices.Contains(before.refs, ref)
 		goal := apply.Goal{Desired: o, Earlier: before.forms[ref], Claimed: claimed, HasRun: claimed && done.has(objectsApplied), Siblings: siblings}
 		change, err := i.applier.Plan(ctx, goal)
-		if err != nil {
+		switch {
+		case err == nil:
+			p.changes = append(p.changes, change)
+		case !apply.LacksNamespace(err):
 			return plan{}, err
+		case !hasNamespace(before.refs, ref.Namespace):
+			return plan{}, fmt.Errorf("the namespace %q does not exist. Create it, or take it out of the spec; the operator tries again by itself", ref.Namespace)
 		}
-		p.changes = append(p.changes, change)
 	}
 
 	for _, o := range wanted.hooks.Objects() {
@@ -140,7 +145,7 @@ func (i *installation) rollOut(ctx context.Context, res *resource, r revision, p
 	if err := i.store.Note(ctx, r, objectsApplied); err != nil {
 		return result{}, err
 	}
-	if _, err := i.applier.Prune(ctx, p.obsolete); err != nil {
+	if _, err := i.prune(ctx, res, p.obsolete, p.refs(), slices.Concat(p.all(), p.before.objects())); err != nil {
 		return result{}, err
 	}
 

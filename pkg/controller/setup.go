@@ -62,6 +62,13 @@ func Add(mgr manager.Manager, settings Settings) error {
 		return err
 	}
 
+	if settings.OperatorCondition.Name != "" {
+		hold := &upgradeHold{environment: r.environment}
+		if err := errors.Join(mgr.Add(hold), mgr.AddReadyzCheck("olm", hold.checkReady)); err != nil {
+			return err
+		}
+	}
+
 	// A deletion raises the generation too. The controller's own writes to the status do not.
 	edited := predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
 	resources := source.Kind[client.Object](mgr.GetCache(), apply.Metadata(settings.kind()), &handler.EnqueueRequestForObject{}, edited)

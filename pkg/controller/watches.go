@@ -18,14 +18,13 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/apply"
 )
 
-// CacheOptions limits the cache to the metadata of the resources in some namespaces, or in all if none is named, and
-// of the objects that their releases have made.
-func CacheOptions(settings Settings, namespaces []string) cache.Options {
+// CacheOptions limits the cache to the metadata of the watched resources, and of the objects that their releases have made.
+func CacheOptions(settings Settings) cache.Options {
 	resources := cache.ByObject{Label: labels.Everything()}
-	if len(namespaces) > 0 {
+	if len(settings.Namespaces) > 0 {
 		resources.Namespaces = map[string]cache.Config{}
 	}
-	for _, namespace := range namespaces {
+	for _, namespace := range settings.Namespaces {
 		resources.Namespaces[namespace] = cache.Config{LabelSelector: labels.Everything()}
 	}
 

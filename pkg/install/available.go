@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/graph"
@@ -100,13 +99,6 @@ func newestIn(c graph.Channel) version.Version {
 		return version.Version{}
 	}
 	return versions[len(versions)-1]
-}
-
-// versionOfCSV reads the version out of a CSV's name, and reports whether that CSV belongs to the package.
-func versionOfCSV(pkg, csvName string) (version.Version, bool) {
-	afterPackage := strings.TrimPrefix(csvName, pkg)
-	v, err := version.Parse(strings.TrimLeft(afterPackage, ".-"))
-	return v, err == nil && v.CSVName(pkg) == csvName
 }
 
 // NewestBuild returns the build that a user means by a version: 1.58.0 is its latest rebuild, and 1.58.0-1 is itself.

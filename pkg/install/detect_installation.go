@@ -121,7 +121,7 @@ func extensionTraces(ctx context.Context, cluster kube.Reader, pkg string) ([]tr
 			continue
 		}
 		found := newTrace(OLMv1, kube.ClusterExtensions.Named("", e.Name), e.Spec.Namespace, e.Annotations)
-		if v, known := versionOfCSV(pkg, e.Status.Install.Bundle.Name); known {
+		if v, known := version.OfCSV(pkg, e.Status.Install.Bundle.Name); known {
 			found.Installed = &v
 		}
 		traces = append(traces, found)
@@ -135,7 +135,7 @@ func newestCSV(ctx context.Context, cluster kube.Reader, pkg, namespace string) 
 		return nil, err
 	}
 
-	newest, _ := versionOfCSV(pkg, csvs[len(csvs)-1].Name)
+	newest, _ := version.OfCSV(pkg, csvs[len(csvs)-1].Name)
 	return &newest, nil
 }
 
@@ -148,12 +148,12 @@ func packageCSVs(ctx context.Context, cluster kube.Reader, pkg, namespace string
 	}
 
 	csvs = slices.DeleteFunc(csvs, func(csv v1alpha1.ClusterServiceVersion) bool {
-		_, belongs := versionOfCSV(pkg, csv.Name)
+		_, belongs := version.OfCSV(pkg, csv.Name)
 		return !belongs
 	})
 	slices.SortFunc(csvs, func(a, b v1alpha1.ClusterServiceVersion) int {
-		first, _ := versionOfCSV(pkg, a.Name)
-		second, _ := versionOfCSV(pkg, b.Name)
+		first, _ := version.OfCSV(pkg, a.Name)
+		second, _ := version.OfCSV(pkg, b.Name)
 		return first.Compare(second)
 	})
 	return csvs, nil

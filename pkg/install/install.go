@@ -15,7 +15,8 @@ import (
 
 // Result says what an install left running.
 type Result struct {
-	Version         version.Version
+	// Version is the build that was installed, unless the values have the images of another version run.
+	Version         string
 	Method          Method
 	Namespace, Name string
 }
@@ -63,10 +64,14 @@ func Install(ctx context.Context, cluster kube.Cluster, r Request) (Result, erro
 			return Result{}, err
 		}
 	}
-	if err := release.await(ctx, p.Target); err != nil {
+	running, err := release.await(ctx, p.Target)
+	if err != nil {
 		return Result{}, err
 	}
-	return Result{Version: p.Target, Method: p.Method, Namespace: p.Namespace, Name: p.Name}, via.Finish(ctx)
+	if v, _ := version.ParseUpstream(running); v == p.Target.Upstream() {
+		running = p.Target.String()
+	}
+	return Result{Version: running, Method: p.Method, Namespace: p.Namespace, Name: p.Name}, via.Finish(ctx)
 }
 
 // isLive reports whether the operator's resource exists, and is not being deleted.
@@ -85,7 +90,7 @@ func moveTo(ctx context.Context, via installer, release releaseWatch, found dete
 		if err := via.AwaitRunning(ctx, *installed); err != nil {
 			return err
 		}
-		if err := release.await(ctx, *installed); err != nil {
+		if _, err := release.await(ctx, *installed); err != nil {
 			return fmt.Errorf("%w\nThe upgrade has not begun. To change the values first, run install without --version", err)
 		}
 	}
@@ -103,7 +108,7 @@ func moveTo(ctx context.Context, via installer, release releaseWatch, found dete
 
 		// The target's release is awaited later, with the new values.
 		if hasRelease && v != target {
-			if err := release.await(ctx, v); err != nil {
+			if _, err := release.await(ctx, v); err != nil {
 				return err
 			}
 		}

@@ -139,7 +139,7 @@ func (o olm) withdrawStrayPlan(ctx context.Context) error {
 		return nil
 	}
 
-	available, _ := versionOfCSV(o.plan.Config.Package, subscription.Status.CurrentCSV)
+	available, _ := version.OfCSV(o.plan.Config.Package, subscription.Status.CurrentCSV)
 	if channelHolds(o.plan.Channel, available) {
 		return nil
 	}

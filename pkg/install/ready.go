@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,11 +34,11 @@ func newReleaseWatch(cluster kube.Cluster, p plan, say func(string)) releaseWatc
 	}
 }
 
-// await waits until the chart runs at version v, with the values that the resource has now.
-func (w releaseWatch) await(ctx context.Context, v version.Version) error {
-	wanted := fmt.Sprintf("%s %s", w.chart, v.Upstream())
+// await waits until the chart is ready at version v, with the values that the resource has now. It returns the version
+// that runs, which is another if the values set the images' tag.
+func (w releaseWatch) await(ctx context.Context, v version.Version) (running string, err error) {
 	var resource *kube.Resource
-	err := w.waiter.Until(ctx, "the release of "+wanted, func() (err error) {
+	err = w.waiter.Until(ctx, fmt.Sprintf("the release of %s %s", w.chart, v.Upstream()), func() (err error) {
 		resource, err = kube.Need[kube.Resource](ctx, w.cluster, w.resource)
 		if err != nil {
 			return err
@@ -45,12 +46,13 @@ func (w releaseWatch) await(ctx context.Context, v version.Version) error {
 		return w.check(ctx, resource, v.Upstream())
 	})
 	if err != nil {
-		return err
+		return "", err
 	}
 
+	running = cmp.Or(resource.Status.Version, v.Upstream().String())
 	w.say("Deployed " + resource.Deployed())
-	w.say("Rolled out " + wanted)
-	return nil
+	w.say(fmt.Sprintf("Rolled out %s %s", w.chart, running))
+	return running, nil
 }
 
 func (w releaseWatch) check(ctx context.Context, resource *kube.Resource, v version.Version) error {
@@ -68,10 +70,17 @@ func (w releaseWatch) check(ctx context.Context, resource *kube.Resource, v vers
 	case ready.Status != metav1.ConditionTrue:
 		// The condition names the workloads, and their pods say why.
 		return errors.Join(kube.Reason("the resource is not ready", ready.Reason, ready.Message), kube.IgnoreForbidden(w.checkWorkloads(ctx)))
-	case status.Version != v.String():
+	case !w.deploys(resource, v):
 		return fmt.Errorf("the resource still reports %q", resource.Deployed())
 	}
 	return nil
+}
+
+// deploys reads the condition Deployed, which begins with the chart's name and version as Chart.yaml spells them.
+func (w releaseWatch) deploys(resource *kube.Resource, v version.Version) bool {
+	spelt, _, _ := strings.Cut(strings.TrimPrefix(resource.Deployed(), w.chart+" "), ",")
+	deployed, err := version.ParseUpstream(spelt)
+	return err == nil && deployed == v
 }
 
 var errNewValuesPending = errors.New("the operator has not applied the new values yet")
@@ -83,7 +92,7 @@ func (w releaseWatch) checkWithoutReady(ctx context.Context, resource *kube.Reso
 	if message == "" {
 		return fmt.Errorf(`the operator has not deployed it; see "kubectl logs -n %s deployment/%s"`, w.operator.Namespace, w.operator.Name)
 	}
-	if !strings.HasPrefix(message, fmt.Sprintf("%s %s,", w.chart, v)) {
+	if !w.deploys(resource, v) {
 		return fmt.Errorf("the resource still reports %q", message)
 	}
 

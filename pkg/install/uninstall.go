@@ -43,8 +43,8 @@ func Uninstall(ctx context.Context, cluster kube.Cluster, r Removal) (bool, erro
 	if destroys {
 		doomed, err = confirmLoss(ctx, cluster.Reader, cfg, r.Confirm)
 	} else {
-		guard := hookGuard{cluster: cluster, say: say, operator: operator, value: cfg.Install.DeleteHook}
-		err = preventLoss(ctx, guard, cfg, state.Method, resources)
+		hooks := hookGuard{cluster: cluster, say: say, operator: operator, value: cfg.Install.DeleteHook}
+		err = preventLoss(ctx, hooks, cfg, state.Method, resources)
 	}
 	if err != nil {
 		return false, err
@@ -66,6 +66,9 @@ func Uninstall(ctx context.Context, cluster kube.Cluster, r Removal) (bool, erro
 	}
 
 	if destroys {
+		if err := removeKept(ctx, cluster, cfg); err != nil {
+			return false, err
+		}
 		if err := removeCRDs(ctx, cluster, cfg); err != nil {
 			return false, err
 		}
@@ -75,15 +78,15 @@ func Uninstall(ctx context.Context, cluster kube.Cluster, r Removal) (bool, erro
 }
 
 // preventLoss makes sure that neither OLM v1 nor the chart's delete hook takes the workloads along.
-func preventLoss(ctx context.Context, guard hookGuard, cfg *config.Config, via Method, resources []kube.Ref) error {
+func preventLoss(ctx context.Context, hooks hookGuard, cfg *config.Config, via Method, resources []kube.Ref) error {
 	if via == OLMv1 {
-		if err := checkNoneOwned(ctx, guard.cluster.Reader, cfg); err != nil {
+		if err := checkNoneOwned(ctx, hooks.cluster.Reader, cfg); err != nil {
 			return err
 		}
 	}
 
 	for _, resource := range resources {
-		if err := guard.disarm(ctx, resource); err != nil {
+		if err := hooks.disarm(ctx, resource); err != nil {
 			return err
 		}
 	}

@@ -2,11 +2,13 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/guard"
 	"github.com/agones-operator/agones-olm/pkg/kube"
 )
 
@@ -64,13 +66,30 @@ func deleteOrphan(ctx context.Context, cluster kube.Writer, api kube.API, object
 	return cluster.Delete(ctx, ref)
 }
 
+// removeKept removes what the operator has left behind for the workloads.
+func removeKept(ctx context.Context, cluster kube.Cluster, cfg *config.Config) error {
+	var errs []error
+	for _, api := range []kube.API{kube.ServiceAccounts, kube.RoleBindings, kube.Roles, kube.ClusterRoleBindings, kube.ClusterRoles} {
+		errs = append(errs, cluster.DeleteAll(ctx, api.Everywhere().Labelled(guard.KeptLabel+"="+cfg.Chart.Name)))
+	}
+	for _, api := range []kube.API{kube.AdmissionBindings, kube.AdmissionPolicies} {
+		errs = append(errs, cluster.Writer.Delete(ctx, api.Named("", cfg.Package)))
+	}
+	return errors.Join(errs...)
+}
+
 // removeCRDs removes the chart's and the operator's own.
 func removeCRDs(ctx context.Context, cluster kube.Cluster, cfg *config.Config) error {
 	own := kube.OwnAPI(cfg).GroupResource().String()
 	names := append(slices.Clone(cfg.Install.CRDs), own)
 
 	for _, name := range names {
-		if err := cluster.Writer.Delete(ctx, kube.CRDs.Named("", name)); err != nil {
+		definition := kube.CRDs.Named("", name)
+		allowed := kube.Fields{"metadata": kube.Fields{"annotations": kube.Fields{guard.AllowDeletion: "true"}}}
+		if err := kube.IgnoreNotFound(cluster.Writer.Patch(ctx, definition, allowed)); err != nil {
+			return err
+		}
+		if err := cluster.Writer.Delete(ctx, definition); err != nil {
 			return err
 		}
 	}

@@ -61,7 +61,7 @@ func (u upgrade) walker(pkg string) *graph.Walker {
 
 func (u upgrade) hopFrom(at version.Version, walker *graph.Walker, pkg string) (version.Version, error) {
 	entry, moves := walker.Next(entryOf(pkg, at))
-	next, known := versionOfCSV(pkg, entry.Name)
+	next, known := version.OfCSV(pkg, entry.Name)
 
 	if !moves || !known || next.Compare(at) <= 0 {
 		return version.Version{}, fmt.Errorf("channel %s has no way from %s to %s; channel %s has every minor",

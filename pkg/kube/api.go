@@ -28,6 +28,7 @@ func OwnAPI(cfg *config.Config) API {
 
 const (
 	rbacGroup       = "rbac.authorization.k8s.io"
+	admissionGroup  = "admissionregistration.k8s.io"
 	olmGroup        = "operators.coreos.com"
 	olmV1Group      = "olm.operatorframework.io"
 	monitoringGroup = "monitoring.coreos.com"
@@ -50,6 +51,9 @@ var (
 	RoleBindings        = NewAPI(rbacGroup, "v1", "rolebindings", "RoleBinding")
 	ClusterRoles        = NewAPI(rbacGroup, "v1", "clusterroles", "ClusterRole")
 	ClusterRoleBindings = NewAPI(rbacGroup, "v1", "clusterrolebindings", "ClusterRoleBinding")
+
+	AdmissionPolicies = NewAPI(admissionGroup, "v1", "validatingadmissionpolicies", "ValidatingAdmissionPolicy")
+	AdmissionBindings = NewAPI(admissionGroup, "v1", "validatingadmissionpolicybindings", "ValidatingAdmissionPolicyBinding")
 
 	CatalogSources = NewAPI(olmGroup, "v1alpha1", "catalogsources", "CatalogSource")
 	Subscriptions  = NewAPI(olmGroup, "v1alpha1", "subscriptions", "Subscription")

@@ -18,6 +18,7 @@ import (
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/guard"
 )
 
 // Revision is what an install needs to know of one revision of a Helm release.
@@ -74,7 +75,7 @@ func revisionOf(stored *release.Release) *Revision {
 		r.defaults = stored.Chart.Values
 	}
 
-	r.HasDeleteHook = slices.ContainsFunc(stored.Hooks, func(hook *release.Hook) bool {
+	r.HasDeleteHook = slices.ContainsFunc(guard.WithoutHook(stored.Hooks), func(hook *release.Hook) bool {
 		return slices.Contains(hook.Events, release.HookPreDelete) || slices.Contains(hook.Events, release.HookPostDelete)
 	})
 	return r

@@ -12,10 +12,11 @@ import (
 
 type schema = apiextensionsv1.JSONSchemaProps
 
-// unclaimed is the status of a resource that no operator has written to. The controller overwrites this condition first.
+// unclaimed is the status of a resource that no operator has written to. With no Ready, kstatus would call it current.
 const unclaimed = `{"conditions":[{"type":"Initialized","status":"False","reason":"NotWatched","message":` +
 	`"No operator has picked this resource up. By default the operator watches only its own namespace: ` +
-	`create the resource there, and check that the operator is running."}]}`
+	`create the resource there, and check that the operator is running."},` +
+	`{"type":"Ready","status":"Unknown","reason":"NotWatched","message":"No operator has picked this resource up."}]}`
 
 // CRD returns the definition of the operator's resource. It is the same for every chart version,
 // because OLM v1 refuses an upgrade that drops a field.
@@ -96,7 +97,7 @@ func status() schema {
 	}
 
 	condition := schema{Type: "object", Properties: map[string]schema{
-		"type":               text("Initialized, Deployed, Ready, ReleaseFailed, Irreconcilable or GrantsMissing."),
+		"type":               text("Such as Ready, Reconciling, Stalled or Deployed."),
 		"status":             text("True, False or Unknown."),
 		"reason":             text("The cause, in one word."),
 		"message":            text("For Deployed: the chart's version, a digest of the values, and whether a delete hook is armed."),
@@ -111,7 +112,7 @@ func status() schema {
 		Properties: map[string]schema{
 			"conditions":         list("What the operator last saw.", condition),
 			"observedGeneration": generation("The generation of the spec that Ready is about."),
-			"version":            text("The version of the chart that is deployed."),
+			"version":            text("The version that is deployed: the chart's, unless the spec sets the images' tag."),
 			"inventory":          list("The objects that go when this resource is deleted.", made),
 			"grants":             text("On OpenShift, the objects that an administrator has yet to apply. The condition GrantsMissing says how."),
 			"deployedRelease":    {Type: "object", Description: "The Helm release.", Properties: map[string]schema{"name": text("Its name.")}},

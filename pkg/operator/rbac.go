@@ -10,6 +10,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/crd"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -60,7 +61,7 @@ func mayBind(binding chart.Object, all []chart.Object, cfg *config.Config) bool 
 
 // ClusterRules returns what the operator needs to install a chart. It holds every permission that the chart
 // grants, so it needs "escalate" only for aggregated roles.
-func ClusterRules(analysis *chart.Analysis, v version.Version, cfg *config.Config) []rbacv1.PolicyRule {
+func ClusterRules(analysis *chart.Analysis, crds []crd.CRD, v version.Version, cfg *config.Config) []rbacv1.PolicyRule {
 	api := cfg.API
 	rules := []rbacv1.PolicyRule{
 		rule(api.Group, api.Plural, "get", "list", "patch", "update", "watch"),
@@ -80,6 +81,16 @@ func ClusterRules(analysis *chart.Analysis, v version.Version, cfg *config.Confi
 		// The metrics endpoint checks its callers.
 		rule("authentication.k8s.io", "tokenreviews", "create"),
 		rule("authorization.k8s.io", "subjectaccessreviews", "create"),
+	}
+	for _, resource := range []string{"validatingadmissionpolicies", "validatingadmissionpolicybindings"} {
+		ownPolicy := rule("admissionregistration.k8s.io", resource, "create", "delete", "get", "patch")
+		ownPolicy.ResourceNames = []string{cfg.Package}
+		rules = append(rules, ownPolicy)
+	}
+	// What users' pods need stays while there are objects of these kinds.
+	for _, c := range crds {
+		resource, group, _ := strings.Cut(c.Name, ".")
+		rules = append(rules, rule(group, resource, "list"))
 	}
 	for _, o := range analysis.Objects {
 		rules = append(rules, Manage(o))
@@ -106,9 +117,12 @@ func ClusterRules(analysis *chart.Analysis, v version.Version, cfg *config.Confi
 	return compact(rules)
 }
 
-// NamespaceRules returns what leader election needs.
+// NamespaceRules returns what leader election needs, and lets the operator see which version OLM has waiting.
 func NamespaceRules() []rbacv1.PolicyRule {
-	return []rbacv1.PolicyRule{rule("coordination.k8s.io", "leases", "create", "get", "update")}
+	return []rbacv1.PolicyRule{
+		rule("coordination.k8s.io", "leases", "create", "get", "update"),
+		rule("operators.coreos.com", "clusterserviceversions", "list"),
+	}
 }
 
 func rule(group, resource string, verbs ...string) rbacv1.PolicyRule {

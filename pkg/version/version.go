@@ -101,6 +101,12 @@ func (v Version) CSVName(pkg string) string {
 	return pkg + "." + v.Tag()
 }
 
+// OfCSV reads the version out of a CSV's name, and reports whether that CSV belongs to the package.
+func OfCSV(pkg, csvName string) (Version, bool) {
+	v, err := Parse(strings.TrimLeft(strings.TrimPrefix(csvName, pkg), ".-"))
+	return v, err == nil && v.CSVName(pkg) == csvName
+}
+
 func (v Version) String() string {
 	if v.Release != 0 {
 		return v.semver().String() + "-" + strconv.Itoa(v.Release)

@@ -172,6 +172,18 @@ spec:
           verbs:
           - get
         - apiGroups:
+          - admissionregistration.k8s.io
+          resourceNames:
+          - sample-operator
+          resources:
+          - validatingadmissionpolicies
+          - validatingadmissionpolicybindings
+          verbs:
+          - create
+          - delete
+          - get
+          - patch
+        - apiGroups:
           - apps
           resources:
           - deployments
@@ -359,6 +371,12 @@ spec:
           - create
           - get
           - update
+        - apiGroups:
+          - operators.coreos.com
+          resources:
+          - clusterserviceversions
+          verbs:
+          - list
         serviceAccountName: sample-operator
     strategy: deployment
   installModes:

@@ -170,6 +170,18 @@ spec:
           - update
           - watch
         - apiGroups:
+          - admissionregistration.k8s.io
+          resourceNames:
+          - sample-operator
+          resources:
+          - validatingadmissionpolicies
+          - validatingadmissionpolicybindings
+          verbs:
+          - create
+          - delete
+          - get
+          - patch
+        - apiGroups:
           - apps
           resources:
           - deployments
@@ -357,6 +369,12 @@ spec:
           - create
           - get
           - update
+        - apiGroups:
+          - operators.coreos.com
+          resources:
+          - clusterserviceversions
+          verbs:
+          - list
         serviceAccountName: sample-operator
     strategy: deployment
   installModes:

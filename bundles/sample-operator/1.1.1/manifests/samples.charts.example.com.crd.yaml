@@ -91,6 +91,10 @@ spec:
                 reason: NotWatched
                 status: "False"
                 type: Initialized
+              - message: No operator has picked this resource up.
+                reason: NotWatched
+                status: Unknown
+                type: Ready
             description: State of the Helm release.
             properties:
               conditions:
@@ -118,8 +122,7 @@ spec:
                       description: True, False or Unknown.
                       type: string
                     type:
-                      description: Initialized, Deployed, Ready, ReleaseFailed, Irreconcilable
-                        or GrantsMissing.
+                      description: Such as Ready, Reconciling, Stalled or Deployed.
                       type: string
                   type: object
                 type: array
@@ -153,7 +156,8 @@ spec:
                 format: int64
                 type: integer
               version:
-                description: The version of the chart that is deployed.
+                description: 'The version that is deployed: the chart''s, unless the
+                  spec sets the images'' tag.'
                 type: string
             type: object
         type: object

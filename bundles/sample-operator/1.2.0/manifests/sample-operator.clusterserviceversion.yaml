@@ -176,6 +176,18 @@ spec:
           - update
           - watch
         - apiGroups:
+          - admissionregistration.k8s.io
+          resourceNames:
+          - sample-operator
+          resources:
+          - validatingadmissionpolicies
+          - validatingadmissionpolicybindings
+          verbs:
+          - create
+          - delete
+          - get
+          - patch
+        - apiGroups:
           - apps
           resources:
           - deployments
@@ -375,6 +387,12 @@ spec:
           - create
           - get
           - update
+        - apiGroups:
+          - operators.coreos.com
+          resources:
+          - clusterserviceversions
+          verbs:
+          - list
         serviceAccountName: sample-operator
     strategy: deployment
   installModes:

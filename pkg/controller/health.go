@@ -1,0 +1,63 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/apply"
+)
+
+// assess sums up what was last seen of the deployed revision's objects.
+func (i *installation) assess(ctx context.Context) (result, error) {
+	var reached result
+	for _, o := range i.deployed.objects {
+		seen := i.deployed.observed[apply.RefOf(o)]
+		if seen.heldBack > 0 {
+			reached.contested = append(reached.contested, fmt.Sprintf("%s, where %s", apply.RefOf(o), seen.fight.undone))
+			reached.lookAgain(seen.heldBack)
+		}
+		if seen.awaited == "" {
+			continue
+		}
+
+		reached.awaited = append(reached.awaited, seen.awaited)
+		if i.now().Sub(seen.since) >= seen.patience {
+			trouble, err := i.troubleOf(ctx, o)
+			if err != nil {
+				return reached, err
+			}
+			reached.stuck = append(reached.stuck, seen.awaited+trouble)
+		}
+	}
+	return reached, nil
+}
+
+func (i *installation) troubleOf(ctx context.Context, desired *apply.Object) (string, error) {
+	live, err := apply.Live(ctx, i.cluster, desired)
+	if live == nil {
+		return "", err
+	}
+	trouble, err := apply.PodTrouble(ctx, i.cluster, live)
+	if trouble == "" {
+		return "", err
+	}
+	return ", because of " + trouble, nil
+}
+
+func (i *installation) warnOfNamespaces(res *resource) {
+	var missing []string
+	for ref, seen := range i.deployed.observed {
+		if seen.lacksNamespace {
+			missing = append(missing, ref.Namespace)
+		}
+	}
+	slices.Sort(missing)
+
+	message := ""
+	if len(missing) > 0 {
+		message = "the spec names namespaces that have been deleted, and their objects are left out: " + strings.Join(slices.Compact(missing), ", ")
+	}
+	i.warn(res, namespaceMissing, "Deleted", message)
+}
