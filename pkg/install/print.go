@@ -35,8 +35,7 @@ const oneFileHeader = `# %[1]s %[2]s, for a cluster without OLM.
 #   kubectl apply --server-side -f THIS-FILE
 # Then create one %[3]s resource in the namespace %[4]s.
 #
-# Do NOT remove it with "kubectl delete -f": that deletes the CRDs, and with them every object of theirs.
-# Run "agones-olm uninstall --namespace %[4]s", or do this, in order:
+# To remove it, run "agones-olm uninstall --namespace %[4]s", or do this, in order:
 #   kubectl get %[5]s -n %[4]s    # must say "delete hook off"
 #   kubectl delete %[5]s --all -n %[4]s
 #   kubectl delete deployment,service,secret,serviceaccount,role,rolebinding,clusterrole,clusterrolebinding -n %[4]s -l %[6]s

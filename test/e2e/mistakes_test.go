@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/agones-operator/agones-olm/test/harness"
@@ -56,8 +57,8 @@ func TestMistakes(t *testing.T) {
 		live, err := harness.Get[harness.Resource](c, harness.AgonesResources, "default", harness.Name)
 		harness.Check(t, err)
 		conditions := live.Status.Conditions
-		if len(conditions) != 1 {
-			t.Fatalf("want one condition, got %v", conditions)
+		if got := c.Kstatus(t, "default"); got != status.InProgressStatus {
+			t.Errorf("Flux takes it for %s", got)
 		}
 		if conditions[0].Status == metav1.ConditionTrue || !strings.Contains(conditions[0].Message, "namespace") {
 			t.Errorf("the conditions do not say why nothing happens: %v", conditions)
@@ -84,6 +85,7 @@ func TestMistakes(t *testing.T) {
 			replaceSpec := "[{op: replace, path: /spec, value: " + mistake.spec + "}]"
 			c.Kubectl(t, "patch", "agones", harness.Name, "-n", namespace, "--type=json", "-p", replaceSpec)
 			c.AwaitFailure(t, harness.Name, mistake.words...)
+			c.AwaitCondition(t, "Stalled", mistake.words...)
 			expectNoHarm(t)
 		})
 	}

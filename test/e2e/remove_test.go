@@ -25,7 +25,7 @@ var resourcesOfRelease = []string{
 	"rolebindings.v1.rbac.authorization.k8s.io",
 }
 
-// remove deletes the usual resource, and checks that the release leaves nothing behind.
+// remove deletes the usual resource, and checks that the release leaves nothing behind but what games need.
 func remove(t *testing.T, c *harness.Cluster) {
 	t.Helper()
 	c.DeleteResource(t, harness.Name)
@@ -47,8 +47,10 @@ func expectNothingLeft(t *testing.T, c *harness.Cluster) {
 			if err != nil {
 				return err
 			}
-			if len(left.Items) > 0 {
-				return fmt.Errorf("%s/%s is left", parsed.Resource, left.Items[0].GetName())
+			for _, o := range left.Items {
+				if isSDKs := strings.HasPrefix(o.GetName(), "agones-sdk"); !isSDKs || len(listGames(t, c)) == 0 {
+					return fmt.Errorf("%s/%s is left", parsed.Resource, o.GetName())
+				}
 			}
 		}
 		return nil

@@ -112,6 +112,13 @@ func (c *Cluster) Subscribe(t testing.TB, r Release, channel, version string) {
 // It never trusts the Subscription's status, which names a version long before that works.
 func (c *Cluster) Approve(t testing.TB, version string) {
 	t.Helper()
+	name, plan := c.Product.CSVName(version), c.ApprovePlan(t, version)
+	Eventually(t, name, func() error { return c.installedAlone(plan, name) })
+}
+
+// ApprovePlan is Approve without the last wait. It returns the InstallPlan's name.
+func (c *Cluster) ApprovePlan(t testing.TB, version string) string {
+	t.Helper()
 	name := c.Product.CSVName(version)
 	plan := c.awaitUnapprovedPlan(t)
 	if offered := plan.Spec.ClusterServiceVersionNames; !slices.Equal(offered, []string{name}) {
@@ -119,7 +126,7 @@ func (c *Cluster) Approve(t testing.TB, version string) {
 	}
 
 	c.Patch(t, InstallPlans, c.Product.Namespace, plan.Name, "spec: {approved: true}")
-	Eventually(t, name, func() error { return c.installedAlone(plan.Name, name) })
+	return plan.Name
 }
 
 func (c *Cluster) awaitUnapprovedPlan(t testing.TB) (found olmv1alpha1.InstallPlan) {

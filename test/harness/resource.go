@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -109,6 +110,46 @@ func (c *Cluster) AwaitNotReady(t testing.TB, reason string, words ...string) {
 		t.Logf("Ready: %s", ready.Message)
 		return nil
 	})
+}
+
+// AwaitCondition waits until a condition of the usual resource is true, with every word in its message.
+func (c *Cluster) AwaitCondition(t testing.TB, conditionType string, words ...string) {
+	t.Helper()
+	Eventually(t, fmt.Sprintf("%s with %q", conditionType, words), func() error {
+		resource, err := c.Resource()
+		if err != nil {
+			return err
+		}
+
+		condition := meta.FindStatusCondition(resource.Status.Conditions, conditionType)
+		if !says(condition, words) {
+			return resource.unexpected()
+		}
+		t.Logf("%s: %s", conditionType, condition.Message)
+		return nil
+	})
+}
+
+// AwaitNoCondition waits until the usual resource lacks a condition.
+func (c *Cluster) AwaitNoCondition(t testing.TB, conditionType string) {
+	t.Helper()
+	Eventually(t, "the end of "+conditionType, func() error {
+		resource, err := c.Resource()
+		if err == nil && meta.FindStatusCondition(resource.Status.Conditions, conditionType) != nil {
+			return resource.unexpected()
+		}
+		return err
+	})
+}
+
+// Kstatus is what Flux makes of the resource in a namespace.
+func (c *Cluster) Kstatus(t testing.TB, namespace string) status.Status {
+	t.Helper()
+	resource, err := c.Dynamic.Resource(c.Product.Resources).Namespace(namespace).Get(t.Context(), c.Product.Name, metav1.GetOptions{})
+	Check(t, err)
+	result, err := status.Compute(resource)
+	Check(t, err)
+	return result.Status
 }
 
 // AwaitFailure waits until a resource in the operator's namespace reports a failure with every word in its message.

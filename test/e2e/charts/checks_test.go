@@ -65,6 +65,7 @@ func (p published) matchesHelm(t *testing.T, c *harness.Cluster) {
 
 	// What the operator adds.
 	delete(ours, "Secret "+name+"-certificates")
+	delete(ours, "ManagedByOperator agones-olm-guard")
 	// Whatever differs between two of Helm's own renders is generated.
 	template = c.Command("helm", template.Args[1:]...)
 	template.Stdin = strings.NewReader(string(example))

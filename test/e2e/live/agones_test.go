@@ -15,7 +15,7 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-const olderAgones, newerAgones = "1.59.0", "1.60.0"
+const oldestAgones, olderAgones, newerAgones = "1.58.0", "1.59.0", "1.60.0"
 
 func agonesSubject(t *testing.T) subject {
 	return subject{

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
+
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
@@ -30,6 +32,8 @@ func TestFaults(t *testing.T) {
 		{"an autoscaler", testAutoscaler},
 		{"an injected CA bundle", testInjection},
 		{"pods that never start", testPodsThatNeverStart},
+		{"another controller that keeps resetting a field", testFight},
+		{"a tag in the spec", testTag},
 		{"certificates about to expire", testRenewal},
 		{"a certificate of the user's", testOwnCertificate},
 		{"a deletion without the release Secret", testDeletionWithoutHistory},
@@ -84,6 +88,47 @@ func testPodsThatNeverStart(t *testing.T, s *site) {
 	if ready := s.Metric(t, "agones_olm_resource_ready"); ready != 0 {
 		t.Errorf("the metric of readiness is %v", ready)
 	}
+	s.AwaitCondition(t, "Reconciling", "lobby-server")
+
+	s.kubectl(t, "patch", "deployment/lobby-server", "-p", `{"spec": {"progressDeadlineSeconds": 1}}`)
+	s.AwaitCondition(t, "Stalled", "Deployment sample-system/lobby-server", "mistyped:1.3.0 of server cannot be pulled")
+	if got := s.Kstatus(t, s.Product.Namespace); got != status.FailedStatus {
+		t.Errorf("Flux takes it for %s", got)
+	}
+	s.awaitOutput(t, "Warning", "get", "events", "--field-selector", "reason=RolloutStuck", "-o", "jsonpath={.items[0].type}")
+	s.kubectl(t, "patch", "deployment/lobby-server", "-p", `{"spec": {"progressDeadlineSeconds": 600}}`)
+}
+
+func testFight(t *testing.T, s *site) {
+	timeout := []string{"get", "validatingwebhookconfiguration/lobby", "-o", "jsonpath={.webhooks[0].timeoutSeconds}"}
+	reset := func() {
+		s.kubectl(t, "patch", "validatingwebhookconfiguration/lobby", "--field-manager=rival", "--type=json",
+			"-p", "[{op: replace, path: /webhooks/0/timeoutSeconds, value: 29}]")
+	}
+	for range 3 {
+		reset()
+		s.awaitOutput(t, "30", timeout...)
+	}
+
+	reset()
+	s.AwaitCondition(t, "Stalled", "ValidatingWebhookConfiguration lobby", "rival set .webhooks", "timeoutSeconds")
+	s.awaitOutput(t, "30", timeout...)
+}
+
+func testTag(t *testing.T, s *site) {
+	for _, tag := range []string{"1.2.0", "1.5.0"} {
+		s.setSpec(t, s.subject.values.With("image.tag", tag))
+		s.AwaitFailure(t, s.Product.Name, "would go from 1.3.0 to "+tag, "image.tag", "agones-olm/allow-version="+tag)
+	}
+
+	s.setSpec(t, s.subject.values.With("image.tag", s.subject.newer))
+	s.AwaitReady(t, s.subject.newer)
+	s.setSpec(t, s.subject.values)
+	s.AwaitFailure(t, s.Product.Name, "would go from 1.4.0 to 1.3.0")
+
+	s.kubectl(t, "annotate", "sample", s.Product.Name, "agones-olm/allow-version="+s.subject.older)
+	s.AwaitReady(t, s.subject.older)
+	s.kubectl(t, "annotate", "sample", s.Product.Name, "agones-olm/allow-version-")
 }
 
 func testForeignObject(t *testing.T, s *site) {

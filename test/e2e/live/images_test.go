@@ -31,7 +31,9 @@ const (
 func agonesImages() []string {
 	images := []string{gameImage}
 	for _, program := range []string{"controller", "extensions", "allocator", "ping", "sdk"} {
-		images = append(images, "agones-"+program+":"+olderAgones, "agones-"+program+":"+newerAgones)
+		for _, version := range []string{oldestAgones, olderAgones, newerAgones} {
+			images = append(images, "agones-"+program+":"+version)
+		}
 	}
 	return images
 }

@@ -35,17 +35,22 @@ func newSite(t *testing.T, s subject, release harness.Release) *site {
 	here.StartOLM(t)
 	here.Subscribe(t, release, "stable-v"+strings.TrimSuffix(s.older, ".0"), s.older)
 	here.Approve(t, s.older)
-
-	// No webhook is there yet that a pod would have to answer.
-	if !s.podsRun() {
-		here.games = s.createGames(t, here.Cluster)
-	}
-	here.create(t, s.values)
-	here.AwaitDeployed(t)
-	if s.podsRun() {
-		here.games = s.createGames(t, here.Cluster)
-	}
+	here.start(t)
 	return here
+}
+
+// start creates the resource and the games.
+func (s *site) start(t *testing.T) {
+	t.Helper()
+	// No webhook is there yet that a pod would have to answer.
+	if !s.subject.podsRun() {
+		s.games = s.subject.createGames(t, s.Cluster)
+	}
+	s.create(t, s.subject.values)
+	s.AwaitDeployed(t)
+	if s.subject.podsRun() {
+		s.games = s.subject.createGames(t, s.Cluster)
+	}
 }
 
 func asJSON(t *testing.T, value any) string {
