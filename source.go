@@ -7,5 +7,6 @@ import "embed"
 // Source has go.mod, and every package of this module that cmd/operator or cmd/catalog-server imports.
 //
 //go:embed go.mod go.sum cmd/operator/*.go cmd/catalog-server/*.go
-//go:embed pkg/apply/*.go pkg/controller/*.go pkg/fileset/*.go pkg/openshift/*.go pkg/render/*.go pkg/version/*.go
+//go:embed pkg/apply/*.go pkg/chartvalues/*.go pkg/controller/*.go pkg/fileset/*.go pkg/openshift/*.go pkg/render/*.go
+//go:embed pkg/text/*.go pkg/version/*.go
 var Source embed.FS

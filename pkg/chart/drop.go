@@ -48,7 +48,7 @@ func (a *adaptation) dropFiles() error {
 			if drop.Instead != "" {
 				a.settings.DroppedDigests = append(a.settings.DroppedDigests, fmt.Sprintf("%x", sha256.Sum256(a.files[name])))
 			}
-			delete(a.files, name)
+			a.remove(name)
 		case isPrivateKey(name, a.files[name]):
 			return fmt.Errorf("%s is a packaged private key, which anyone can read: add it to adapt.drop in the config", name)
 		}

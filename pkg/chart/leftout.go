@@ -2,11 +2,12 @@ package chart
 
 import (
 	"bytes"
-	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/charttree"
+	"github.com/agones-operator/agones-olm/pkg/chartvalues"
 )
 
 var (
@@ -16,8 +17,33 @@ var (
 )
 
 func (a *adaptation) leaveOut() error {
-	maps.DeleteFunc(a.files, a.isLeftOut)
+	for file, text := range a.files {
+		if a.isLeftOut(file, text) {
+			a.remove(file)
+		}
+	}
 	return nil
+}
+
+// remove takes a file out of the chart. The values that it read are still no mistakes.
+func (a *adaptation) remove(file string) {
+	text := a.files[file]
+	delete(a.files, file)
+	if !charttree.IsTemplate(file) || !bytes.Contains(text, []byte("{{")) {
+		return
+	}
+
+	dir, _ := charttree.Split(file)
+	paths := a.settings.LeftOutValues
+	for path := range chartvalues.PathsIn(string(text)) {
+		for _, part := range a.parts {
+			if part.Dir == dir {
+				paths = append(paths, strings.Join(append(slices.Clone(part.Scope), path), "."))
+			}
+		}
+	}
+	slices.Sort(paths)
+	a.settings.LeftOutValues = slices.Compact(paths)
 }
 
 // isLeftOut reports whether the operator has no use for a file. The folders crds/ stay, since templates may read them.

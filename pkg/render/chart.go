@@ -20,6 +20,8 @@ import (
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
+	"github.com/agones-operator/agones-olm/pkg/chartvalues"
 )
 
 // Chart is a chart that is ready for many renders.
@@ -29,13 +31,15 @@ type Chart struct {
 	// files are upstream's, and instrumented holds the templates among them as they are run.
 	files        map[string][]byte
 	instrumented map[string][]byte
-	overlay      string
-	funcs        template.FuncMap
+	// overlayText is the overlay as it was written, and overlay as it is run.
+	overlayText, overlay string
+	funcs                template.FuncMap
 	// isPlain says that it is no operator's chart, and has no settings.
 	isPlain bool
 
 	loaded *helmchart.Chart
 	schema func() *jsonschema.Schema
+	known  func() *chartvalues.Known
 }
 
 // Load reads a chart's files. One that has no SettingsFile is a plain Helm chart.
@@ -59,13 +63,15 @@ func LoadObserved(files map[string][]byte, mark func(file, text string) string, 
 	if err := c.instrumentTemplates(mark); err != nil {
 		return nil, err
 	}
-	c.overlay, _ = instrument(OverlayFile, string(files[OverlayFile]), nil)
+	c.overlayText = string(files[OverlayFile])
+	c.overlay, _ = instrument(OverlayFile, c.overlayText, nil)
 
-	c.loaded, err = c.load()
+	c.loaded, err = c.load(c.instrumented)
 	if err != nil {
 		return nil, err
 	}
 	c.schema = sync.OnceValue(func() *jsonschema.Schema { return compileSchema(c.loaded.Schema) })
+	c.known = sync.OnceValue(c.findKnownValues)
 	return c, nil
 }
 
@@ -123,10 +129,11 @@ func (c *Chart) Stored() *helmchart.Chart {
 	return stored
 }
 
-func (c *Chart) load() (*helmchart.Chart, error) {
+// load takes the templates that stand in for upstream's.
+func (c *Chart) load(templates map[string][]byte) (*helmchart.Chart, error) {
 	var buffered []*archive.BufferedFile
 	for _, name := range slices.Sorted(maps.Keys(c.files)) {
-		data, isTemplate := c.instrumented[name]
+		data, isTemplate := templates[name]
 		if !isTemplate {
 			data = c.files[name]
 		}

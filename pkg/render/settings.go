@@ -26,6 +26,8 @@ type Settings struct {
 	SkippedMinors []version.Line `json:"skippedMinors,omitempty"`
 
 	FixedValues []FixedValue `json:"fixedValues,omitempty"`
+	// LeftOutValues are the paths of the values in upstream's templates that the operator does not have, such as the CRDs'.
+	LeftOutValues []string `json:"leftOutValues,omitempty"`
 	// UsesOperatorKey says that upstream has values of its own under "operator".
 	UsesOperatorKey bool `json:"usesOperatorKey,omitempty"`
 

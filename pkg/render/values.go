@@ -14,6 +14,8 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/agones-operator/agones-olm/pkg/chartvalues"
 )
 
 // OwnValues are the keys that the operator adds to a chart's values, under "operator".
@@ -22,6 +24,22 @@ var OwnValues = []string{"managedBy", "rotateCertificates"}
 // ValuesOf returns the values of the release that a resource's spec asks for. They tell it from one that Helm made.
 func (c *Chart) ValuesOf(spec map[string]any) map[string]any {
 	return loader.MergeMaps(spec, map[string]any{"operator": map[string]any{"managedBy": c.Settings.Package}})
+}
+
+// UnknownValue is a value that nothing reads. Its String method gives a whole sentence or two.
+type UnknownValue = chartvalues.Unknown
+
+// UnknownValues returns the values that the chart would pass over in silence, in order. The first call reads every template.
+func (c *Chart) UnknownValues(values map[string]any) []UnknownValue { return c.known().Unknown(values) }
+
+func (c *Chart) findKnownValues() *chartvalues.Known {
+	upstream, _ := c.load(nil) // Load has shown that it loads
+
+	paths := slices.Clone(c.Settings.LeftOutValues)
+	for _, key := range OwnValues {
+		paths = append(paths, "operator."+key)
+	}
+	return chartvalues.Find(chartvalues.Source{Chart: upstream, Overlay: c.overlayText, Paths: paths, CompileSchema: compileSchema})
 }
 
 // topContext returns the chart as the values shape it, and the "." of its templates.
@@ -57,7 +75,7 @@ func (c *Chart) withEnabledSubcharts(values map[string]any) (*helmchart.Chart, e
 	}
 
 	// Helm prunes and renames subcharts in place.
-	own, err := c.load()
+	own, err := c.load(c.instrumented)
 	if err != nil {
 		return nil, err
 	}
