@@ -31,6 +31,8 @@ const (
 const (
 	objectsKept      = "ObjectsKept"
 	namespaceMissing = "NamespaceMissing"
+	// This is also the reason for which such a spec is refused.
+	unknownValues = "UnknownValues"
 )
 
 // The reasons of Deployed, ReleaseFailed and Irreconcilable.

@@ -56,6 +56,9 @@ func (w releaseWatch) await(ctx context.Context, v version.Version) (running str
 }
 
 func (w releaseWatch) check(ctx context.Context, resource *kube.Resource, v version.Version) error {
+	if typos := resource.Typos(); typos != "" {
+		return kube.Finalf("the operator refuses the values, and has changed nothing. %s", typos)
+	}
 	if err := resource.ReleaseFailure(); err != nil {
 		return err
 	}

@@ -48,6 +48,15 @@ func (r *Resource) ReleaseFailure() error {
 	return nil
 }
 
+// Typos says which values of the present spec the operator refuses because nothing reads them. No wait mends that.
+func (r *Resource) Typos() string {
+	condition := r.holds("Irreconcilable")
+	if condition == nil || condition.Reason != "UnknownValues" || condition.ObservedGeneration != r.Generation {
+		return ""
+	}
+	return condition.Message
+}
+
 // Deployed returns the message of the Deployed condition, or "".
 func (r *Resource) Deployed() string {
 	if condition := r.holds("Deployed"); condition != nil {

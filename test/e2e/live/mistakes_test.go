@@ -37,6 +37,7 @@ func TestMistakes(t *testing.T) {
 		name string
 		test func(*testing.T, studio)
 	}{
+		{"a value with a capital letter", testTypo},
 		{"a namespace with games leaves the list", testDroppedNamespace},
 		{"a listed namespace is deleted", testDeletedNamespace},
 		{"Helm is run on the release", testHelmCommands},
@@ -91,6 +92,17 @@ func (s *site) expectRefusal(t *testing.T, words, program string, args ...string
 	if err := s.Try(program, args...); err == nil || !strings.Contains(err.Error(), words) {
 		t.Fatalf("%s %s gives %v, want %q", program, strings.Join(args, " "), err, words)
 	}
+}
+
+func testTypo(t *testing.T, s studio) {
+	before := s.snapshot(t)
+	s.setSpec(t, s.subject.values.With("gameServers.namespaces", []any{"elsewhere"}))
+	s.AwaitCondition(t, "Stalled", "no value gameServers", "Did you mean gameservers?")
+
+	s.setSpec(t, s.subject.values)
+	s.expectRefusal(t, "Did you mean agones.allocator.service.loadBalancerSourceRanges?",
+		harness.Binary(), "install", "--set", "agones.allocator.service.loadBalancerSourceRange={192.0.2.0/24}")
+	before.expectSame(t, s.site)
 }
 
 func testDroppedNamespace(t *testing.T, s studio) {

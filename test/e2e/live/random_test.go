@@ -33,6 +33,8 @@ type walk struct {
 	annotations map[string]any
 	optional    bool
 	rotations   int
+	// clientCAs are those that the spec asks the allocator to trust, by their file's name.
+	clientCAs map[string]any
 }
 
 // TestRandomSteps does not wait between steps, so each lands in the middle of whatever the ones before have set off.
@@ -44,8 +46,13 @@ func TestRandomSteps(t *testing.T) {
 			rounds = 2
 		}
 		w := &walk{site: newSite(t, s, harness.PublishInTurn(t, s.request())), random: rand.New(rand.NewPCG(*seed, 0))}
-		w.replicas, w.annotations = 2, map[string]any{}
+		w.replicas, w.annotations, w.clientCAs = 2, map[string]any{}, map[string]any{}
 		w.settle(t)
+		var sdk sdkClient
+		if w.isAgones() {
+			sdk = newSDKClient(t, w.site)
+			w.CreateNamespace(t, "other")
+		}
 		game := ""
 		if s.podsRun() {
 			game = s.play(t, w.Cluster)
@@ -61,6 +68,11 @@ func TestRandomSteps(t *testing.T) {
 
 			w.setSpec(t, w.values())
 			w.expectConvergence(t)
+			w.expectNoWrite(t)
+			if w.isAgones() {
+				sdk.expectToWork(t, w.site)
+				w.expectClientCAs(t)
+			}
 			if game != "" {
 				harness.Check(t, ping(game))
 			}
@@ -70,14 +82,20 @@ func TestRandomSteps(t *testing.T) {
 
 func (w *walk) values() config.Values {
 	paths := w.subject.paths
-	return w.subject.values.
+	values := w.subject.values
+	if w.isAgones() {
+		values = values.With("agones.allocator.clientCAs", maps.Clone(w.clientCAs))
+	}
+	return values.
 		With(paths.replicas, w.replicas).With(paths.annotations, maps.Clone(w.annotations)).With(paths.optional, w.optional).
 		With("operator.rotateCertificates", fmt.Sprint(w.rotations))
 }
 
 // take does one step, and describes it.
 func (w *walk) take(t *testing.T) string {
-	switch n := w.random.IntN(100); {
+	switch n := w.random.IntN(130); {
+	case n >= 100:
+		return w.makeMistake(t)
 	case n < 30:
 		w.replicas, w.optional = 1+w.random.IntN(2), w.random.IntN(2) == 0
 		w.annotations = map[string]any{fmt.Sprint("random-", w.random.IntN(3)): "x"}
