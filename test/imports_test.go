@@ -24,11 +24,7 @@ var layers = []string{
 	"pkg/validate", "pkg/project", "pkg/lint/...",
 	"pkg/catalog", "pkg/chartrepo", "pkg/registry", "pkg/oci", "pkg/gobuild",
 	"pkg/bundle", "pkg/graph", "pkg/operator", "pkg/chart", "pkg/charttree", "pkg/crd",
-<<<<<<< HEAD
 	"pkg/controller", "pkg/apply", "pkg/render", "pkg/chartvalues", "pkg/openshift", "pkg/guard",
-=======
-	"pkg/controller", "pkg/apply", "pkg/render", "pkg/chartvalues", "pkg/openshift",
->>>>>>> values
 	"pkg/config", "pkg/stage", "pkg/version",
 	"pkg/manifest", "pkg/yamldoc", "pkg/fileset", "pkg/imageref", "pkg/bounded", "pkg/memo", "pkg/text", "config",
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -17,7 +18,7 @@ func (w *walk) isAgones() bool { return w.Product.Name == harness.Name }
 
 // makeMistake takes a step that must do no harm, or one that changes whom the allocator trusts.
 func (w *walk) makeMistake(t *testing.T) string {
-	switch n := w.random.IntN(7); {
+	switch n := w.random.IntN(8); {
 	case n == 0:
 		w.setSpec(t, w.values().With("gameServers.namespaces", []any{"other"}))
 		return "edit with a typo"
@@ -39,17 +40,18 @@ func (w *walk) makeMistake(t *testing.T) string {
 	default:
 		authority, _ := selfSigned(t, w.site)
 		w.clientCAs = map[string]any{fmt.Sprintf("studio-%d.crt", w.random.IntN(3)): authority}
+		w.certificate, w.key = selfSigned(t, w.site)
 		w.setSpec(t, w.values())
-		return "replace the client CA"
+		return "replace the client CA and the certificate"
 	}
 }
 
-// expectClientCAs leaves out the generated client's own, which the chart always trusts.
+// expectClientCAs leaves out the generated ones.
 func (w *walk) expectClientCAs(t *testing.T) {
 	t.Helper()
 	trusted := map[string]any{}
 	for name, authority := range w.secret(t, "allocator-client-ca").Data {
-		if name != "client-ca.crt" {
+		if strings.HasPrefix(name, "studio-") {
 			trusted[name] = string(authority)
 		}
 	}

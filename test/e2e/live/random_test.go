@@ -34,7 +34,9 @@ type walk struct {
 	optional    bool
 	rotations   int
 	// clientCAs are those that the spec asks the allocator to trust, by their file's name.
-	clientCAs map[string]any
+	// With any, it also gives the allocator a certificate.
+	clientCAs        map[string]any
+	certificate, key string
 }
 
 // TestRandomSteps does not wait between steps, so each lands in the middle of whatever the ones before have set off.
@@ -83,8 +85,9 @@ func TestRandomSteps(t *testing.T) {
 func (w *walk) values() config.Values {
 	paths := w.subject.paths
 	values := w.subject.values
-	if w.isAgones() {
-		values = values.With("agones.allocator.clientCAs", maps.Clone(w.clientCAs))
+	if len(w.clientCAs) > 0 {
+		values = values.With("agones.allocator.generateTLS", false).With("agones.allocator.clientCAs", maps.Clone(w.clientCAs)).
+			With("agones.allocator.tlsCert", w.certificate).With("agones.allocator.tlsKey", w.key)
 	}
 	return values.
 		With(paths.replicas, w.replicas).With(paths.annotations, maps.Clone(w.annotations)).With(paths.optional, w.optional).
@@ -93,7 +96,7 @@ func (w *walk) values() config.Values {
 
 // take does one step, and describes it.
 func (w *walk) take(t *testing.T) string {
-	switch n := w.random.IntN(130); {
+	switch n := w.random.IntN(140); {
 	case n >= 100:
 		return w.makeMistake(t)
 	case n < 30:
