@@ -8,5 +8,5 @@ import "embed"
 //
 //go:embed go.mod go.sum cmd/operator/*.go cmd/catalog-server/*.go
 //go:embed pkg/apply/*.go pkg/chartvalues/*.go pkg/controller/*.go pkg/fileset/*.go pkg/guard/*.go pkg/openshift/*.go
-//go:embed pkg/render/*.go pkg/text/*.go pkg/version/*.go
+//go:embed pkg/patch/*.go pkg/render/*.go pkg/text/*.go pkg/version/*.go
 var Source embed.FS

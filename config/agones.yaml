@@ -17,6 +17,7 @@ catalog:
 
 operator:
   memoryLimit: 512Mi
+  rollBackEdits: true
   bindableRoles: [system:auth-delegator, extension-apiserver-authentication-reader]
 
 images:

@@ -19,12 +19,12 @@ const module = "github.com/agones-operator/agones-olm/"
 var layers = []string{
 	"cmd/...",
 	"pkg/cli",
-	"pkg/release", "pkg/scaffold/...", "pkg/install", "pkg/kube", "pkg/export", "pkg/diff",
+	"pkg/release", "pkg/scaffold/...", "pkg/install", "pkg/takeover", "pkg/kube", "pkg/export", "pkg/diff",
 	"pkg/mirror", "pkg/publish", "pkg/sign",
 	"pkg/validate", "pkg/project", "pkg/lint/...",
 	"pkg/catalog", "pkg/chartrepo", "pkg/registry", "pkg/oci", "pkg/gobuild",
 	"pkg/bundle", "pkg/graph", "pkg/operator", "pkg/chart", "pkg/charttree", "pkg/crd",
-	"pkg/controller", "pkg/apply", "pkg/render", "pkg/chartvalues", "pkg/openshift", "pkg/guard",
+	"pkg/controller", "pkg/apply", "pkg/render", "pkg/chartvalues", "pkg/openshift", "pkg/guard", "pkg/patch",
 	"pkg/config", "pkg/stage", "pkg/version",
 	"pkg/manifest", "pkg/yamldoc", "pkg/fileset", "pkg/imageref", "pkg/bounded", "pkg/memo", "pkg/text", "config",
 }

@@ -62,6 +62,9 @@ type Change struct {
 // IsNeeded reports whether there is anything to write.
 func (c Change) IsNeeded() bool { return c.next != nil }
 
+// Result is the object as it would be afterwards, or nil if there would be none.
+func (c Change) Result() *Object { return cmp.Or(c.stored, c.next, c.Live) }
+
 // RepairsDrift reports whether the change undoes what somebody else did, provided that the chart has not changed.
 func (c Change) RepairsDrift() bool {
 	if c.Live == nil {

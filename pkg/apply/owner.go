@@ -2,8 +2,10 @@ package apply
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -69,6 +71,31 @@ func (w Owner) markForHelm(o *Object) {
 
 	Annotate(o, releaseNameAnnotation, w.Release.Name)
 	Annotate(o, releaseNamespaceAnnotation, w.Release.Namespace)
+}
+
+// WithoutMarks returns a copy of o that has nothing of what tools write to keep track of it.
+func WithoutMarks(o *Object) *Object {
+	bare := o.DeepCopy()
+	bare.SetOwnerReferences(nil)
+	for field, marks := range map[string][]string{
+		"labels": {managedByLabel, ChartLabel},
+		"annotations": {
+			releaseNameAnnotation, releaseNamespaceAnnotation, primaryAnnotation, primaryTypeAnnotation, appliedAnnotation,
+			corev1.LastAppliedConfigAnnotation, "deployment.kubernetes.io/revision",
+		},
+	} {
+		held := child(child(bare.Object, "metadata"), field)
+		maps.DeleteFunc(held, func(key string, _ any) bool { return slices.Contains(marks, key) })
+		if len(held) == 0 {
+			delete(child(bare.Object, "metadata"), field)
+		}
+	}
+	return bare
+}
+
+// Marks are the annotations by which a release may take over an object.
+func Marks(release types.NamespacedName) map[string]string {
+	return map[string]string{releaseNameAnnotation: release.Name, releaseNamespaceAnnotation: release.Namespace}
 }
 
 // Owns reports whether o is marked as a part of the release.

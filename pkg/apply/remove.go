@@ -30,6 +30,18 @@ func (a Applier) Prune(ctx context.Context, refs []Ref) (left []Ref, err error) 
 	return RefsOf(slices.DeleteFunc(hooks, outlivesRelease)), err
 }
 
+// Prunable returns the objects that Prune would delete.
+func (a Applier) Prunable(ctx context.Context, refs []Ref) ([]*Object, error) {
+	var found []*Object
+	_, _, err := a.removeUnless(ctx, refs, func(live *Object) bool {
+		if !IsHook(live) {
+			found = append(found, live)
+		}
+		return true
+	})
+	return found, err
+}
+
 // Uninstall is Remove for a release that is being deleted.
 func (a Applier) Uninstall(ctx context.Context, refs []Ref) (found []Ref, err error) {
 	found, _, err = a.removeUnless(ctx, refs, outlivesRelease)

@@ -77,7 +77,7 @@ func newAdaptation(upstream fileset.Set, v version.Version, cfg *config.Config) 
 	a := &adaptation{cfg: cfg, version: v.Upstream(), files: files, parts: parts}
 	a.settings = render.Settings{
 		Resource: ResourceOf(cfg), Package: cfg.Package, SharedSecrets: cfg.Adapt.SharedSecrets,
-		TagValue: cfg.Chart.TagValue, SkippedMinors: v.Line().GapBefore(cfg.Catalog.AcceptGaps),
+		TagValue: cfg.Chart.TagValue, SkippedMinors: v.Line().GapBefore(cfg.Catalog.AcceptGaps), TakesBackEdits: cfg.Operator.RollBackEdits,
 	}
 	if err := a.applyEdits(); err != nil {
 		return nil, err

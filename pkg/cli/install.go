@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/spf13/cobra"
@@ -17,15 +21,17 @@ import (
 func installCommand(a *app) *cobra.Command {
 	var request install.Request
 	var kube kubeFlags
-	var printOnly bool
-	var keyName string
+	var dryRun, yes bool
+	var keyName, format string
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Install or upgrade the operator and Agones on a cluster",
 		Long: `Install the operator, create its resource, and wait until Agones has rolled out.
 Run it again to change options or values, or to upgrade with a newer --version, one minor at a time.
-What you leave out stays as the earlier install had it.`,
+What you leave out stays as the earlier install had it. With no change to make, it prints the state of what runs.`,
 		Example: `  agones-olm install --registry quay.io/ORG --values values.yaml
+  agones-olm install --registry quay.io/ORG --take-over  # adopt an Agones that runs
+  agones-olm install --version 1.60.0 --dry-run          # look before an upgrade
   agones-olm install --version 1.60.0                    # upgrade
   agones-olm install --set agones.ping.install=false     # change one value
   agones-olm install --via olm --version 1.60.0 -o yaml  # only print`,
@@ -33,6 +39,9 @@ What you leave out stays as the earlier install had it.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := checkNameFlags(cmd, "name", "service-account", "channel"); err != nil {
 				return err
+			}
+			if format == "json" && !dryRun || format == "yaml" && (dryRun || request.TakeOver) {
+				return usagef("-o json is for --dry-run, and -o yaml asks no cluster, so it takes neither --dry-run nor --take-over")
 			}
 			if err := a.complete(&request); err != nil {
 				return err
@@ -45,10 +54,13 @@ What you leave out stays as the earlier install had it.`,
 				request.Key = string(key.PEM())
 			}
 
-			if printOnly {
+			switch {
+			case format == "yaml":
 				return a.printObjects(cmd.Context(), request)
+			case dryRun:
+				return a.previewInstall(cmd.Context(), request, &kube, format == "json")
 			}
-			return a.runInstall(cmd.Context(), request, &kube)
+			return a.runInstall(cmd.Context(), request, &kube, yes)
 		},
 	}
 
@@ -58,14 +70,17 @@ What you leave out stays as the earlier install had it.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&request.ResetOptions, "reset-options", false, "forget the operator options of the earlier install")
 	flags.BoolVar(&request.ForgetKey, "forget-key", false, "stop verifying signatures with the --key of the earlier install")
-	setFormat := func(format string) error {
-		if format != "yaml" {
-			return errors.New("the only format is yaml")
+	flags.BoolVar(&request.TakeOver, "take-over", false, "adopt the chart that runs without the operator, with its name, version and values")
+	flags.BoolVar(&yes, "yes", false, "confirm --take-over without being asked")
+	flags.BoolVar(&dryRun, "dry-run", false, "show what would change, try it on the server, and write nothing")
+	setFormat := func(given string) error {
+		if given != "yaml" && given != "json" {
+			return errors.New("the formats are yaml and json")
 		}
-		printOnly = true
+		format = given
 		return nil
 	}
-	flags.VarP(parsed("string", setFormat), "output", "o", "print the objects in this `format`, yaml, and ask no cluster")
+	flags.VarP(parsed("string", setFormat), "output", "o", "`format`: yaml prints the objects and asks no cluster; json is for --dry-run")
 	addOperatorFlags(cmd, &request)
 	kube.add(cmd)
 	flags.SortFlags = false // kubectl's many flags would bury ours
@@ -135,16 +150,48 @@ func (a *app) printObjects(ctx context.Context, request install.Request) error {
 	return err
 }
 
-func (a *app) runInstall(ctx context.Context, request install.Request, kube *kubeFlags) error {
+func (a *app) previewInstall(ctx context.Context, request install.Request, kube *kubeFlags, asJSON bool) error {
 	cluster, err := a.cluster(kube)
 	if err != nil {
 		return err
+	}
+	preview, err := install.DryRun(ctx, cluster, request)
+	if err != nil {
+		preview = install.Preview{Hops: []install.Hop{}, Refusals: strings.Split(err.Error(), "\n")}
+	}
+
+	var printErr error
+	if asJSON {
+		encoder := json.NewEncoder(a.stdout)
+		encoder.SetIndent("", "  ")
+		printErr = encoder.Encode(preview)
+	} else {
+		_, printErr = io.WriteString(a.stdout, previewText(preview))
+	}
+	return cmp.Or(asUsage(err), preview.Err(), printErr)
+}
+
+func (a *app) runInstall(ctx context.Context, request install.Request, kube *kubeFlags, yes bool) error {
+	cluster, err := a.cluster(kube)
+	if err != nil {
+		return err
+	}
+	request.Show = func(g install.Glance) { _, _ = io.WriteString(a.stdout, glanceText(g)) } // the last line meets any failure again
+	request.Confirm = func(preview install.Preview) error {
+		if _, err := io.WriteString(a.stdout, previewText(preview)); err != nil {
+			return err
+		}
+		return a.confirm(ctx, "The operator takes the release over.", "changed", yes)
 	}
 	result, err := install.Install(ctx, cluster, request)
 	if err != nil {
 		return asUsage(err)
 	}
 
+	if result.IsSuspended {
+		_, err = fmt.Fprintf(a.stdout, "The operator of %s/%s is suspended. Resume it with --set operator.suspend=false\n", result.Namespace, result.Name)
+		return err
+	}
 	_, err = fmt.Fprintf(a.stdout, "%s %s is running as %s/%s, installed via %s\n",
 		request.Config.API.Kind, result.Version, result.Namespace, result.Name, result.Method)
 	return err

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -47,7 +46,7 @@ func (a *app) runUninstall(ctx context.Context, flags *uninstallFlags) error {
 	}
 	removal := install.Removal{Config: cfg, Namespace: flags.namespace, Say: a.progress.Say}
 	if flags.destroy {
-		removal.Confirm = func(loss string) error { return a.confirm(ctx, loss, flags.yes) }
+		removal.Confirm = func(loss string) error { return a.confirm(ctx, "This deletes "+loss+".", "removed", flags.yes) }
 	}
 
 	cluster, err := a.cluster(&flags.kube)
@@ -72,8 +71,8 @@ func (a *app) runUninstall(ctx context.Context, flags *uninstallFlags) error {
 	return err
 }
 
-func (a *app) confirm(ctx context.Context, loss string, yes bool) error {
-	a.progress.Say("This deletes " + loss + ".")
+func (a *app) confirm(ctx context.Context, effect, undone string, yes bool) error {
+	a.progress.Say(effect)
 	if yes {
 		return nil
 	}
@@ -92,5 +91,5 @@ func (a *app) confirm(ctx context.Context, loss string, yes bool) error {
 		}
 	case <-ctx.Done():
 	}
-	return errors.New("not confirmed, so nothing was removed; a script can give --yes")
+	return fmt.Errorf("not confirmed, so nothing was %s; a script can give --yes", undone)
 }

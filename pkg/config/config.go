@@ -118,6 +118,7 @@ type Operator struct {
 	BaseImage     string    `yaml:"baseImage" doc:"Image on which the controller is laid, such as a UBI. Default: none, so the image holds only the controller and the chart."`
 	MemoryLimit   string    `yaml:"memoryLimit" doc:"Memory limit of the operator's container."`
 	BindableRoles []string  `yaml:"bindableRoles" doc:"Built-in roles that the chart may bind. Any other stops the release."`
+	RollBackEdits bool      `yaml:"rollBackEdits" doc:"Let the operator take back an edit whose pods do not become ready. Leave it off for a chart that migrates data."`
 	Removes       []Removal `yaml:"removes" doc:"Kinds that earlier versions made and later ones do not. The operator may still delete them, as an upgrade must."`
 }
 

@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"slices"
 	"strings"
@@ -25,6 +26,9 @@ const (
 	// These two are kstatus's, by which Flux and others tell a wait from a fault. Each exists only while it is true.
 	reconciling = "Reconciling"
 	stalled     = "Stalled"
+	// These two are reasons of Ready as well.
+	suspended  = "Suspended"
+	rolledBack = "RolledBack"
 )
 
 // The types of conditions that need a person's attention, and do not keep the release from being ready.
@@ -71,20 +75,25 @@ func (r *reconciler) report(ctx context.Context, res *resource, reached result, 
 		}
 	}
 	if err != nil {
-		message := brief(err.Error())
-		if res.set(metav1.Condition{Type: failed.condition, Status: metav1.ConditionTrue, Reason: failed.reason, Message: message}) {
-			r.events.Eventf(res.Object, nil, corev1.EventTypeWarning, failed.reason, "Apply", "%s", message)
+		if res.set(metav1.Condition{Type: failed.condition, Status: metav1.ConditionTrue, Reason: failed.reason, Message: err.Error()}) {
+			r.event(res, corev1.EventTypeWarning, failed.reason, err.Error())
 		}
+	}
+
+	r.warn(res, suspended, "BySpec", reached.suspension)
+	res.status.Drift = nil
+	for _, drift := range reached.drift {
+		res.status.Drift = append(res.status.Drift, res.brief(drift))
 	}
 
 	readiness := readinessOf(res, reached, failed)
 	isReady := readiness.Status == metav1.ConditionTrue
 	if isReady && !meta.IsStatusConditionTrue(res.saved.Conditions, ready) {
-		r.events.Eventf(res.Object, nil, corev1.EventTypeNormal, ready, "Observe", "version %s has rolled out", res.status.Version)
+		r.event(res, corev1.EventTypeNormal, ready, "version "+res.status.Version+" has rolled out")
 	}
 	if stall := stallOf(readiness, failed); stall.Reason != "" {
 		if res.setStalled(readiness, stall) && err == nil {
-			r.events.Eventf(res.Object, nil, corev1.EventTypeWarning, stall.Reason, "Observe", "%s", stall.Message)
+			r.event(res, corev1.EventTypeWarning, stall.Reason, stall.Message)
 		}
 	} else {
 		res.setReady(readiness)
@@ -97,12 +106,16 @@ func readinessOf(res *resource, reached result, failed failure) metav1.Condition
 	switch {
 	case failed.error != nil:
 		return notReady(failed.condition, "the condition "+failed.condition+" has the cause")
+	case reached.suspension != "":
+		return notReady(suspended, "the operator is suspended")
 	case reached.hook != nil:
 		return notReady(waitingForHook, reached.hook.Message)
 	case res.isDeleted():
 		return notReady(uninstalling, "waiting for "+strings.Join(reached.awaited, ", "))
-	case len(reached.contested) > 0:
-		return notReady(contested, "somebody keeps undoing the repairs, which now wait: "+strings.Join(reached.contested, "; ")+". Stop them, or put their change in the spec")
+	case reached.rollback != "":
+		return notReady(rolledBack, fmt.Sprintf("%s. The spec is not applied until its next edit, or until the annotation %s is removed", reached.rollback, RollbackAnnotation))
+	case len(reached.drift) > 0:
+		return notReady(contested, "somebody keeps undoing the repairs, which now wait: "+strings.Join(reached.drift, "; ")+". Stop them, or put their change in the spec")
 	case len(reached.awaited) > 0 && meta.IsStatusConditionTrue(res.status.Conditions, grantsMissing):
 		return notReady(grantsMissing, meta.FindStatusCondition(res.status.Conditions, grantsMissing).Message)
 	case len(reached.stuck) > 0:
@@ -118,8 +131,8 @@ func stallOf(readiness metav1.Condition, failed failure) metav1.Condition {
 	stall := metav1.Condition{Type: stalled, Status: metav1.ConditionTrue}
 	switch {
 	case failed.error != nil && !isPassing(failed.error):
-		stall.Reason, stall.Message = failed.reason, brief(failed.Error())
-	case slices.Contains([]string{rolloutStuck, contested, grantsMissing}, readiness.Reason):
+		stall.Reason, stall.Message = failed.reason, failed.Error()
+	case slices.Contains([]string{rolloutStuck, contested, rolledBack, grantsMissing}, readiness.Reason):
 		stall.Reason, stall.Message = readiness.Reason, readiness.Message
 	}
 	return stall
@@ -136,18 +149,22 @@ func isPassing(err error) bool {
 func (e environment) warn(res *resource, conditionType, reason, message string) {
 	if message == "" {
 		meta.RemoveStatusCondition(&res.status.Conditions, conditionType)
-	} else if res.set(metav1.Condition{Type: conditionType, Status: metav1.ConditionTrue, Reason: reason, Message: brief(message)}) {
-		e.events.Eventf(res.Object, nil, corev1.EventTypeWarning, conditionType, "Observe", "%s", brief(message))
+	} else if res.set(metav1.Condition{Type: conditionType, Status: metav1.ConditionTrue, Reason: reason, Message: message}) {
+		e.event(res, corev1.EventTypeWarning, conditionType, message)
 	}
 }
 
+func (e environment) event(res *resource, eventType, reason, message string) {
+	e.events.Eventf(res.Object, nil, eventType, reason, "Reconcile", "%s", res.brief(message))
+}
+
 func notReady(reason, message string) metav1.Condition {
-	return metav1.Condition{Type: ready, Status: metav1.ConditionFalse, Reason: reason, Message: brief(message)}
+	return metav1.Condition{Type: ready, Status: metav1.ConditionFalse, Reason: reason, Message: message}
 }
 
 // set reports whether the condition has changed.
 func (r *resource) set(condition metav1.Condition) bool {
-	condition.ObservedGeneration = r.GetGeneration()
+	condition.ObservedGeneration, condition.Message = r.GetGeneration(), r.brief(condition.Message)
 	return meta.SetStatusCondition(&r.status.Conditions, condition)
 }
 
@@ -155,7 +172,7 @@ func (r *resource) set(condition metav1.Condition) bool {
 func (r *resource) setReady(readiness metav1.Condition) {
 	r.observe(readiness)
 	meta.RemoveStatusCondition(&r.status.Conditions, stalled)
-	if readiness.Status == metav1.ConditionTrue {
+	if readiness.Status == metav1.ConditionTrue || readiness.Reason == suspended {
 		meta.RemoveStatusCondition(&r.status.Conditions, reconciling)
 	} else {
 		r.set(metav1.Condition{Type: reconciling, Status: metav1.ConditionTrue, Reason: readiness.Reason, Message: readiness.Message})
@@ -195,6 +212,9 @@ func (r *resource) deployedNotes() string {
 	}
 	return ""
 }
+
+// brief readies a message for the status or an event. It hides what valuesFrom has brought in.
+func (r *resource) brief(message string) string { return brief(r.asked.mask.hide(message)) }
 
 // brief cuts a message to what an event may hold. It keeps the end too, where the server gives its reason.
 func brief(message string) string {

@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -54,8 +55,17 @@ func (i *installation) correctDrift(ctx context.Context, res *resource, past his
 
 	reached, err := i.assess(ctx)
 	reached.again = again
-	if err := errors.Join(append(errs, err)...); err != nil || again || !i.deployed.mayNarrowTrust() {
+	if err := errors.Join(append(errs, err)...); err != nil || again {
 		return reached, err
+	}
+
+	if latest := past.Latest(); len(reached.awaited)+len(reached.drift) == 0 && latest.request != "" {
+		if err := i.store.Note(ctx, latest, becameReady); err != nil {
+			return reached, err
+		}
+	}
+	if !i.deployed.mayNarrowTrust() {
+		return reached, nil
 	}
 	return i.narrowTrust(ctx, res, reached)
 }
@@ -73,7 +83,7 @@ func (r *observedRevision) mayNarrowTrust() bool {
 	return hasOldCA
 }
 
-// recordDeployed makes the latest revision the only one: in memory, in the status and in Helm's history.
+// recordDeployed makes the latest revision the deployed one: in memory, in the status and in Helm's history.
 func (i *installation) recordDeployed(ctx context.Context, res *resource, past history) error {
 	latest := past.Latest()
 	if i.deployed == nil || !i.deployed.content.rendersAs(latest.content) {
@@ -99,7 +109,7 @@ func (i *installation) recordDeployed(ctx context.Context, res *resource, past h
 			return err
 		}
 	}
-	return i.store.Delete(ctx, past[:len(past)-1])
+	return i.store.Trim(ctx, past)
 }
 
 // isUnchanged reports whether the cache shows that nobody has written to an object since it was last seen.
@@ -124,8 +134,14 @@ func (i *installation) repair(ctx context.Context, res *resource, goal apply.Goa
 		return result{}, err
 	}
 	// The chart reads this object, so the edit may be no drift, such as the removal of a key that a user once added.
-	if change.IsNeeded() && change.Live != nil && i.lastRender != nil && i.lastRender.lookups.sawOtherThan(change.Live) {
-		return result{again: true}, nil
+	// Only a render can tell, and none is applied while the release is held.
+	if change.IsNeeded() && change.Live != nil {
+		if res.isHeld && ref.Kind == "Secret" && slices.Contains(i.Chart.Settings.SharedSecrets, ref.Name) {
+			return result{}, nil
+		}
+		if !res.isHeld && i.lastRender.lookups.sawOtherThan(change.Live) {
+			return result{again: true}, nil
+		}
 	}
 
 	// Doing without an object is worse than any fight, so one that is gone comes back at once.
@@ -141,8 +157,8 @@ func (i *installation) repair(ctx context.Context, res *resource, goal apply.Goa
 	if change.RepairsDrift() {
 		seen.fight = last.fight.after(change.Undone(), i.now())
 		repairs.With(labelsOf(res.key())).Inc()
-		log.FromContext(ctx).Info("Repaired drift", "object", ref.String(), "cause", change.Undone())
-		i.events.Eventf(res.Object, live, corev1.EventTypeNormal, "DriftRepaired", "Repair", "%s", brief("restored "+ref.String()+", since "+change.Undone()))
+		log.FromContext(ctx).Info("Repaired drift", "object", ref.String(), "cause", res.asked.mask.hide(change.Undone()))
+		i.events.Eventf(res.Object, live, corev1.EventTypeNormal, "DriftRepaired", "Repair", "%s", res.brief("restored "+ref.String()+", since "+change.Undone()))
 	}
 
 	seen.hasOldCA, seen.awaited, seen.patience, seen.since = apply.HasOldCA(live), apply.Awaited(live), apply.Patience(live), last.since

@@ -83,7 +83,7 @@ func (i *installation) deleteHooks(ctx context.Context, res *resource, last revi
 		return nil, nil
 	}
 	hooks, err := apply.ParseHooks(last.Hooks, i.owner, i.cluster.RESTMapper())
-	if err != nil || len(hooks) == 0 || sameValues(last.Values, i.Chart.ValuesOf(res.spec())) {
+	if err != nil || len(hooks) == 0 || sameValues(last.Values, res.asked.values) {
 		return hooks, err
 	}
 

@@ -25,7 +25,7 @@ func (i *installation) checkGrants(ctx context.Context, res *resource) error {
 	if capabilities == nil || !capabilities.APIVersions.Has(openshift.SCCResource.GroupVersion().String()) {
 		return nil
 	}
-	release := openshift.Installation{Namespace: res.GetNamespace(), Values: res.spec()}
+	release := openshift.Installation{Namespace: res.GetNamespace(), Values: res.asked.values}
 
 	lacking, err := i.accountsWithoutSCC(ctx, release)
 	if err != nil {

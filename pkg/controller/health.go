@@ -15,7 +15,7 @@ func (i *installation) assess(ctx context.Context) (result, error) {
 	for _, o := range i.deployed.objects {
 		seen := i.deployed.observed[apply.RefOf(o)]
 		if seen.heldBack > 0 {
-			reached.contested = append(reached.contested, fmt.Sprintf("%s, where %s", apply.RefOf(o), seen.fight.undone))
+			reached.drift = append(reached.drift, fmt.Sprintf("%s: %s", apply.RefOf(o), seen.fight.undone))
 			reached.lookAgain(seen.heldBack)
 		}
 		if seen.awaited == "" {
@@ -29,6 +29,7 @@ func (i *installation) assess(ctx context.Context) (result, error) {
 				return reached, err
 			}
 			reached.stuck = append(reached.stuck, seen.awaited+trouble)
+			reached.arePodsStuck = reached.arePodsStuck || apply.IsWorkload(o)
 		}
 	}
 	return reached, nil

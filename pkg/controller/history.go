@@ -15,6 +15,8 @@ type revision struct {
 	// content is empty if the Secret cannot be decoded, or is older than anything that can still be live.
 	content
 	progress
+	// request is the id of what it was rendered for. Helm's own revisions have none.
+	request string
 
 	secret string
 }
@@ -22,7 +24,11 @@ type revision struct {
 // step is a part of a rollout that must not be done twice: the hooks of an event, or objectsApplied.
 type step string
 
-const objectsApplied step = "apply"
+const (
+	objectsApplied step = "apply"
+	// becameReady makes a revision one to roll back to.
+	becameReady step = "ready"
+)
 
 // progress is what has been done for a revision. It is kept in the labels of its Secret.
 type progress struct {
@@ -60,8 +66,25 @@ func (r revision) IsDeployed() bool { return r.Status == common.StatusDeployed &
 // IsPending reports whether the revision was begun, and then neither finished nor given up.
 func (r revision) IsPending() bool { return r.Status.IsPending() && r.Chart != "" }
 
-// IsInstall reports whether a pending revision is a release's first.
-func (r revision) IsInstall() bool { return r.Status == common.StatusPendingInstall }
+// events gives the hooks before and after a pending revision's objects, and what it has done once it is deployed.
+func (r revision) events() (before, after release.HookEvent, done string) {
+	switch r.Status {
+	case common.StatusPendingInstall:
+		return release.HookPreInstall, release.HookPostInstall, "Installed"
+	case common.StatusPendingRollback:
+		return release.HookPreRollback, release.HookPostRollback, "RolledBack"
+	default:
+		return release.HookPreUpgrade, release.HookPostUpgrade, "Upgraded"
+	}
+}
+
+// failureReason is that of the condition ReleaseFailed, if a pending revision fails.
+func (r revision) failureReason() string {
+	if r.Status == common.StatusPendingInstall {
+		return installError
+	}
+	return upgradeError
+}
 
 func (r revision) wasDeployed() bool {
 	return r.Status == common.StatusDeployed || r.Status == common.StatusSuperseded
@@ -86,6 +109,28 @@ func (h history) Deployed() revision {
 		}
 	}
 	return revision{}
+}
+
+// LastReady gives the newest revision that has been ready, other than those of a request, or the zero revision.
+func (h history) LastReady(otherThan string) revision {
+	for _, revision := range slices.Backward(h) {
+		if revision.has(becameReady) && revision.request != otherThan {
+			return revision
+		}
+	}
+	return revision{}
+}
+
+// Earlier splits the revisions before the latest into those that a rollback may want, and the rest.
+func (h history) Earlier() (wanted, rest history) {
+	for _, revision := range h[:len(h)-1] {
+		if revision.Number == h.LastReady("").Number || revision.Number == h.LastReady(h.Latest().request).Number {
+			wanted = append(wanted, revision)
+		} else {
+			rest = append(rest, revision)
+		}
+	}
+	return wanted, rest
 }
 
 // ShowsInstall reports whether an install has ever finished.

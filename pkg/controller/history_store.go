@@ -29,6 +29,8 @@ const (
 	finishedLabel = "agones-olm/finished-"
 	// runLabel is on a revision that has taken over another's run. Any other's run is its Secret's UID.
 	runLabel = "agones-olm/run"
+	// requestLabel has the id of the request that a revision was rendered for.
+	requestLabel = "agones-olm/request"
 )
 
 // store reads and writes the history of one release, where Helm 3 and 4 can read it.
@@ -92,7 +94,7 @@ func (s *store) labels() map[string]string {
 
 func describe(secret metav1.PartialObjectMetadata) revision {
 	number, _ := strconv.Atoi(secret.Labels["version"])
-	r := revision{Number: number, Status: common.Status(secret.Labels["status"]), secret: secret.Name}
+	r := revision{Number: number, Status: common.Status(secret.Labels["status"]), request: secret.Labels[requestLabel], secret: secret.Name}
 	r.run = cmp.Or(secret.Labels[runLabel], string(secret.UID))
 	for label := range secret.Labels {
 		if finished, found := strings.CutPrefix(label, finishedLabel); found {
@@ -128,7 +130,7 @@ func contentOf(stored *release.Release) content {
 
 // Begin stores a pending revision, and returns it as Read would.
 func (s *store) Begin(ctx context.Context, next revision, chart *helmchart.Chart, now time.Time) (revision, error) {
-	labels := map[string]string{apply.ChartLabel: s.owner.Chart, guard.RevisionLabel: strconv.Itoa(next.Number)}
+	labels := map[string]string{apply.ChartLabel: s.owner.Chart, guard.RevisionLabel: strconv.Itoa(next.Number), requestLabel: next.request}
 	for _, finished := range next.finished {
 		labels[finishedLabel+string(finished)] = "true"
 	}
@@ -162,23 +164,48 @@ func (s *store) Note(ctx context.Context, revision revision, finished step) erro
 	if revision.has(finished) {
 		return nil
 	}
-	patch := fmt.Appendf(nil, `{"metadata": {"labels": {%q: "true"}}}`, finishedLabel+string(finished))
+	return s.Label(ctx, revision, finishedLabel+string(finished), "true")
+}
+
+// Label sets a label of a revision's Secret.
+func (s *store) Label(ctx context.Context, revision revision, label, value string) error {
+	patch := fmt.Appendf(nil, `{"metadata": {"labels": {%q: %q}}}`, label, value)
 	return s.cluster.Patch(ctx, s.secretOf(revision), client.RawPatch(types.MergePatchType, patch))
 }
 
-// Finish marks a pending revision as deployed.
-func (s *store) Finish(revision revision) error {
+// SetStatus marks a revision as deployed, or as superseded.
+func (s *store) SetStatus(revision revision, status common.Status) error {
+	if revision.Status == status {
+		return nil
+	}
 	found, err := s.helm.Get(revision.secret)
 	if err != nil {
 		return fmt.Errorf("reading revision %d: %w", revision.Number, err)
 	}
 
 	stored := found.(*release.Release)
-	stored.SetStatus(common.StatusDeployed, "Applied by the operator")
+	stored.SetStatus(status, "Applied by the operator")
 	if err := s.helm.Update(revision.secret, stored); err != nil {
 		return fmt.Errorf("storing revision %d: %w", revision.Number, err)
 	}
 	return nil
+}
+
+// Trim leaves only the latest revision, which is deployed, and those that a rollback may want.
+func (s *store) Trim(ctx context.Context, past history) error {
+	wanted, rest := past.Earlier()
+	for _, revision := range wanted {
+		// A damaged one is no use.
+		if s.SetStatus(revision, common.StatusSuperseded) != nil && s.isDamaged(revision) {
+			rest = append(rest, revision)
+		}
+	}
+	return s.Delete(ctx, rest)
+}
+
+func (s *store) isDamaged(revision revision) bool {
+	found, err := s.decode(revision.Number)
+	return err == nil && found.Chart == ""
 }
 
 // Delete removes revisions, oldest first.

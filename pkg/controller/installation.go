@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/release/common"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -27,6 +28,8 @@ type installation struct {
 	// lastRender is nil until the first render, and deployed until a revision is deployed.
 	lastRender *rendering
 	deployed   *observedRevision
+
+	preview previewing
 }
 
 func newInstallation(env environment, res *resource) *installation {
@@ -56,6 +59,15 @@ func (i *installation) reconcile(ctx context.Context, res *resource) (result, er
 	if err != nil {
 		return result{}, err
 	}
+	if err := i.restoreState(ctx, past.Latest()); err != nil {
+		return result{}, err
+	}
+	if res.isHeld, err = i.isSetAside(ctx, res, past); err != nil {
+		return result{}, err
+	}
+	if res.isHeld {
+		return i.holdRollback(ctx, res, past)
+	}
 
 	reached, err := i.upgrade(ctx, res, past)
 	if isRefusal(err) && !isRace(err) {
@@ -64,52 +76,57 @@ func (i *installation) reconcile(ctx context.Context, res *resource) (result, er
 	if err != nil || reached.stops() {
 		return reached, err
 	}
-	return i.correctDrift(ctx, res, past)
+	if reached, err = i.correctDrift(ctx, res, past); err != nil {
+		return reached, err
+	}
+	return i.takeBackEdit(ctx, res, past, reached)
 }
 
 // upgrade is done when the latest revision is deployed, and is what the spec renders.
 func (i *installation) upgrade(ctx context.Context, res *resource, past history) (result, error) {
-	latest := past.Latest()
-	if latest.Chart != "" && latest.Chart != i.Chart.Name() {
-		return result{}, fmt.Errorf("a Helm release of the chart %s has this name. Create the resource under another", latest.Chart)
-	}
-	if err := i.restoreState(ctx, latest); err != nil {
+	next, err := i.nextRevision(ctx, res, past)
+	if err != nil {
 		return result{}, err
-	}
-	if err := i.checkVersions(res, past); err != nil {
-		return result{}, err
-	}
-	if err := i.checkValues(res, past); err != nil {
-		return result{}, err
-	}
-
-	// The status remembers an install that Helm's history may have lost.
-	isUpgrade := past.ShowsInstall() || res.status.DeployedRelease != nil
-	reason := upgradeError
-	if !isUpgrade {
-		reason = installError
-		if err := checkReleaseName(res.GetName()); err != nil {
-			return result{}, releaseFailure(err, reason)
-		}
-	}
-
-	rendered, err := i.render(ctx, res, isUpgrade)
-	switch {
-	case err != nil && isUpgrade:
-		return result{}, err
-	case err != nil:
-		return result{}, releaseFailure(err, reason)
 	}
 
 	var reached result
-	switch same := latest.rendersAs(rendered); {
+	latest := past.Latest()
+	switch same := latest.rendersAs(next.content) && latest.request != ""; {
+	case same && latest.request != next.request:
+		// A value has been set to its default, say.
+		reached, err = result{again: true}, i.store.Label(ctx, latest, requestLabel, next.request)
 	case same && latest.IsDeployed():
 	case same && latest.IsPending():
 		reached, err = i.resume(ctx, res, past)
 	default:
-		reached, err = i.begin(ctx, res, past, rendered, isUpgrade)
+		reached, err = i.begin(ctx, res, past, next)
 	}
-	return reached, releaseFailure(err, reason)
+	return reached, releaseFailure(err, next.failureReason())
+}
+
+// nextRevision checks the request and renders it. It changes nothing.
+func (i *installation) nextRevision(ctx context.Context, res *resource, past history) (revision, error) {
+	if latest := past.Latest(); latest.Chart != "" && latest.Chart != i.Chart.Name() {
+		return revision{}, fmt.Errorf("a Helm release of the chart %s has this name. Create the resource under another", latest.Chart)
+	}
+	if res.asked.failure != nil {
+		return revision{}, res.asked.failure
+	}
+	if err := errors.Join(i.checkVersions(res, past), i.checkValues(res, past)); err != nil {
+		return revision{}, err
+	}
+
+	// The status remembers an install that Helm's history may have lost.
+	isUpgrade := past.ShowsInstall() || res.status.DeployedRelease != nil
+	if err := checkReleaseName(res.GetName()); err != nil && !isUpgrade {
+		return revision{}, releaseFailure(err, installError)
+	}
+
+	rendered, err := i.render(ctx, res, isUpgrade)
+	if !isUpgrade {
+		err = releaseFailure(err, installError)
+	}
+	return revision{Status: pendingStatus(isUpgrade), content: rendered, progress: inheritedProgress(res, past, rendered), request: res.asked.id}, err
 }
 
 func checkReleaseName(name string) error {
@@ -121,7 +138,7 @@ func checkReleaseName(name string) error {
 
 // restoreState brings back the Secret of generated values before a render can miss it. It alone has the CAs' keys.
 func (i *installation) restoreState(ctx context.Context, latest revision) error {
-	if !i.madeByOperator(latest) {
+	if !i.madeByOperator(latest) || latest.Status == common.StatusSuperseded {
 		return nil
 	}
 	err := i.cluster.Get(ctx, render.StateSecret(i.owner.Release), apply.Metadata(apply.Secret))
@@ -147,6 +164,7 @@ func (i *installation) isStateSecret(o *apply.Object) bool {
 
 // maintain looks after the latest revision while the spec is refused. Its own errors must not hide the refusal.
 func (i *installation) maintain(ctx context.Context, res *resource, past history) {
+	res.isHeld = true
 	var err error
 	switch latest := past.Latest(); {
 	case !i.madeByOperator(latest):
@@ -157,7 +175,7 @@ func (i *installation) maintain(ctx context.Context, res *resource, past history
 		_, err = i.resume(ctx, res, past)
 	}
 	if err != nil {
-		log.FromContext(ctx).Info("Cannot maintain the release while its spec is refused", "cause", err.Error())
+		log.FromContext(ctx).Info("Cannot maintain the release while its spec is refused", "cause", res.asked.mask.hide(err.Error()))
 	}
 }
 

@@ -20,6 +20,16 @@ import (
 // prune deletes obsolete objects, and returns those that the release still has to look after.
 // known are the release's objects in every revision that may be live, and wanted names those of the newest.
 func (i *installation) prune(ctx context.Context, res *resource, obsolete, wanted []apply.Ref, known []*apply.Object) ([]apply.Ref, error) {
+	kept, err := i.keepWhatIsNeeded(ctx, res, obsolete, wanted, known)
+	if err != nil {
+		return nil, err
+	}
+	left, err := i.applier.Prune(ctx, without(obsolete, kept))
+	return union(kept, left), err
+}
+
+// keepWhatIsNeeded returns the obsolete objects that must stay, and has a condition say so.
+func (i *installation) keepWhatIsNeeded(ctx context.Context, res *resource, obsolete, wanted []apply.Ref, known []*apply.Object) ([]apply.Ref, error) {
 	isDropped := func(namespace string) bool {
 		return namespace != i.owner.Release.Namespace && !hasNamespace(wanted, namespace)
 	}
@@ -35,9 +45,7 @@ func (i *installation) prune(ctx context.Context, res *resource, obsolete, wante
 		message = fmt.Sprintf("the spec no longer asks for these, and they stay while %s: %s", strings.Join(reasons, " and "), listed(kept))
 	}
 	i.warn(res, objectsKept, "InUse", message)
-
-	left, err := i.applier.Prune(ctx, without(obsolete, kept))
-	return union(kept, left), err
+	return kept, nil
 }
 
 // leaveAccounts lets the users' accounts outlive the release, with their permissions, and returns what else is to go.

@@ -18,6 +18,7 @@ import (
 // make them, and what it could not delete would hold up the resource's removal for ever.
 type permissions struct {
 	cluster client.Client
+	ask     question
 	// held is the set of verbs on resources that have been granted throughout the cluster.
 	held sync.Map
 }
@@ -87,8 +88,13 @@ func (r *permissions) allows(ctx context.Context, everywhere authorizationv1.Res
 	return r.ask(ctx, here)
 }
 
-func (r *permissions) ask(ctx context.Context, right authorizationv1.ResourceAttributes) (bool, error) {
-	review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &right}}
-	err := r.cluster.Create(ctx, review)
-	return review.Status.Allowed, err
+// question asks whether the operator has a permission.
+type question func(context.Context, authorizationv1.ResourceAttributes) (bool, error)
+
+func askAsSelf(cluster client.Client) question {
+	return func(ctx context.Context, right authorizationv1.ResourceAttributes) (bool, error) {
+		review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &right}}
+		err := cluster.Create(ctx, review)
+		return review.Status.Allowed, err
+	}
 }

@@ -59,6 +59,8 @@ type environment struct {
 
 type reconciler struct {
 	environment
+	// hold is nil without OLM v0.
+	hold *upgradeHold
 
 	mu            sync.Mutex
 	installations map[types.NamespacedName]*installation
@@ -72,9 +74,12 @@ type result struct {
 	// awaited names the objects that are not ready, or not gone.
 	awaited []string
 	// stuck says why those of them that have stopped making progress are not ready.
-	stuck []string
-	// contested names the objects whose repair is held back, because somebody keeps undoing it.
-	contested []string
+	stuck        []string
+	arePodsStuck bool
+	// drift has the changes that are not undone: the operator is suspended, or somebody keeps undoing the repair.
+	drift []string
+	// suspension and rollback say why the release does not follow the spec.
+	suspension, rollback string
 	// within is when something will have changed that no watch would report, or zero.
 	within time.Duration
 }
@@ -106,22 +111,28 @@ func releaseFailure(err error, reason string) error {
 // isRace reports whether somebody else's write came between a read and ours.
 func isRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 
-func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	res, err := readResource(ctx, r.cluster, r.kind(), request.NamespacedName)
+func (r *reconciler) Reconcile(ctx context.Context, key reconcile.Request) (reconcile.Result, error) {
+	res, err := readResource(ctx, r.cluster, r.kind(), key.NamespacedName)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
 	if res == nil || res.isReleased() {
-		r.forget(request.NamespacedName)
+		r.forget(key.NamespacedName)
+		r.hold.wake()
 		return reconcile.Result{}, r.keepPolicy(ctx, "")
 	}
 
+	res.asked = r.readRequest(ctx, res)
+
 	var reached result
 	var grantsErr error
-	if installation := r.installationOf(res); res.isDeleted() {
+	switch installation := r.installationOf(res); {
+	case res.asked.Suspend:
+		reached, err = installation.watchOnly(ctx, res)
+	case res.isDeleted():
 		reached, err = installation.finalize(ctx, res)
 		err = releaseFailure(err, uninstallError)
-	} else {
+	default:
 		reached, err = installation.reconcile(ctx, res)
 		err = errors.Join(err, r.keepPolicy(ctx, ""))
 		grantsErr = installation.checkGrants(ctx, res)
@@ -129,14 +140,19 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 
 	if !reached.again && !isRace(err) {
 		err = errors.Join(err, grantsErr, r.report(ctx, res, reached, err))
+		r.hold.wake()
 	}
-	return r.schedule(ctx, res, reached, err)
+	return r.schedule(ctx, res, reached, res.asked.mask.hideError(err))
 }
 
 // schedule decides when to reconcile next, unless a watch comes first. An error is retried with backoff.
 func (r *reconciler) schedule(ctx context.Context, res *resource, reached result, err error) (reconcile.Result, error) {
 	const atOnce = 100 * time.Millisecond
 	period := res.duration(periodAnnotation, r.Period)
+	// The cache holds only what the release has made, so no watch reports a change to these.
+	if len(res.asked.ValuesFrom) > 0 {
+		period = min(period, 10*time.Second)
+	}
 
 	switch {
 	case reached.again || isRace(err):

@@ -12,7 +12,7 @@ import (
 
 // rendering is a render with what it depends on. It is used again for as long as that holds.
 type rendering struct {
-	values       map[string]any
+	request      string
 	isUpgrade    bool
 	capabilities *common.Capabilities
 	lookups      *lookups
@@ -26,11 +26,14 @@ type rendering struct {
 
 // render gives what the spec renders, or a refusal.
 func (i *installation) render(ctx context.Context, res *resource, isUpgrade bool) (content, error) {
+	if res.asked.failure != nil {
+		return content{}, res.asked.failure
+	}
 	capabilities, err := i.capabilities(res)
 	if err != nil {
 		return content{}, err
 	}
-	next := &rendering{values: i.Chart.ValuesOf(res.spec()), isUpgrade: isUpgrade, capabilities: capabilities}
+	next := &rendering{request: res.asked.id, isUpgrade: isUpgrade, capabilities: capabilities}
 
 	holds, err := i.lastRender.holdsFor(ctx, next, i.now())
 	if err != nil {
@@ -50,7 +53,7 @@ func (r *rendering) holdsFor(ctx context.Context, next *rendering, now time.Time
 		return false, nil
 	}
 
-	sameInput := r.isUpgrade == next.isUpgrade && reflect.DeepEqual(r.values, next.values) && reflect.DeepEqual(r.capabilities, next.capabilities)
+	sameInput := r.isUpgrade == next.isUpgrade && r.request == next.request && reflect.DeepEqual(r.capabilities, next.capabilities)
 	isDue := !r.renewAt.IsZero() && !now.Before(r.renewAt)
 	if !sameInput || isDue {
 		return false, nil
@@ -69,10 +72,13 @@ func (i *installation) run(ctx context.Context, res *resource, r *rendering) err
 	}
 
 	rendered, err := i.Chart.Render(ctx, render.Input{
-		Release: i.owner.Release, Values: r.values, Capabilities: r.capabilities,
+		Release: i.owner.Release, Values: res.asked.values, Capabilities: r.capabilities,
 		IsUpgrade: r.isUpgrade, Notes: res.deployedNotes(), State: render.StateOf(secret),
 		Now: i.now(), Cluster: r.lookups, Generator: render.Random{},
 	})
+	if err == nil {
+		rendered.Objects, err = patched(rendered.Objects, res.asked.Patches, res.GetNamespace())
+	}
 	switch {
 	case r.lookups.failure != nil:
 		return r.lookups.failure
@@ -85,7 +91,7 @@ func (i *installation) run(ctx context.Context, res *resource, r *rendering) err
 
 	r.renewAt = rendered.RenewAt
 	observeExpiry(res.key(), rendered.Expiry)
-	r.content = content{Chart: i.Chart.Name(), Version: i.Chart.Version(), Values: r.values, Notes: rendered.Notes}
+	r.content = content{Chart: i.Chart.Name(), Version: i.Chart.Version(), Values: res.asked.values, Notes: rendered.Notes}
 	r.content.Manifest, r.content.Hooks, err = rendered.Manifest(i.Chart.Name())
 	if err != nil {
 		r.refusal = refusal{err}

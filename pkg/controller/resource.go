@@ -9,6 +9,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -32,6 +33,9 @@ const (
 type resource struct {
 	*apply.Object
 	cluster client.Client
+	asked   request
+	// isHeld says that the release does not follow the spec, which is refused or set aside.
+	isHeld bool
 	// status is changed freely. save writes it, if it differs from saved.
 	status, saved status
 }
@@ -43,6 +47,8 @@ type status struct {
 	DeployedRelease    *deployedRelease   `json:"deployedRelease,omitempty"`
 	// Inventory names every object that the release may have made, so that none is lost with Helm's history.
 	Inventory []apply.Ref `json:"inventory,omitempty"`
+	// Drift has the changes by others that have not been undone.
+	Drift []string `json:"drift,omitempty"`
 	// Grants is a List of the objects that OpenShift lacks, as JSON.
 	Grants string `json:"grants,omitempty"`
 }
@@ -78,11 +84,6 @@ func newResource(found *apply.Object, cluster client.Client) (*resource, error) 
 
 func (r *resource) key() types.NamespacedName { return client.ObjectKeyFromObject(r.Object) }
 
-func (r *resource) spec() map[string]any {
-	spec, _ := r.Object.Object["spec"].(map[string]any)
-	return spec
-}
-
 func (r *resource) isDeleted() bool { return r.GetDeletionTimestamp() != nil }
 
 // isReleased reports whether the resource is being deleted, and does not wait for the controller.
@@ -101,6 +102,15 @@ func (r *resource) duration(annotation string, unset time.Duration) time.Duratio
 func (r *resource) isSet(annotation string) bool {
 	set, _ := strconv.ParseBool(r.GetAnnotations()[annotation])
 	return set
+}
+
+// annotate removes the annotation if its value is empty.
+func (r *resource) annotate(ctx context.Context, annotation, value string) error {
+	apply.Annotate(r.Object, annotation, value)
+	if value == "" {
+		unstructured.RemoveNestedField(r.Object.Object, "metadata", "annotations", annotation)
+	}
+	return r.cluster.Update(ctx, r.Object)
 }
 
 // claim makes sure that objects are removed with the resource. It comes before any write to them.

@@ -2,10 +2,12 @@ package controller
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"helm.sh/helm/v4/pkg/release/common"
 	release "helm.sh/helm/v4/pkg/release/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,8 +16,8 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/apply"
 )
 
-// A revision is never rolled back. The server has accepted all of it as a dry run, so one that stops is tried again
-// from where it stands, and one that the spec has left behind is simply followed by the next.
+// The server has accepted all of a revision as a dry run. So one that stops is tried again from where it stands, and one
+// that the spec has left behind is simply followed by the next.
 
 // plan is a revision that the server has accepted as a dry run.
 type plan struct {
@@ -27,19 +29,21 @@ type plan struct {
 	before   inventory
 }
 
-// begin makes a new revision of a render, if the server accepts all of it.
-func (i *installation) begin(ctx context.Context, res *resource, past history, rendered content, isUpgrade bool) (result, error) {
-	done := inheritedProgress(res, past, rendered)
-	p, err := i.plan(ctx, res, past, rendered, done)
+// known returns the objects of this revision, and of those before it that may be live.
+func (p plan) known() []*apply.Object { return slices.Concat(p.all(), p.before.objects()) }
+
+// begin numbers, stores and rolls out a pending revision, if the server accepts all of it.
+func (i *installation) begin(ctx context.Context, res *resource, past history, next revision) (result, error) {
+	p, err := i.plan(ctx, res, past, next)
 	if err != nil {
 		return result{}, refusal{err}
 	}
 
-	res.setReady(notReady(applying, "applying "+rendered.Notes))
+	res.setReady(notReady(applying, "applying "+next.Notes))
 	if err := res.claim(ctx, union(p.refs(), p.obsolete)); err != nil {
 		return result{}, err
 	}
-	next := revision{Number: past.Latest().Number + 1, Status: pendingStatus(isUpgrade), content: rendered, progress: done}
+	next.Number = past.Latest().Number + 1
 	stored, err := i.store.Begin(ctx, next, i.Chart.Stored(), i.now())
 	if err != nil {
 		return result{}, refusal{err}
@@ -58,15 +62,17 @@ func inheritedProgress(res *resource, past history, rendered content) progress {
 	case sameRequest && latest.IsPending():
 		return latest.progress
 	case sameRequest && latest.IsDeployed(), isHistoryLost && res.deployedNotes() == rendered.Notes:
-		return progress{finished: []step{step(release.HookPreUpgrade), objectsApplied, step(release.HookPostUpgrade)}}
+		return hooksDone
 	}
 	return progress{}
 }
 
+var hooksDone = progress{finished: []step{step(release.HookPreUpgrade), objectsApplied, step(release.HookPostUpgrade)}}
+
 // resume goes on with the latest revision, which is pending.
 func (i *installation) resume(ctx context.Context, res *resource, past history) (result, error) {
 	latest := past.Latest()
-	p, err := i.plan(ctx, res, past, latest.content, latest.progress)
+	p, err := i.plan(ctx, res, past, latest)
 	if err != nil {
 		return result{}, err
 	}
@@ -77,8 +83,8 @@ func (i *installation) resume(ctx context.Context, res *resource, past history) 
 }
 
 // plan changes nothing. It passes over the objects of a namespace that the release has served, and that has been deleted since.
-func (i *installation) plan(ctx context.Context, res *resource, past history, rendered content, done progress) (plan, error) {
-	wanted, err := i.parse(rendered.Manifest, rendered.Hooks)
+func (i *installation) plan(ctx context.Context, res *resource, past history, next revision) (plan, error) {
+	wanted, err := i.parse(next.Manifest, next.Hooks)
 	if err != nil {
 		return plan{}, err
 	}
@@ -91,7 +97,8 @@ func (i *installation) plan(ctx context.Context, res *resource, past history, re
 	}
 
 	p := plan{target: wanted, obsolete: without(before.refs, wanted.refs()), before: before}
-	siblings := wanted.all()
+	siblings := append(wanted.all(), i.preview.expected...)
+	var refusals []error
 	for n, o := range wanted.objects {
 		ref := apply.RefOf(o)
 		if slices.Contains(apply.RefsOf(wanted.objects[:n]), ref) {
@@ -99,32 +106,39 @@ func (i *installation) plan(ctx context.Context, res *resource, past history, re
 		}
 
 		claimed := slices.Contains(before.refs, ref)
-		goal := apply.Goal{Desired: o, Earlier: before.forms[ref], Claimed: claimed, HasRun: claimed && done.has(objectsApplied), Siblings: siblings}
+		goal := apply.Goal{Desired: o, Earlier: before.forms[ref], Claimed: claimed || i.preview.adopts, HasRun: claimed && next.has(objectsApplied), Siblings: siblings}
 		change, err := i.applier.Plan(ctx, goal)
 		switch {
 		case err == nil:
 			p.changes = append(p.changes, change)
 		case !apply.LacksNamespace(err):
-			return plan{}, err
+			refusals = append(refusals, err)
 		case !hasNamespace(before.refs, ref.Namespace):
-			return plan{}, fmt.Errorf("the namespace %q does not exist. Create it, or take it out of the spec; the operator tries again by itself", ref.Namespace)
+			refusals = append(refusals, fmt.Errorf("the namespace %q does not exist. Create it, or take it out of the spec; the operator tries again by itself", ref.Namespace))
 		}
 	}
 
 	for _, o := range wanted.hooks.Objects() {
 		if err := apply.TryCreate(ctx, i.cluster, o, siblings); client.IgnoreAlreadyExists(err) != nil {
-			return plan{}, fmt.Errorf("the hook %s: %w", apply.RefOf(o), err)
+			refusals = append(refusals, fmt.Errorf("the hook %s: %w", apply.RefOf(o), err))
 		}
 	}
-	return p, nil
+	return p, joinDistinct(refusals)
+}
+
+func joinDistinct(errs []error) error {
+	var distinct []error
+	for _, err := range errs {
+		if !slices.ContainsFunc(distinct, func(other error) bool { return other.Error() == err.Error() }) {
+			distinct = append(distinct, err)
+		}
+	}
+	return errors.Join(distinct...)
 }
 
 // rollOut asks for another reconcile once the revision is deployed.
 func (i *installation) rollOut(ctx context.Context, res *resource, r revision, p plan) (result, error) {
-	before, after, done := release.HookPreUpgrade, release.HookPostUpgrade, "Upgraded"
-	if r.IsInstall() {
-		before, after, done = release.HookPreInstall, release.HookPostInstall, "Installed"
-	}
+	before, after, done := r.events()
 	i.watches.ensure(ctx, p.all())
 
 	// What the render has generated is stored first, so that every later render gives the same.
@@ -145,18 +159,18 @@ func (i *installation) rollOut(ctx context.Context, res *resource, r revision, p
 	if err := i.store.Note(ctx, r, objectsApplied); err != nil {
 		return result{}, err
 	}
-	if _, err := i.prune(ctx, res, p.obsolete, p.refs(), slices.Concat(p.all(), p.before.objects())); err != nil {
+	if _, err := i.prune(ctx, res, p.obsolete, p.refs(), p.known()); err != nil {
 		return result{}, err
 	}
 
 	if reached, err := i.runHooks(ctx, res, r, p.hooks, after); err != nil || reached.stops() {
 		return reached, err
 	}
-	if err := i.store.Finish(r); err != nil {
+	if err := i.store.SetStatus(r, common.StatusDeployed); err != nil {
 		return result{}, err
 	}
 	log.FromContext(ctx).Info(done+" release", "revision", r.Number)
-	i.events.Eventf(res.Object, nil, corev1.EventTypeNormal, done, "Apply", "revision %d: %s", r.Number, brief(r.Notes))
+	i.event(res, corev1.EventTypeNormal, done, fmt.Sprintf("revision %d: %s", r.Number, r.Notes))
 	return result{again: true}, nil
 }
 

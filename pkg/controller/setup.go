@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -26,16 +27,7 @@ import (
 
 // Add adds the controller to a manager whose cache has the CacheOptions.
 func Add(mgr manager.Manager, settings Settings) error {
-	cluster, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper()})
-	if err != nil {
-		return err
-	}
-	// The whole clientset would make the program, and so its memory, several megabytes larger.
-	core, err := typedcore.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
-	if err != nil {
-		return err
-	}
-	server, err := discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	env, err := newEnvironment(settings, mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper()})
 	if err != nil {
 		return err
 	}
@@ -43,13 +35,8 @@ func Add(mgr manager.Manager, settings Settings) error {
 	// This name is a label of the metrics.
 	name := strings.ToLower(settings.kind().Kind) + "-controller"
 	watches := &watches{cache: mgr.GetCache(), resource: settings.kind()}
-	r := &reconciler{
-		environment: environment{
-			Settings: settings, cluster: cluster, secrets: core, discovery: server,
-			watches: watches, permissions: &permissions{cluster: cluster}, events: mgr.GetEventRecorder(name), now: time.Now,
-		},
-		installations: map[types.NamespacedName]*installation{},
-	}
+	env.watches, env.events = watches, mgr.GetEventRecorder(name)
+	r := &reconciler{environment: env, installations: map[types.NamespacedName]*installation{}}
 
 	watches.controller, err = controller.New(name, mgr, controller.Options{
 		Reconciler:              r,
@@ -63,8 +50,8 @@ func Add(mgr manager.Manager, settings Settings) error {
 	}
 
 	if settings.OperatorCondition.Name != "" {
-		hold := &upgradeHold{environment: r.environment}
-		if err := errors.Join(mgr.Add(hold), mgr.AddReadyzCheck("olm", hold.checkReady)); err != nil {
+		r.hold = &upgradeHold{environment: r.environment, woken: make(chan struct{}, 1)}
+		if err := errors.Join(mgr.Add(r.hold), mgr.AddReadyzCheck("olm", r.hold.checkReady)); err != nil {
 			return err
 		}
 	}
@@ -73,6 +60,18 @@ func Add(mgr manager.Manager, settings Settings) error {
 	edited := predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
 	resources := source.Kind[client.Object](mgr.GetCache(), apply.Metadata(settings.kind()), &handler.EnqueueRequestForObject{}, edited)
 	return errors.Join(watches.controller.Watch(resources), watches.watch(apply.Secret), mgr.Add(manager.RunnableFunc(r.signOff)))
+}
+
+// newEnvironment leaves the watches and the events to the caller.
+func newEnvironment(settings Settings, config *rest.Config, options client.Options) (environment, error) {
+	cluster, clusterErr := client.New(config, options)
+	// The whole clientset would make the program, and so its memory, several megabytes larger.
+	core, coreErr := typedcore.NewForConfig(config)
+	server, serverErr := discovery.NewDiscoveryClientForConfig(config)
+
+	env := environment{Settings: settings, cluster: cluster, secrets: core, discovery: server, now: time.Now}
+	env.permissions = &permissions{cluster: cluster, ask: askAsSelf(cluster)}
+	return env, errors.Join(clusterErr, coreErr, serverErr)
 }
 
 // signOff withdraws Ready when the operator stops. Nothing would keep it true from then on.

@@ -18,7 +18,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -38,6 +37,7 @@ type upgradeHold struct {
 	environment
 	// inForce says that OLM has taken note of the condition. It replaces an operator as soon as that is ready.
 	inForce atomic.Bool
+	woken   chan struct{}
 }
 
 // operatorCondition is the part of OLM's type that matters here. The operator writes the spec, and OLM reads the status.
@@ -53,18 +53,36 @@ type conditionList struct {
 // NeedLeaderElection is false, because the pod is not ready until this has run.
 func (h *upgradeHold) NeedLeaderElection() bool { return false }
 
-// Start ends once it has let the upgrade go. A later fault of the spec is no reason to hold one.
+// Start looks each second while it holds an upgrade, and otherwise after each reconcile.
 func (h *upgradeHold) Start(ctx context.Context) error {
-	const atOnce = true
-	_ = wait.PollUntilContextCancel(ctx, time.Second, atOnce, func(ctx context.Context) (bool, error) { // it fails only when the operator stops
-		isOver, err := h.advance(ctx)
+	for {
+		isFree, err := h.advance(ctx)
 		if err != nil {
 			// OLM grants the permission a moment after it has started the operator.
 			log.FromContext(ctx).Info("Cannot reach the OperatorCondition yet", "reason", apierrors.ReasonForError(err))
 		}
-		return isOver, nil
-	})
-	return nil
+
+		tick := time.After(time.Second)
+		if isFree {
+			tick = nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick:
+		case <-h.woken:
+		}
+	}
+}
+
+func (h *upgradeHold) wake() {
+	if h == nil {
+		return
+	}
+	select {
+	case h.woken <- struct{}{}:
+	default:
+	}
 }
 
 func (h *upgradeHold) checkReady(*http.Request) error {
@@ -74,7 +92,7 @@ func (h *upgradeHold) checkReady(*http.Request) error {
 	return nil
 }
 
-func (h *upgradeHold) advance(ctx context.Context) (isOver bool, err error) {
+func (h *upgradeHold) advance(ctx context.Context) (isFree bool, err error) {
 	live := &apply.Object{}
 	live.SetGroupVersionKind(operatorConditionKind)
 	if err := h.cluster.Get(ctx, h.OperatorCondition, live); err != nil {
@@ -88,20 +106,20 @@ func (h *upgradeHold) advance(ctx context.Context) (isOver bool, err error) {
 	if meta.FindStatusCondition(held.Status.Conditions, upgradeable) != nil {
 		h.inForce.Store(true)
 	}
-	if meta.IsStatusConditionTrue(held.Spec.Conditions, upgradeable) {
-		return h.inForce.Load(), nil
-	}
-
-	verdict, err := h.verdict(ctx)
-	if err != nil || !meta.SetStatusCondition(&held.Spec.Conditions, verdict) {
+	before := meta.FindStatusCondition(held.Spec.Conditions, upgradeable)
+	verdict, err := h.verdict(ctx, before != nil && before.Reason == rolledOut)
+	if err != nil {
 		return false, err
+	}
+	if !meta.SetStatusCondition(&held.Spec.Conditions, verdict) {
+		return verdict.Status == metav1.ConditionTrue && h.inForce.Load(), nil
 	}
 	patch, _ := json.Marshal(operatorCondition{Spec: held.Spec}) // it holds nothing that JSON cannot
 	return false, h.cluster.Patch(ctx, live, client.RawPatch(types.MergePatchType, patch))
 }
 
-func (h *upgradeHold) verdict(ctx context.Context) (metav1.Condition, error) {
-	unready, err := h.unreadyResources(ctx)
+func (h *upgradeHold) verdict(ctx context.Context, wasReady bool) (metav1.Condition, error) {
+	unready, err := h.unreadyResources(ctx, wasReady)
 	if err != nil || len(unready) == 0 {
 		return metav1.Condition{Type: upgradeable, Status: metav1.ConditionTrue, Reason: rolledOut, Message: "every release is ready"}, err
 	}
@@ -113,8 +131,9 @@ func (h *upgradeHold) verdict(ctx context.Context) (metav1.Condition, error) {
 	return metav1.Condition{Type: upgradeable, Status: metav1.ConditionFalse, Reason: rollingOut, Message: brief(message)}, nil
 }
 
-// unreadyResources passes over a resource that has no release.
-func (h *upgradeHold) unreadyResources(ctx context.Context) ([]string, error) {
+// unreadyResources passes over a resource that has no release. Once all have been ready, a later fault of the spec holds
+// no upgrade. A suspension or a rollback to an earlier version does, since the release would fall two minors behind.
+func (h *upgradeHold) unreadyResources(ctx context.Context, wasReady bool) ([]string, error) {
 	all := &unstructured.UnstructuredList{}
 	all.SetGroupVersionKind(h.kind())
 	if err := h.cluster.List(ctx, all); err != nil {
@@ -128,8 +147,9 @@ func (h *upgradeHold) unreadyResources(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 		isWatched := len(h.Namespaces) == 0 || slices.Contains(h.Namespaces, res.GetNamespace())
-		isReady := meta.IsStatusConditionTrue(res.status.Conditions, ready) && res.deployedVersion() == strings.TrimPrefix(h.Chart.Version(), "v")
-		if isWatched && res.hasFinalizer() && !isReady {
+		isReady := wasReady || meta.IsStatusConditionTrue(res.status.Conditions, ready)
+		keepsUp := res.deployedVersion() == strings.TrimPrefix(h.Chart.Version(), "v") && !meta.IsStatusConditionTrue(res.status.Conditions, suspended)
+		if isWatched && res.hasFinalizer() && (!isReady || !keepsUp) {
 			unready = append(unready, res.key().String())
 		}
 	}

@@ -51,10 +51,10 @@ func (i *installation) checkChart(res *resource, deployed string) error {
 
 // checkTag compares only minors, since a tag such as 1.60.0-patched sorts before its own version.
 func (i *installation) checkTag(res *resource, deployed revision) error {
-	running, asked := i.runningVersion(deployed.Values, deployed.Version), i.runningVersion(res.spec(), i.Chart.Version())
+	running, asked := i.runningVersion(deployed.Values, deployed.Version), i.runningVersion(res.asked.values, i.Chart.Version())
 	from, fromErr := version.ParseUpstream(running)
 	to, toErr := version.ParseUpstream(asked)
-	isPinned := i.tagIn(deployed.Values)+i.tagIn(res.spec()) != ""
+	isPinned := i.tagIn(deployed.Values)+i.tagIn(res.asked.values) != ""
 	if !isPinned || fromErr != nil || toErr != nil || res.allowsVersion(asked) {
 		return nil
 	}

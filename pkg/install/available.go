@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -22,6 +23,8 @@ type Available struct {
 	CatalogServes bool
 	Graph         graph.Package
 	Bundle        func(context.Context, version.Version) (*bundle.Bundle, error)
+	// Chart gives the chart in a version's operator.
+	Chart func(context.Context, version.Version) (fileset.Set, error)
 	// Deprecated and Withdrawn hold what the publisher says of such builds.
 	Deprecated, Withdrawn map[version.Version]string
 }

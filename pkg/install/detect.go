@@ -23,6 +23,14 @@ type detected struct {
 	LeavesManifests bool
 }
 
+// stops are the hops or, with none to take, the target, which must still be installed or get its new options.
+func (d detected) stops(target version.Version) []version.Version {
+	if len(d.Hops) == 0 {
+		return []version.Version{target}
+	}
+	return d.Hops
+}
+
 // detect makes a plan that fits the cluster, and refuses one that is sure to fail there.
 func detect(ctx context.Context, cluster kube.Reader, r Request) (plan, detected, error) {
 	r.Namespace = cmp.Or(r.Namespace, r.Config.API.Namespace)
@@ -64,8 +72,8 @@ func detect(ctx context.Context, cluster kube.Reader, r Request) (plan, detected
 	}
 
 	versionErr := checkKubernetes(ctx, cluster, p)
-	spec, resourceErr := tryResource(ctx, cluster, p, resource, r.Values)
-	if err := errors.Join(p.checkRegistry(), versionErr, resourceErr); err != nil {
+	spec, resourceErr := tryResource(ctx, cluster, p, resource, r)
+	if err := errors.Join(p.checkRegistry(), versionErr, resourceErr, checkNotSuspended(resource, hops)); err != nil {
 		return plan{}, detected{}, err
 	}
 	return p, detected{installation: state, Resource: resource, Hops: hops, Spec: spec, LeavesManifests: leaves}, nil

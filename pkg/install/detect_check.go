@@ -3,12 +3,13 @@ package install
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/kube"
+	"github.com/agones-operator/agones-olm/pkg/takeover"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // checkKubernetes finds early what OLM would show only as a CSV that stays Pending, after replacing the CRDs.
@@ -40,11 +41,11 @@ func isOlder(serverVersion, floorVersion string) bool {
 }
 
 // tryResource checks what applying the plan's resource would do, and returns the spec that it would then hold.
-func tryResource(ctx context.Context, cluster kube.Reader, p plan, live *kube.Resource, values Values) (config.Values, error) {
-	if live == nil {
-		return p.Spec, checkTakeover(ctx, cluster, p, values)
+func tryResource(ctx context.Context, cluster kube.Reader, p plan, live *kube.Resource, r Request) (config.Values, error) {
+	if live == nil && !r.TakeOver {
+		return p.Spec, checkNothingRuns(ctx, cluster, p, r.Values)
 	}
-	if !values.isGiven() {
+	if live == nil || !r.Values.isGiven() {
 		return p.Spec, nil
 	}
 
@@ -56,23 +57,32 @@ func tryResource(ctx context.Context, cluster kube.Reader, p plan, live *kube.Re
 	return result.Spec.Values, nil
 }
 
-// checkTakeover looks at the Helm release that a new resource of its name would adopt.
-func checkTakeover(ctx context.Context, cluster kube.Reader, p plan, values Values) error {
-	revision, err := cluster.LatestRevision(ctx, p.Namespace, p.Name)
-	if err != nil || revision == nil {
-		return err
+// checkNothingRuns refuses to install over a release of the chart, unless that is Helm's, and the user has prepared it.
+func checkNothingRuns(ctx context.Context, cluster kube.Reader, p plan, values Values) error {
+	all, err := takeover.Find(ctx, cluster, p.Config.Chart.Name)
+	for _, running := range all {
+		if running.Namespace != p.Namespace {
+			continue
+		}
+		isPrepared := running.Name == p.Name && running.Revision != nil && !running.Revision.HasDeleteHook &&
+			values.hasFiles() && running.Version == p.Target.Upstream()
+		if !isPrepared {
+			return fmt.Errorf("%s %s runs here already, as the release %s. To adopt it, give --take-over", p.Config.Chart.Name, running.Version, running.NamespacedName)
+		}
 	}
+	return kube.IgnoreForbidden(err)
+}
 
-	var obstacle string
-	switch running := strings.TrimPrefix(revision.ChartVersion, "v"); {
-	case !values.hasFiles():
-		obstacle = "its values would be lost; give them with --values"
-	case running != p.Target.Upstream().String():
-		obstacle = "it must start at the same version; give --version " + running
-	case revision.HasDeleteHook:
-		obstacle = "its delete hook is armed"
-	default:
-		return nil
+const suspendValue = "operator.suspend"
+
+func isSuspended(spec config.Values) bool {
+	suspend, _ := spec.Get(suspendValue)
+	return suspend == true
+}
+
+func checkNotSuspended(resource *kube.Resource, hops []version.Version) error {
+	if len(hops) > 0 && resource != nil && isSuspended(resource.Spec.Values) {
+		return fmt.Errorf("the operator is suspended, and would not upgrade. Resume it first, with --set %s=false and no --version", suspendValue)
 	}
-	return fmt.Errorf("the operator would take over the Helm release %s/%s, but %s. See docs/takeover.md", p.Namespace, p.Name, obstacle)
+	return nil
 }

@@ -7,6 +7,7 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/agones-operator/agones-olm/pkg/kube"
@@ -18,22 +19,43 @@ type Result struct {
 	// Version is the build that was installed, unless the values have the images of another version run.
 	Version         string
 	Method          Method
+	IsSuspended     bool
 	Namespace, Name string
 }
 
 // Install brings the cluster to what is asked. It checks all that it can before it changes anything,
 // and a run that stopped half way is finished by the next.
 func Install(ctx context.Context, cluster kube.Cluster, r Request) (Result, error) {
-	p, found, err := detect(ctx, cluster.Reader, r)
+	r, move, err := prepareTakeover(ctx, cluster, r)
 	if err != nil {
 		return Result{}, err
+	}
+	p, found, err := detect(ctx, cluster.Reader, r)
+	if err != nil {
+		return Result{}, errors.Join(err, Preview{Refusals: move.obstacles}.Err())
 	}
 	via, err := newInstaller(ctx, cluster, p, found, r.Say)
 	if err != nil {
 		return Result{}, err
 	}
-	r.Say(fmt.Sprintf("Installing %s %s in %s, via %s", p.Config.Package, p.Target, p.Namespace, p.Method))
 
+	switch {
+	case move.isTakeover:
+		err = adopt(ctx, cluster, r, p, found, move)
+	case found.changesNothing(p):
+		var state Glance
+		if state, err = glanceAt(ctx, cluster.Reader, p, found.Resource); err == nil {
+			r.Show(state)
+		}
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return carryOut(ctx, cluster, r, p, found, via)
+}
+
+func carryOut(ctx context.Context, cluster kube.Cluster, r Request, p plan, found detected, via installer) (Result, error) {
+	r.Say(fmt.Sprintf("Installing %s %s in %s, via %s", p.Config.Package, p.Target, p.Namespace, p.Method))
 	if err := ensureNamespace(ctx, cluster, p, r.Say); err != nil {
 		return Result{}, err
 	}
@@ -64,14 +86,19 @@ func Install(ctx context.Context, cluster kube.Cluster, r Request) (Result, erro
 			return Result{}, err
 		}
 	}
+
+	result := Result{Version: p.Target.String(), Method: p.Method, Namespace: p.Namespace, Name: p.Name, IsSuspended: isSuspended(found.Spec)}
+	if result.IsSuspended {
+		return result, errors.Join(release.awaitSuspension(ctx), via.Finish(ctx))
+	}
 	running, err := release.await(ctx, p.Target)
 	if err != nil {
 		return Result{}, err
 	}
-	if v, _ := version.ParseUpstream(running); v == p.Target.Upstream() {
-		running = p.Target.String()
+	if v, _ := version.ParseUpstream(running); v != p.Target.Upstream() {
+		result.Version = running
 	}
-	return Result{Version: running, Method: p.Method, Namespace: p.Namespace, Name: p.Name}, via.Finish(ctx)
+	return result, via.Finish(ctx)
 }
 
 // isLive reports whether the operator's resource exists, and is not being deleted.
@@ -95,12 +122,7 @@ func moveTo(ctx context.Context, via installer, release releaseWatch, found dete
 		}
 	}
 
-	// With no hop to take, the target must still be installed, or get its new options.
-	stops := found.Hops
-	if len(stops) == 0 {
-		stops = []version.Version{target}
-	}
-	for _, v := range stops {
+	for _, v := range found.stops(target) {
 		if err := via.Move(ctx, v); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/config"
@@ -113,11 +114,13 @@ func (p plan) namespaceObject() kube.Object {
 }
 
 // Resource returns the operator's resource.
-func (p plan) Resource() kube.Object {
+func (p plan) Resource() kube.Object { return kube.NewObject(kube.OwnAPI(p.Config), p.resource()) }
+
+func (p plan) resource() *unstructured.Unstructured {
 	resource := operator.Resource(p.Config, p.Spec)
 	resource.SetName(p.Name)
 	resource.SetNamespace(p.Namespace)
-	return kube.NewObject(kube.OwnAPI(p.Config), resource)
+	return resource
 }
 
 // Operator names the operator's Deployment, which is the same under every method.

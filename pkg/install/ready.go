@@ -55,6 +55,16 @@ func (w releaseWatch) await(ctx context.Context, v version.Version) (running str
 	return running, nil
 }
 
+func (w releaseWatch) awaitSuspension(ctx context.Context) error {
+	return w.waiter.Until(ctx, "the operator to be suspended", func() error {
+		resource, err := kube.Need[kube.Resource](ctx, w.cluster, w.resource)
+		if err == nil && (resource.Holds("Suspended") == nil || resource.Status.ObservedGeneration < resource.Generation) {
+			return errors.Join(errNewValuesPending, resource.ReleaseFailure())
+		}
+		return err
+	})
+}
+
 func (w releaseWatch) check(ctx context.Context, resource *kube.Resource, v version.Version) error {
 	if typos := resource.Typos(); typos != "" {
 		return kube.Finalf("the operator refuses the values, and has changed nothing. %s", typos)
@@ -70,6 +80,8 @@ func (w releaseWatch) check(ctx context.Context, resource *kube.Resource, v vers
 	switch ready := resource.Ready(); {
 	case status.ObservedGeneration < resource.Generation:
 		return errNewValuesPending
+	case ready.Reason == "RolledBack":
+		return kube.Finalf("it has been rolled back: %s", ready.Message)
 	case ready.Status != metav1.ConditionTrue:
 		// The condition names the workloads, and their pods say why.
 		return errors.Join(kube.Reason("the resource is not ready", ready.Reason, ready.Message), kube.IgnoreForbidden(w.checkWorkloads(ctx)))

@@ -47,11 +47,16 @@ type Request struct {
 	// Name is that of the operator's resource.
 	Name   string
 	Values Values
+	// TakeOver adopts a release that runs without the operator, if Confirm agrees to what would differ.
+	TakeOver bool
+	Confirm  func(Preview) error
 
 	// Find returns the versions that a registry has. Given no registry, it prefers the project if that has the version.
 	Find func(ctx context.Context, registry string, wanted *version.Version) (*Available, error)
 	// Verify fails unless the key has signed all that Find has found.
 	Verify func(context.Context, *Available, *sign.PublicKey) error
+	// Show gets the state of a release to which there is no change to make.
+	Show func(Glance)
 	// Say reports a phase or a warning.
 	Say func(text string)
 }

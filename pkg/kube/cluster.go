@@ -17,6 +17,8 @@ type Cluster struct {
 	Reader Reader
 	Writer Writer
 	Waiter Waiter
+	// Config is for the operator's own code, which has its own clients.
+	Config *rest.Config
 }
 
 // Connect sends no request yet. timeout bounds each wait, and say hears why one is taking long.
@@ -31,5 +33,6 @@ func Connect(config *rest.Config, timeout time.Duration, say func(string)) (Clus
 		Reader: Reader{client: client, raw: raw},
 		Writer: Writer{client: client},
 		Waiter: Waiter{timeout: timeout, say: say},
+		Config: config,
 	}, nil
 }

@@ -15,9 +15,11 @@ type Resource struct {
 	Header
 	Spec   ExactValues `json:"spec"`
 	Status struct {
-		Conditions         []metav1.Condition `json:"conditions"`
-		ObservedGeneration int64              `json:"observedGeneration"`
-		Version            string             `json:"version"`
+		Conditions         []metav1.Condition                       `json:"conditions"`
+		ObservedGeneration int64                                    `json:"observedGeneration"`
+		Version            string                                   `json:"version"`
+		Drift              []string                                 `json:"drift"`
+		Inventory          []struct{ Kind, Namespace, Name string } `json:"inventory"`
 	} `json:"status"`
 }
 
@@ -29,8 +31,8 @@ func (e *ExactValues) UnmarshalJSON(data []byte) error {
 	return kjson.UnmarshalCaseSensitivePreserveInts(data, &e.Values)
 }
 
-// holds returns the condition of that type if it is true, or else nil.
-func (r *Resource) holds(conditionType string) *metav1.Condition {
+// Holds returns the condition of that type if it is true, or else nil.
+func (r *Resource) Holds(conditionType string) *metav1.Condition {
 	condition := meta.FindStatusCondition(r.Status.Conditions, conditionType)
 	if condition == nil || condition.Status != metav1.ConditionTrue {
 		return nil
@@ -41,7 +43,7 @@ func (r *Resource) holds(conditionType string) *metav1.Condition {
 // ReleaseFailure returns what the operator reports to be wrong with the release, or nil.
 func (r *Resource) ReleaseFailure() error {
 	for _, conditionType := range []string{"ReleaseFailed", "Irreconcilable"} {
-		if condition := r.holds(conditionType); condition != nil {
+		if condition := r.Holds(conditionType); condition != nil {
 			return Reason("the resource "+r.Name+" is "+conditionType, condition.Message)
 		}
 	}
@@ -50,7 +52,7 @@ func (r *Resource) ReleaseFailure() error {
 
 // Typos says which values of the present spec the operator refuses because nothing reads them. No wait mends that.
 func (r *Resource) Typos() string {
-	condition := r.holds("Irreconcilable")
+	condition := r.Holds("Irreconcilable")
 	if condition == nil || condition.Reason != "UnknownValues" || condition.ObservedGeneration != r.Generation {
 		return ""
 	}
@@ -59,7 +61,7 @@ func (r *Resource) Typos() string {
 
 // Deployed returns the message of the Deployed condition, or "".
 func (r *Resource) Deployed() string {
-	if condition := r.holds("Deployed"); condition != nil {
+	if condition := r.Holds("Deployed"); condition != nil {
 		return strings.TrimSpace(condition.Message)
 	}
 	return ""

@@ -23,12 +23,14 @@ import (
 
 // Revision is what an install needs to know of one revision of a Helm release.
 type Revision struct {
-	ChartVersion, Notes string
+	Chart, ChartVersion, Notes string
+	// Values are those that were given.
+	Values config.Values
 	// HasDeleteHook says that removing the release would run a hook.
 	HasDeleteHook bool
 
-	isDeployed       bool
-	defaults, values config.Values
+	isDeployed bool
+	defaults   config.Values
 }
 
 // LatestRevision returns a release's newest revision, whatever its status, or nil. An uninstall acts on that one.
@@ -65,13 +67,13 @@ func (s oneSecret) Get(context.Context, string, metav1.GetOptions) (*corev1.Secr
 }
 
 func revisionOf(stored *release.Release) *Revision {
-	r := &Revision{values: stored.Config}
+	r := &Revision{Values: stored.Config}
 	if stored.Info != nil {
 		r.Notes = strings.TrimSpace(stored.Info.Notes)
 		r.isDeployed = stored.Info.Status == common.StatusDeployed
 	}
 	if stored.Chart != nil && stored.Chart.Metadata != nil {
-		r.ChartVersion = stored.Chart.Metadata.Version
+		r.Chart, r.ChartVersion = stored.Chart.Name(), stored.Chart.Metadata.Version
 		r.defaults = stored.Chart.Values
 	}
 
@@ -84,7 +86,7 @@ func revisionOf(stored *release.Release) *Revision {
 // Deploys reports whether the revision is deployed, with the values of spec.
 // Only a resource that does not report its readiness needs this.
 func (r *Revision) Deploys(spec config.Values) bool {
-	return r.isDeployed && reflect.DeepEqual(r.effective(r.values), r.effective(spec))
+	return r.isDeployed && reflect.DeepEqual(r.effective(r.Values), r.effective(spec))
 }
 
 // effective fills in the chart's defaults, because setting a value to its default makes no revision.

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"maps"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -24,12 +25,13 @@ func CRD(cfg *config.Config) *apiextensionsv1.CustomResourceDefinition {
 	api := cfg.API
 	// A resource with no spec asks for the chart's defaults.
 	spec := schema{
-		Type: "object", Description: "Values of the Helm chart. Values that are not described here work too.",
+		Type: "object", Description: "Values of the Helm chart. Those that are not described here work too.",
 		XPreserveUnknownFields: new(true), Default: &apiextensionsv1.JSON{Raw: []byte("{}")},
 	}
 	for _, field := range Fields(cfg) {
 		spec = withField(spec, strings.Split(field.Path, "."), field)
 	}
+	maps.Copy(spec.Properties["operator"].Properties, controls())
 	// Scorecard wants each key of the example declared. One that api.fields does not type takes any value.
 	for key := range api.Example {
 		if _, declared := spec.Properties[key]; !declared {
@@ -88,12 +90,8 @@ func withField(parent schema, path []string, field config.Field) schema {
 }
 
 func status() schema {
-	text := func(description string) schema { return schema{Type: "string", Description: description} }
 	generation := func(description string) schema {
 		return schema{Type: "integer", Format: "int64", Description: description}
-	}
-	list := func(description string, item schema) schema {
-		return schema{Type: "array", Description: description, Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &item}}
 	}
 
 	condition := schema{Type: "object", Properties: map[string]schema{
@@ -114,10 +112,17 @@ func status() schema {
 			"observedGeneration": generation("The generation of the spec that Ready is about."),
 			"version":            text("The version that is deployed: the chart's, unless the spec sets the images' tag."),
 			"inventory":          list("The objects that go when this resource is deleted.", made),
+			"drift":              list("What others have changed and the operator has not undone.", schema{Type: "string"}),
 			"grants":             text("On OpenShift, the objects that an administrator has yet to apply. The condition GrantsMissing says how."),
 			"deployedRelease":    {Type: "object", Description: "The Helm release.", Properties: map[string]schema{"name": text("Its name.")}},
 		},
 	}
+}
+
+func text(description string) schema { return schema{Type: "string", Description: description} }
+
+func list(description string, item schema) schema {
+	return schema{Type: "array", Description: description, Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &item}}
 }
 
 func columns() []apiextensionsv1.CustomResourceColumnDefinition {

@@ -9,10 +9,12 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/bundle"
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/install"
 	"github.com/agones-operator/agones-olm/pkg/mirror"
+	"github.com/agones-operator/agones-olm/pkg/operator"
 	"github.com/agones-operator/agones-olm/pkg/publish"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/version"
@@ -58,6 +60,13 @@ func (p *Project) availableInProject(versions []version.Version) *install.Availa
 			}
 			return s.Bundle, nil
 		},
+		Chart: func(ctx context.Context, v version.Version) (fileset.Set, error) {
+			s, err := p.Source(ctx, v)
+			if err != nil {
+				return nil, err
+			}
+			return s.Chart, nil
+		},
 	}
 }
 
@@ -95,23 +104,30 @@ func (p *Project) availableInRegistry(ctx context.Context, host string) (*instal
 		Bundle: func(ctx context.Context, v version.Version) (*bundle.Bundle, error) {
 			return nearestBundle(ctx, reader, served.Entries[v])
 		},
+		Chart: func(ctx context.Context, v version.Version) (fileset.Set, error) {
+			pulled, err := reader.Operator(ctx, served.Entries[v])
+			if errors.Is(err, registry.ErrNotFound) {
+				pulled, err = reader.Pull(ctx, served.Entries[v].RelatedImage(reader.Package))
+			}
+			return operator.Chart(pulled.Files, p.Config), err
+		},
 	}, nil
 }
 
 // nearestBundle takes a mirror's own copies, so that the source is not needed. A catalog that was copied alone has none.
 func nearestBundle(ctx context.Context, reader publish.Reader, entry catalog.Entry) (*bundle.Bundle, error) {
 	pulled, err := reader.Bundle(ctx, entry)
-	operator := entry.RelatedImage(reader.Package)
-	nearest := imageref.Pin(reader.Repos.Operator, imageref.Digest(operator))
+	source := entry.RelatedImage(reader.Package)
+	nearest := imageref.Pin(reader.Repos.Operator, imageref.Digest(source))
 	if errors.Is(err, registry.ErrNotFound) {
 		pulled, err = reader.Pull(ctx, entry.Image())
-		nearest = operator
+		nearest = source
 	}
 	if err != nil {
 		return nil, err
 	}
 
-	found, err := bundle.Read(mirror.WithOperator(pulled.Files, operator, nearest))
+	found, err := bundle.Read(mirror.WithOperator(pulled.Files, source, nearest))
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", pulled.Reference, err)
 	}

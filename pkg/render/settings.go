@@ -24,6 +24,8 @@ type Settings struct {
 	TagValue string `json:"tagValue,omitempty"`
 	// SkippedMinors are the minors just before the chart's own that an upgrade may leave out.
 	SkippedMinors []version.Line `json:"skippedMinors,omitempty"`
+	// TakesBackEdits says that an edit whose pods never become ready is rolled back without being asked.
+	TakesBackEdits bool `json:"takesBackEdits,omitempty"`
 
 	FixedValues []FixedValue `json:"fixedValues,omitempty"`
 	// LeftOutValues are the paths of the values in upstream's templates that the operator does not have, such as the CRDs'.
