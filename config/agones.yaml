@@ -85,6 +85,26 @@ adapt:
       replace: |-
         type: RollingUpdate
             rollingUpdate: {maxSurge: 1, maxUnavailable: {{ if .Values.agones.extensions.hostNetwork }}1{{ else }}0{{ end }}}
+    # Several controllers elect a leader, so one that cannot start need not replace one that works. The upgrades to 1.31
+    # and 1.32 may come from a pod that holds no election, and must not run beside it.
+    - template: controller.yaml
+      versions: ">=1.33"
+      find: 'type: Recreate'
+      replace: 'type: {{ gt $replicas 1 | ternary "RollingUpdate" "Recreate" }}'
+  # From Agones's pkg/util/runtime/features.go. The charts list their gates from 1.28.
+  gates:
+    - {name: ContainerPortAllocation, versions: "<1.12"}
+    - {name: CustomFasSyncInterval, versions: ">=1.17 <1.28"}
+    - {name: Example, versions: "<1.28"}
+    - {name: NodeExternalDNS, versions: ">=1.12 <1.25"}
+    - {name: PlayerAllocationFilter, versions: ">=1.16 <1.28"}
+    - {name: PlayerTracking, versions: "<1.28"}
+    - {name: ResetMetricsOnDelete, versions: ">=1.26 <1.28"}
+    - {name: RollingUpdateOnReady, versions: "<1.18"}
+    - {name: SDKGracefulTermination, versions: ">=1.18 <1.28"}
+    - {name: SDKWatchSendOnExecute, versions: "<1.19"}
+    - {name: StateAllocationFilter, versions: ">=1.16 <1.28"}
+    - {name: FeatureGKEAutopilotExtendedDurationPods, versions: "1.37.x", unknown: true}
   # 1.47.0 is the first chart with a schema. 1.48.0 corrects these, which block an upgrade that sets them.
   schema:
     - versions: "1.47.x"
@@ -102,9 +122,10 @@ adapt:
   certificates:
     - {name: webhook-ca, template: extensions.yaml, variable: ca}
     - {name: webhook, template: extensions.yaml, variable: cert, restarts: [controller.yaml, extensions-deployment.yaml]}
-    - {name: allocator-client, template: service/allocation.yaml, variable: selfSigned, restarts: [service/allocation.yaml]}
-    - {name: allocator-ca, template: service/allocation.yaml, variable: ca}
-    - {name: allocator, template: service/allocation.yaml, variable: cert, restarts: [service/allocation.yaml]}
+    # Matchmakers hold copies of the allocator's CA and of the client's certificate.
+    - {name: allocator-client, template: service/allocation.yaml, variable: selfSigned, restarts: [service/allocation.yaml], grace: trusted}
+    - {name: allocator-ca, template: service/allocation.yaml, variable: ca, grace: trusted}
+    - {name: allocator, template: service/allocation.yaml, variable: cert, restarts: [service/allocation.yaml], grace: served}
   sharedSecrets: [allocator-client-ca]
   hooks:
     - {template: hooks/pre_delete_hook.yaml, event: pre-delete}

@@ -62,16 +62,18 @@ allocator-client: {crt: {{ dig "data" "tls.crt" "" $client | quote }}, key: {{ d
   {{- end }}
 {{- end }}
 
-{{- /* Runs after the chart's templates. It may patch their objects. */}}
+{{- /* Runs after the chart's templates. It may patch their objects, and add others. */}}
 {{- define "overlay.finish" }}
   {{- $service := (.Values.agones.allocator.service).name | default "agones-allocator" }}
   {{- if (.Values.allocationEndpoint).projectID }}
     {{- include "olm.patch" (list . "Service" $service "overlay.serviceToProxy") }}
     {{- include "olm.patch" (list . "Deployment" "agones-allocator" "overlay.addProxy") }}
     {{- include "olm.patch" (list . "ServiceAccount" "agones-allocator" "overlay.workloadIdentity") }}
+    {{- include "olm.add" (list . "overlay.onlyProxy") }}
   {{- else if and .Values.agones.allocator.install (include "overlay.proxyStillRuns" .) }}
     {{- /* The old pods listen in plain text on the port that the Service is about to get back. */}}
     {{- include "olm.patch" (list . "Service" $service "overlay.serviceToProxy") }}
+    {{- include "olm.add" (list . "overlay.onlyProxy") }}
   {{- end }}
 {{- end }}
 
@@ -92,6 +94,17 @@ allocator-client: {crt: {{ dig "data" "tls.crt" "" $client | quote }}, key: {{ d
   {{- $port := pick (first .object.spec.ports) "nodePort" | merge (dict "name" "https" "port" 443 "targetPort" 9443 "protocol" "TCP") }}
   {{- $_ := set .object.spec "ports" (list $port) }}
   {{- $_ = mergeOverwrite .object.metadata (dict "annotations" (dict "charts.agones.dev/allocation-endpoint" "true")) }}
+{{- end }}
+
+{{- /* The proxy reaches the allocator over loopback, which no policy covers. 8080 has the probes and the metrics. */}}
+{{- define "overlay.onlyProxy" }}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: agones-allocator, namespace: {{ quote .Release.Namespace }}}
+spec:
+  podSelector: {matchLabels: {multicluster.agones.dev/role: allocator}}
+  policyTypes: [Ingress]
+  ingress: [{ports: [{port: 9443, protocol: TCP}, {port: 8080, protocol: TCP}]}]
 {{- end }}
 
 {{- define "overlay.addProxy" }}

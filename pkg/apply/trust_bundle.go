@@ -10,6 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/util/cert"
+
+	"github.com/agones-operator/agones-olm/pkg/render"
 )
 
 // A bundle is a list of trusted certificates: the caBundle of a webhook or an APIService, or a key of a Secret that
@@ -123,6 +125,7 @@ func isInjected(desired *Object, b bundle) bool {
 // carryTrust puts into next, which is live merged with desired, the trust that live must not lose: an injected bundle, the
 // old CAs of an overlap that goes on, and a renewed certificate's predecessor, which others may hold until it expires.
 func carryTrust(live, desired, next *Object, overlap bool, now time.Time) {
+	overlap = overlap && graceOf(desired) != render.NoGrace
 	held, coming := bundlesOf(live), bundlesOf(next)
 	for name, b := range bundlesOf(desired) {
 		if isInjected(desired, b) && held[name].text() != "" {

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"context"
 	"crypto"
 	"crypto/ed25519"
 	"crypto/rand"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"github.com/agones-operator/agones-olm/test/fixture"
@@ -51,6 +53,7 @@ func TestCarry(t *testing.T) {
 		want    []string
 	}{
 		"during an overlap":           {apiService(t, "", rotated), true, old.NotBefore, []string{"rotated", "old"}},
+		"with no grace":               {apiService(t, "agones-olm/grace: none", rotated), true, old.NotBefore, []string{"rotated"}},
 		"after it":                    {apiService(t, "", rotated), false, old.NotBefore, []string{"rotated"}},
 		"a renewed CA's predecessor":  {apiService(t, "", renewed), false, old.NotBefore, []string{"renewed", "old"}},
 		"once that has expired":       {apiService(t, "", renewed), false, old.NotAfter, []string{"renewed"}},
@@ -72,6 +75,41 @@ func TestCarry(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWhenAnOverlapBegins(t *testing.T) {
+	old, next := newCA(t, "old", newKey(t)), newCA(t, "next", newKey(t))
+	const running, none = "agones-olm/grace: '2030-01-01T00:00:00Z'", "agones-olm/grace: none"
+
+	for name, c := range map[string]struct {
+		live, desired *Object
+		begins        bool
+	}{
+		"a new CA":               {apiService(t, "", old), apiService(t, "", next), true},
+		"a new CA with no grace": {apiService(t, "", old), apiService(t, none, next), false},
+		"a grace goes on":        {apiService(t, running, next, old), apiService(t, running, next, old), false},
+		"a grace ends":           {apiService(t, running, next, old), apiService(t, "", next), true},
+		"a grace is cut short":   {apiService(t, running, next, old), apiService(t, none, next), false},
+		"it has begun already":   {apiService(t, running+", "+overlapAnnotation+": ''", next, old), apiService(t, "", next), false},
+	} {
+		var cluster updates
+		begun, err := WidenTrust(t.Context(), &cluster, c.live, c.desired)
+		fixture.Must(t, err)
+		if begun != c.begins || begun != (cluster.last != nil && HasOldCA(cluster.last)) {
+			t.Errorf("%s: it has begun: %t, and written %v", name, begun, cluster.last)
+		}
+	}
+}
+
+// updates is a cluster that takes only updates.
+type updates struct {
+	client.Client
+	last *Object
+}
+
+func (u *updates) Update(_ context.Context, o client.Object, _ ...client.UpdateOption) error {
+	u.last = o.(*Object)
+	return nil
 }
 
 func TestServingSecretIsNoBundle(t *testing.T) {

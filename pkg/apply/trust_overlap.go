@@ -11,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/agones-operator/agones-olm/pkg/render"
 )
 
 // overlapAnnotation is on an object whose bundles hold an old CA. It lists the pods that served the object then, so
@@ -25,8 +27,13 @@ func HasOldCA(live *Object) bool {
 	return found
 }
 
-// WidenTrust adds to the bundles of live the certificates that desired brings. It reports whether there were any.
+func graceOf(o *Object) string { return o.GetAnnotations()[render.GraceAnnotation] }
+
+// WidenTrust begins an overlap, and reports whether it has. It adds to the bundles of live the certificates that desired brings.
 func WidenTrust(ctx context.Context, cluster client.Client, live, desired *Object) (bool, error) {
+	if graceOf(desired) == render.NoGrace {
+		return false, nil
+	}
 	widened := live.DeepCopy()
 	held := bundlesOf(widened)
 
@@ -38,7 +45,9 @@ func WidenTrust(ctx context.Context, cluster client.Client, live, desired *Objec
 			changed = append(changed, held[name])
 		}
 	}
-	if len(changed) == 0 {
+	// When a grace ends, the servers show the old certificate until they have rolled.
+	endsGrace := !slices.Contains([]string{"", render.NoGrace, graceOf(desired)}, graceOf(live)) && !HasOldCA(live)
+	if len(changed) == 0 && !endsGrace {
 		return false, nil
 	}
 

@@ -49,7 +49,7 @@ func Split(upstream fileset.Set, v version.Version, cfg *config.Config) (fileset
 
 	for _, step := range []func() error{
 		a.checkDrops, a.leaveOut, a.correctSchema, a.openSchemas, a.dropFiles, a.nameCertificates,
-		a.renameImages, a.setDefaults, a.noteCRDs, a.installCRDExtras, a.addOwnFiles,
+		a.renameImages, a.setDefaults, a.noteGates, a.noteCRDs, a.installCRDExtras, a.addOwnFiles,
 	} {
 		if err := step(); err != nil {
 			return nil, nil, err
@@ -99,7 +99,7 @@ func (a *adaptation) templates() []string { return charttree.Templates(a.files) 
 func (a *adaptation) nameCertificates() error {
 	for _, c := range a.cfg.Adapt.Certificates {
 		if c.Versions.Spans(a.version) {
-			named := render.Certificate{Name: c.Name, Template: c.Template, Variable: c.Variable, Restarts: c.Restarts}
+			named := render.Certificate{Name: c.Name, Template: c.Template, Variable: c.Variable, Restarts: c.Restarts, Grace: c.Grace}
 			a.settings.Certificates = append(a.settings.Certificates, named)
 			a.settings.CountingTemplates = a.cfg.Adapt.Generated
 		}

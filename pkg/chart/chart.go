@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/render"
 	"github.com/agones-operator/agones-olm/pkg/version"
-	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 const templatesDir = "templates/"
@@ -68,7 +66,7 @@ func Profiles(files fileset.Set, v version.Version, cfg *config.Config) ([]confi
 		}
 		if profile.AllFeatureGates {
 			var err error
-			profile.Values, err = withAllGates(profile.Values, files, cfg.Chart.FeatureGates)
+			profile.Values, err = withAllGates(profile.Values, files, v, cfg)
 			if err != nil {
 				return nil, err
 			}
@@ -76,24 +74,6 @@ func Profiles(files fileset.Set, v version.Version, cfg *config.Config) ([]confi
 		profiles = append(profiles, profile)
 	}
 	return profiles, nil
-}
-
-// withAllGates returns values with every feature gate that the chart lists turned on.
-func withAllGates(values config.Values, files fileset.Set, gates config.FeatureGates) (config.Values, error) {
-	data, found := files[gates.File]
-	if !found {
-		return values, nil
-	}
-	root, err := yamldoc.ParseOne(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", gates.File, err)
-	}
-
-	var pairs []string
-	for pair := range slices.Chunk(root.Content, 2) {
-		pairs = append(pairs, pair[0].Value+"=true")
-	}
-	return values.With(gates.Value, strings.Join(pairs, gates.Separator)), nil
 }
 
 // documents splits rendered text where Helm does. Each document ends in one line break.

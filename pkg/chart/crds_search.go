@@ -157,7 +157,7 @@ func (s crdSearch) valuesFor(profile config.Profile) (config.Values, error) {
 	if s.cfg.CRDs.Switch != "" {
 		values = values.With(s.cfg.CRDs.Switch, true)
 	}
-	return withAllGates(values, s.files, s.cfg.Chart.FeatureGates)
+	return withAllGates(values, s.files, s.version, s.cfg)
 }
 
 // refuseGenerated finds a CRD that holds a generated value, such as a CA, by rendering with other ones.

@@ -3,7 +3,6 @@ package chart
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"path"
 	"regexp"
@@ -46,7 +45,7 @@ func (a *adaptation) dropFiles() error {
 		switch {
 		case found:
 			if drop.Instead != "" {
-				a.settings.DroppedDigests = append(a.settings.DroppedDigests, fmt.Sprintf("%x", sha256.Sum256(a.files[name])))
+				a.settings.DroppedDigests = append(a.settings.DroppedDigests, render.PackagedDigests(a.files[name])...)
 			}
 			a.remove(name)
 		case isPrivateKey(name, a.files[name]):

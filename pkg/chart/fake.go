@@ -63,7 +63,7 @@ type fakeGenerator struct{ calls int }
 
 func (g *fakeGenerator) KeyPair(string, []any) (render.KeyPair, error) {
 	g.calls++
-	return render.KeyPair{Cert: fmt.Sprint("certificate ", g.calls), Key: fmt.Sprint("key ", g.calls)}, nil
+	return render.FakeKeyPair(g.calls), nil
 }
 
 func (g *fakeGenerator) Value(function string, args []any) (string, error) {

@@ -99,7 +99,7 @@ func kustomizeSchemaCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "kustomize-schema",
 		Short: "An OpenAPI file that makes Kustomize merge the lists in Fleets and GameServers",
-		Long:  "Write an OpenAPI file for a kustomization's \"openapi: {path: FILE}\". Patches then merge containers, env, ports and the like, in Agones's kinds and in Kubernetes's.",
+		Long:  "Write an OpenAPI file for a kustomization's \"openapi: {path: FILE}\". Patches then merge containers, env, volumes and the like, in Agones's kinds and in Kubernetes's.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			project, err := a.project(registry)
@@ -110,9 +110,6 @@ func kustomizeSchemaCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-
-			a.progress.Say("Note: where a game server has several ports, name each. " +
-				"They merge by name, and Kustomize drops ports from a list in which one has none.")
 			return a.emit(output, text)
 		},
 	}

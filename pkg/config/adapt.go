@@ -15,6 +15,7 @@ type Adapt struct {
 	SharedSecrets []string      `yaml:"sharedSecrets" doc:"Secrets of the chart to which users add keys of their own. The release keeps those keys."`
 	Hooks         []Hook        `yaml:"hooks" doc:"Helm hooks that have been reviewed. Any other stops the release."`
 	Schema        []SchemaFix   `yaml:"schema" doc:"Corrections to a values.schema.json that refuses values which the chart can use."`
+	Gates         []Gate        `yaml:"gates" doc:"Corrections to the gates in chart.featureGates.file. If & joins the gates, the operator refuses any other."`
 	Defaults      Values        `yaml:"defaults" doc:"Values that replace or add to the chart's defaults."`
 	Overlay       File          `yaml:"overlay" doc:"File of Helm templates that check values and patch objects; see charts.md."`
 }
@@ -41,6 +42,13 @@ type SchemaFix struct {
 	With     Values        `yaml:"with" doc:"JSON Schema that takes the place of the chart's. Default: any value passes."`
 }
 
+// Gate is a feature gate of the chart's programs.
+type Gate struct {
+	Name     string        `yaml:"name" doc:"Name of the gate."`
+	Versions version.Range `yaml:"versions" doc:"Chart versions to correct. Default: all."`
+	Unknown  bool          `yaml:"unknown" doc:"The chart lists it, but its programs refuse it."`
+}
+
 // Certificate names one call of genCA, genSignedCert or genSelfSignedCert.
 type Certificate struct {
 	Name     string        `yaml:"name" doc:"Its name in the kept Secret. Renaming it reissues it."`
@@ -48,6 +56,7 @@ type Certificate struct {
 	Template string        `yaml:"template" doc:"Path under templates/ of the call."`
 	Variable string        `yaml:"variable" doc:"Template variable that takes the result, without the $."`
 	Restarts []string      `yaml:"restarts" doc:"Templates whose .Release.Revision becomes its checksum, so that their pods roll. One that no certificate names follows all."`
+	Grace    string        `yaml:"grace" doc:"For clients that hold copies: after a rotation the old one is still served, or still trusted. One of served and trusted."`
 }
 
 // Hook accepts the hooks of one template.

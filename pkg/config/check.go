@@ -68,6 +68,13 @@ func (a *Adapt) check(p *problems) {
 		checkLabel(p, key+".name", certificate.Name)
 		p.require(key+".template", certificate.Template)
 		p.require(key+".variable", certificate.Variable)
+		if grace := certificate.Grace; grace != "" && grace != "served" && grace != "trusted" {
+			p.addf(key+".grace", "%q is neither served nor trusted", grace)
+		}
+	}
+
+	for i, gate := range a.Gates {
+		p.require(fmt.Sprintf("adapt.gates[%d].name", i), gate.Name)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -92,7 +93,7 @@ func (d definitions) addKind(kind metav1.GroupVersionKind, body *schema) {
 }
 
 // ofCRD takes a pod template's rules from Kubernetes, since most charts' CRDs have none and some describe little of
-// the pod. Any other list merges if its items have names. It gives nil if nothing under node merges.
+// the pod. Any other list merges if its items must have names. It gives nil if nothing under node merges.
 func (d definitions) ofCRD(node *yaml.Node) *schema {
 	if node == nil {
 		return nil
@@ -104,7 +105,9 @@ func (d definitions) ofCRD(node *yaml.Node) *schema {
 		return d.ofType(reflect.TypeFor[metav1.ObjectMeta]())
 	}
 	if items := yamldoc.Get(node, "items"); items != nil {
-		if yamldoc.Get(items, "properties", "name") == nil {
+		// Kustomize drops items from a list in which one lacks the key, even if a patch is about something else.
+		required := yamldoc.Get(items, "required")
+		if required == nil || !slices.ContainsFunc(required.Content, func(field *yaml.Node) bool { return field.Value == "name" }) {
 			return nil
 		}
 		return listOf(d.ofCRD(items), "merge", "name")

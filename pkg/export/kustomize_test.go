@@ -87,10 +87,11 @@ func (o openAPI) fieldsOf(node openAPINode) map[string]openAPINode {
 }
 
 func TestListsOfACRDMergeByName(t *testing.T) {
-	const named = "{items: {properties: {name: {}}}}"
+	const named = "{items: {required: [name], properties: {name: {}}}}"
 	file := schemaWith(t, `{
 		spec: {properties: {
 			ports: `+named+`,
+			mayBeNamed: {items: {properties: {name: {}}}},
 			tags: {items: {type: string}},
 			template: {properties: {spec: {properties: {containers: {}}}}}}},
 		status: {properties: {ports: `+named+`}}}`)
@@ -98,6 +99,7 @@ func TestListsOfACRDMergeByName(t *testing.T) {
 	file.expectKeys(t, map[string]string{
 		"Game.metadata.ownerReferences":                   "uid",
 		"Game.spec.ports":                                 "name",
+		"Game.spec.mayBeNamed":                            "",
 		"Game.spec.tags":                                  "",
 		"Game.spec.template.spec.containers.volumeMounts": "mountPath",
 		"Game.status.ports":                               "",

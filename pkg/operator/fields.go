@@ -12,6 +12,10 @@ func Fields(cfg *config.Config) []config.Field {
 		config.Field{Path: "operator", Type: "object", Title: "Operator", Description: "Settings that the operator adds to the chart."},
 		config.Field{
 			Path: "operator.rotateCertificates", Type: "string", Title: "Rotate certificates",
-			Description: "Any text, such as a date. Changing it reissues every generated certificate, and the pods roll.",
+			Description: "Any text, such as a date. One that has not been here before reissues every generated certificate, and the pods roll.",
+		},
+		config.Field{
+			Path: "operator.rotationGrace", Type: "string", Pattern: "^([0-9]+[hms])*$", Title: "Grace after a rotation",
+			Description: "How long clients from before a rotation go on working. The default is 168h. For a leaked key, 0s ends it at once.",
 		})
 }

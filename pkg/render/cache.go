@@ -27,7 +27,7 @@ type settledPass struct {
 // settleOnce is settle, unless the cache has its result.
 func (r *renderer) settleOnce() (*pass, error) {
 	cache := r.in.Cache
-	context := asJSON([]any{r.top["Values"], r.top["Release"]})
+	context := asJSON([]any{r.top["Values"], r.top["Release"], r.rotations})
 	if last := cache.last; last != nil && last.holdsFor(r, context) {
 		r.state, r.certificates.inUse = maps.Clone(last.state), maps.Clone(last.inUse)
 		return last.pass.clone(), nil
@@ -41,7 +41,7 @@ func (r *renderer) settleOnce() (*pass, error) {
 		pass: p.clone(), context: context, capabilities: r.in.Capabilities,
 		state: maps.Clone(r.state), inUse: maps.Clone(r.certificates.inUse),
 	}
-	cache.last.renewAt, _ = r.certificates.dates()
+	cache.last.renewAt = r.certificates.nextDue()
 	return p, nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/yaml"
 )
 
@@ -19,7 +18,6 @@ const (
 // certificates decides which certificates of a render are kept, and which are issued.
 type certificates struct {
 	*renderer
-	rotation string
 
 	// held has the named certificates so far, and inUse the names and keys that the current pass has asked for.
 	held  State
@@ -42,8 +40,8 @@ type liveCertificate struct {
 
 func newCertificates(r *renderer) *certificates {
 	c := &certificates{
-		renderer: r, rotation: rotation(valuesOf(r.top)),
-		held: State{}, inUse: map[string]string{}, issued: map[string]int{}, mustSign: map[string]bool{}, checksums: map[string]string{},
+		renderer: r,
+		held:     State{}, inUse: map[string]string{}, issued: map[string]int{}, mustSign: map[string]bool{}, checksums: map[string]string{},
 	}
 	for _, named := range r.Settings.Certificates {
 		c.held.putCertificate(named.Name, r.in.State.certificate(named.Name), r.in.State[named.Name+inputsSuffix])
@@ -72,12 +70,12 @@ func (s State) NamedCertificates() State {
 
 // unnamed gives a certificate that the settings do not name. Its CA is among its arguments, so a new CA changes those.
 func (c *certificates) unnamed(kept State, key string, made call) (KeyPair, error) {
-	inputs := digestOf([]any{made.function, made.args, c.rotation})[:16]
+	inputs := digestOf([]any{made.function, made.args, c.rotations.Text})[:16]
 	pair := kept.certificate(key)
 
 	var err error
 	switch {
-	case pair.Cert == "" || kept[key+inputsSuffix] != inputs:
+	case pair.Key == "" || !pair.isSound() || kept[key+inputsSuffix] != inputs:
 		pair, err = c.issue(key, made)
 	case c.isDue(key, pair):
 		pair, err = c.issue(key, withKey(made, pair.Key))
@@ -95,14 +93,15 @@ func (c *certificates) named(name, function string, args ...any) (KeyPair, error
 	if function == "genSignedCert" && len(args) > 0 {
 		issuer, args = asKeyPair(args[len(args)-1]), args[:len(args)-1]
 	}
-	inputs := digestOf([]any{function, args, issuer.Name, c.rotation})[:16]
+	inputs := digestOf([]any{function, args, issuer.Name, c.rotations.Text})[:16]
 
 	pair, err := c.current(name, inputs)
 	if err != nil {
 		return KeyPair{}, err
 	}
 	lacksKey := pair.Key == "" && (function != "genCA" || c.mustSign[name])
-	isMissing := pair.Cert == "" || lacksKey || c.issued[issuer.Name] > c.issued[name]
+	hasOtherIssuer := issuer.Name != "" && (c.issued[issuer.Name] > c.issued[name] || !pair.isSignedBy(issuer))
+	isMissing := pair.Cert == "" || lacksKey || hasOtherIssuer
 	issuerLacksKey := issuer.Name != "" && issuer.Key == ""
 
 	switch {
@@ -117,19 +116,33 @@ func (c *certificates) named(name, function string, args ...any) (KeyPair, error
 
 	c.held.putCertificate(name, pair, inputs)
 	c.inUse[name] = pair.Cert
+	pair = c.rotations.served(name, pair, c.in.Now)
 	pair.Name = name
 	return pair, err
 }
 
 // current gives an empty pair if there is none, or if it was made by another call.
 func (c *certificates) current(name, inputs string) (KeyPair, error) {
-	if pair := c.held.certificate(name); pair.Cert != "" {
-		if c.held[name+inputsSuffix] != inputs {
-			return KeyPair{}, nil
+	pair, madeFrom := c.held.certificate(name), c.held[name+inputsSuffix]
+	isKept := pair != KeyPair{}
+	if !pair.isSound() {
+		live, err := c.inCluster(name)
+		if err != nil {
+			return KeyPair{}, err
 		}
-		return pair, nil
+		pair = pair.repairedFrom(live)
 	}
 
+	if isKept && madeFrom != inputs {
+		named := slices.IndexFunc(c.Settings.Certificates, func(each Certificate) bool { return each.Name == name })
+		c.rotations.retire(c.Settings.Certificates[named], pair, c.in.Now)
+		return KeyPair{}, nil
+	}
+	return pair, nil
+}
+
+// inCluster gives an empty pair unless the overlay finds one that is fit to be adopted.
+func (c *certificates) inCluster(name string) (KeyPair, error) {
 	if c.live == nil {
 		text, err := c.callOverlay("overlay.liveCertificates", c.top, nil)
 		if err != nil {
@@ -142,7 +155,7 @@ func (c *certificates) current(name, inputs string) (KeyPair, error) {
 	}
 
 	pair := KeyPair{Cert: decode64(c.live[name].Crt), Key: decode64(c.live[name].Key)}
-	if slices.Contains(c.Settings.DroppedDigests, digest(pair.Cert)) {
+	if !pair.isSound() || c.Settings.withoutPackaged(pair.Cert) != pair.Cert {
 		return KeyPair{}, nil
 	}
 	return pair, nil
@@ -173,7 +186,7 @@ func (c *certificates) checksum(names ...string) string {
 func (c *certificates) checksumOf(names []string) string {
 	var encoded []string
 	for _, name := range names {
-		encoded = append(encoded, encode64(c.held[name+crtSuffix]))
+		encoded = append(encoded, encode64(c.rotations.served(name, c.held.certificate(name), c.in.Now).Cert))
 	}
 	return digest(strings.Join(encoded, ","))[:16]
 }
@@ -205,27 +218,35 @@ func (c *certificates) isDue(key string, pair KeyPair) bool {
 	return c.issued[key] == 0 && !dueAt.IsZero() && !c.in.Now.Before(dueAt)
 }
 
-// dates returns when the next certificate in use is due, and when the first expires.
-func (c *certificates) dates() (renewAt, expiry time.Time) {
+// nextDue returns when the next certificate is to be renewed.
+func (c *certificates) nextDue() (renewAt time.Time) {
 	for _, pem := range c.inUse {
-		dueAt, end := lifeOf(pem)
-		expiry = earlier(expiry, end)
-		if dueAt.After(c.in.Now) {
+		if dueAt, _ := lifeOf(pem); dueAt.After(c.in.Now) {
 			renewAt = earlier(renewAt, dueAt)
 		}
 	}
-	return renewAt, expiry
+	return renewAt
+}
+
+// firstEnd passes over the certificates that a chart generates and then does not use.
+func (c *certificates) firstEnd(files map[string]string) (expiry time.Time) {
+	for _, pem := range c.inUse {
+		if _, end := lifeOf(pem); !end.IsZero() && isWritten(pem, files) {
+			expiry = earlier(expiry, end)
+		}
+	}
+	return expiry
 }
 
 // lifeOf returns when the last tenth of a certificate's life begins, and when that ends.
 func lifeOf(pem string) (dueAt, end time.Time) {
-	chain, err := cert.ParseCertsPEM([]byte(pem))
-	if err != nil {
+	leaf := KeyPair{Cert: pem}.leaf()
+	if leaf == nil {
 		return time.Time{}, time.Time{}
 	}
 
-	end = chain[0].NotAfter
-	life := end.Sub(chain[0].NotBefore)
+	end = leaf.NotAfter
+	life := end.Sub(leaf.NotBefore)
 	if life < time.Hour {
 		return time.Time{}, end // its successor would be due at once, and pods would roll without end
 	}

@@ -43,13 +43,6 @@ type Generator interface {
 	KeyPair(function string, args []any) (KeyPair, error)
 }
 
-// KeyPair is a certificate with its private key, as PEM. Templates read the fields.
-type KeyPair struct {
-	Cert, Key string
-	// Name is set if the settings name the certificate.
-	Name string `json:",omitempty"`
-}
-
 func buildCustomCert(cert, key string) (KeyPair, error) {
 	pair := KeyPair{Cert: decode64(cert), Key: decode64(key)}
 	if pair.Cert == "" || pair.Key == "" {

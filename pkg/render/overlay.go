@@ -14,13 +14,14 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// patchTemplate takes (list ROOT KIND NAME TEMPLATE).
-const patchTemplate = `{{ define "olm.patch" }}{{ range olmVisits . }}{{ $_ := include (last $) . }}{{ end }}{{ end }}`
+// ownTemplates are for the overlay to include. olm.patch takes (list ROOT KIND NAME TEMPLATE), and olm.add (list ROOT TEMPLATE).
+const ownTemplates = `{{ define "olm.patch" }}{{ range olmVisits . }}{{ $_ := include (last $) . }}{{ end }}{{ end }}` +
+	`{{ define "olm.add" }}{{ include (last .) (first .) | olmAdd }}{{ end }}`
 
 // addOverlay puts the overlay outside templates/, where Helm parses it last, so that its definitions win.
 func (r *renderer) addOverlay(chart *helmchart.Chart) {
 	if r.overlay != "" {
-		chart.Templates = append(chart.Templates, &common.File{Name: "_overlay.tpl", Data: []byte(r.overlay + patchTemplate)})
+		chart.Templates = append(chart.Templates, &common.File{Name: "_overlay.tpl", Data: []byte(r.overlay + ownTemplates)})
 	}
 }
 
@@ -49,7 +50,7 @@ func (r *renderer) callOverlay(name string, top common.Values, funcs template.Fu
 	return files[chart.Name()+"/"+name], err
 }
 
-// finishWithOverlay lets overlay.finish patch objects. A patch's template gets .root and .object; it changes .object in
+// finishWithOverlay lets overlay.finish patch and add objects. A patch's template gets .root and .object; it changes .object in
 // place, or unsets it to leave it out.
 func (r *renderer) finishWithOverlay(p *pass, objects []Object) ([]Object, error) {
 	visits := map[int]map[string]any{}
@@ -74,8 +75,14 @@ func (r *renderer) finishWithOverlay(p *pass, objects []Object) ([]Object, error
 		return found, nil
 	}
 
+	add := func(text string) (string, error) {
+		added, err := r.in.Cache.documents.Parse(path.Base(OverlayFile), text)
+		objects = append(objects, added...)
+		return "", err
+	}
+
 	valuesOf(p.top)["operator"] = valuesOf(r.top)["operator"]
-	if _, err := r.callOverlay("overlay.finish", p.top, template.FuncMap{"olmVisits": visit}); err != nil {
+	if _, err := r.callOverlay("overlay.finish", p.top, template.FuncMap{"olmVisits": visit, "olmAdd": add}); err != nil {
 		return nil, err
 	}
 

@@ -77,6 +77,7 @@ func (r *renderer) runHelm(chart *helmchart.Chart, top common.Values, keeper *ke
 		"values":          sortedValues,
 		// The overlay's definitions are parsed in every run, though only overlay.finish can patch.
 		"olmVisits": func([]any) ([]any, error) { return nil, errors.New("olm.patch works only in overlay.finish") },
+		"olmAdd":    func(string) (string, error) { return "", errors.New("olm.add works only in overlay.finish") },
 	}
 	for _, each := range []template.FuncMap{keeper.funcs(budget), budget.funcs(), verdict.funcs(), r.funcs, more} {
 		maps.Copy(funcs, each)

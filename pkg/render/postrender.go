@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,11 +15,16 @@ func (r *renderer) postRender(p *pass) ([]Object, error) {
 	if err := r.refuseDroppedFiles(p.files); err != nil {
 		return nil, err
 	}
+	if err := r.refuseAddedObjects(p); err != nil {
+		return nil, err
+	}
 
 	objects := slices.DeleteFunc(p.objects, isTest)
 	for _, step := range []func([]Object) ([]Object, error){
 		r.requireServices,
 		r.leaveCRDsToBundle,
+		r.refusePackaged,
+		r.keepOldTrust,
 		r.keepAddedKeys,
 		func(objects []Object) ([]Object, error) { return r.finishWithOverlay(p, objects) },
 		r.Settings.Images.rewrite,
@@ -81,46 +85,6 @@ func (r *renderer) leaveCRDsToBundle(objects []Object) ([]Object, error) {
 		}
 	}
 	return rest, nil
-}
-
-// sharedKeys is the record of a shared Secret. It has the chart's own keys, so that one which leaves the values is not
-// taken for a user's.
-type sharedKeys struct {
-	Added map[string]string `json:"added"`
-	Own   []string          `json:"own"`
-}
-
-// keepAddedKeys takes the keys that users added to a shared Secret into the release, so that they outlive its deletion.
-func (r *renderer) keepAddedKeys(objects []Object) ([]Object, error) {
-	for i, o := range objects {
-		if o.GetKind() != "Secret" || !slices.Contains(r.Settings.SharedSecrets, o.GetName()) {
-			continue
-		}
-
-		live, err := r.lookups.get(r.ctx, Query{"v1", "Secret", r.in.Release.Namespace, o.GetName()})
-		if err != nil {
-			return nil, err
-		}
-		recordKey := o.GetName() + ".json"
-		var before sharedKeys
-		_ = json.Unmarshal([]byte(r.in.State[recordKey]), &before) // without a record, all that is not the chart's was added
-		found := before.Added
-		if len(live) > 0 {
-			found = secretData(live)
-		}
-
-		data := secretData(o.Object)
-		record := sharedKeys{Added: map[string]string{}, Own: append([]string{}, slices.Sorted(maps.Keys(data))...)}
-		for key, value := range found {
-			isOurs := slices.Contains(record.Own, key) || slices.Contains(before.Own, key)
-			if !isOurs && !slices.Contains(r.Settings.DroppedDigests, digest(decode64(value))) {
-				record.Added[key], data[key] = value, value
-			}
-		}
-		r.state[recordKey] = asJSON(record)
-		objects[i] = withData(o, data)
-	}
-	return objects, nil
 }
 
 func withData(secret Object, data map[string]string) Object {

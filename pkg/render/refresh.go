@@ -41,16 +41,19 @@ func (r *renderer) refreshValues(current *pass) (*pass, error) {
 	return current, nil
 }
 
-// runTrial runs a pass that leaves no trace in the certificates, whose arguments may hold the value on trial.
 func (r *renderer) runTrial(state State) (*pass, error) {
-	own := r.certificates
-	defer func() { r.certificates = own }()
+	defer r.beginTrial()()
+	return r.runPass(state)
+}
 
+// beginTrial has passes leave no trace in the certificates, whose arguments may hold the value on trial, until end is called.
+func (r *renderer) beginTrial() (end func()) {
+	own := r.certificates
 	trial := *own
 	trial.held, trial.inUse, trial.issued = maps.Clone(own.held), maps.Clone(own.inUse), maps.Clone(own.issued)
 	trial.mustSign, trial.checksums = maps.Clone(own.mustSign), map[string]string{}
 	r.certificates = &trial
-	return r.runPass(state)
+	return func() { r.certificates = own }
 }
 
 // secretTexts is the set of the values in Secrets. Most passwords are among them as they were drawn, and need no trial.

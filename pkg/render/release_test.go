@@ -33,9 +33,10 @@ type release struct {
 	// now is the real time unless it is set.
 	now time.Time
 
-	live  []render.Object
-	last  *render.Result
-	cache *render.Cache
+	live   []render.Object
+	last   *render.Result
+	cache  *render.Cache
+	backup render.State
 }
 
 func newRelease(t *testing.T, upstream fixture.Chart, cfg *config.Config) *release {
@@ -103,7 +104,7 @@ func (r *release) try(spec string) error {
 
 	in := render.Input{
 		Release: r.name, Values: r.chart.ValuesOf(values), Capabilities: capabilities,
-		Now: cmp.Or(r.now, time.Now()), Cluster: r, Generator: render.Random{}, Cache: r.cache,
+		Now: cmp.Or(r.now, time.Now()), Cluster: r, Generator: render.Random{}, Cache: r.cache, Backup: r.backup,
 	}
 	if r.last != nil {
 		secret, _ := r.Lookup(r.t.Context(), render.Query{Kind: "Secret", Name: render.StateSecret(r.name).Name})

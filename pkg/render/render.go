@@ -23,6 +23,8 @@ type Input struct {
 	Notes     string
 	// State is that of the last Result, or empty.
 	State State
+	// Backup is the copy of the state in the latest revision, if there is one. It repairs a State that is damaged.
+	Backup State
 
 	Now       time.Time
 	Cluster   Lookuper
@@ -39,8 +41,11 @@ type Result struct {
 	State State
 	// Notes say in one line what was rendered.
 	Notes string
-	// RenewAt is when the next certificate is due, and Expiry when the first expires. Both are zero if there is none.
-	RenewAt, Expiry time.Time
+
+	// Expiry is when the first certificate expires that the objects serve, be it generated or given.
+	// GraceEnds is until when the clients from before a rotation work.
+	// RenewAt is when the same input will next render otherwise. Each of the three is zero for never.
+	Expiry, GraceEnds, RenewAt time.Time
 }
 
 // renderer carries one render through its steps.
@@ -56,7 +61,10 @@ type renderer struct {
 	revision     revision
 	state        State
 	certificates *certificates
+	rotations    *rotations
 	lookups      *lookups
+	// graceEnds is set if an object trusts a certificate in its grace.
+	graceEnds time.Time
 }
 
 // Render gives the same objects for the same input. Its error is the chart's verdict on the values, unless the Lookuper
@@ -85,12 +93,28 @@ func (c *Chart) Render(ctx context.Context, in Input) (*Result, error) {
 		return nil, err
 	}
 
-	result := &Result{Objects: objects, Notes: r.revision.summary + deleteHookNote(objects)}
+	return r.resultOf(objects, rendered.files)
+}
+
+func (r *renderer) resultOf(objects []Object, files map[string]string) (*Result, error) {
+	firstEnd, err := r.checkServed(objects)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{
+		Objects: objects, Notes: r.revision.summary + deleteHookNote(objects),
+		Expiry:    earlier(firstEnd, r.certificates.firstEnd(files)),
+		GraceEnds: r.graceEnds,
+		RenewAt:   earlier(earlier(r.certificates.nextDue(), firstEnd), r.graceEnds),
+	}
+
+	if r.rotations.Text != "" && len(r.certificates.inUse) > 0 || r.in.State[rotationsKey] != "" {
+		r.state[rotationsKey] = asJSON(r.rotations)
+	}
 	if r.needsState() {
 		result.State = r.state
-		result.Objects = append(objects, r.state.secret(in.Release))
+		result.Objects = append(objects, r.state.secret(r.in.Release))
 	}
-	result.RenewAt, result.Expiry = r.certificates.dates()
 	return result, nil
 }
 
@@ -135,7 +159,13 @@ func (c *Chart) newRenderer(ctx context.Context, in Input) (*renderer, error) {
 		return nil, err
 	}
 
-	r := &renderer{Chart: c, in: in, ctx: ctx, enabled: enabled, top: top, revision: nextRevision(c, top, in)}
+	in.State = in.State.repairedFrom(in.Backup)
+	rotations, err := nextRotations(in.State, valuesOf(top), in.Now)
+	if err != nil {
+		return nil, err
+	}
+
+	r := &renderer{Chart: c, in: in, ctx: ctx, enabled: enabled, top: top, revision: nextRevision(c, top, in), rotations: rotations}
 	r.revision.showTo(top)
 	r.state = in.State.carriedInto(r.revision)
 	r.lookups = newLookups(in.Cluster, r.state)

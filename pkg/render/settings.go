@@ -25,7 +25,8 @@ type Settings struct {
 	// SkippedMinors are the minors just before the chart's own that an upgrade may leave out.
 	SkippedMinors []version.Line `json:"skippedMinors,omitempty"`
 
-	FixedValues []FixedValue `json:"fixedValues,omitempty"`
+	FixedValues  []FixedValue `json:"fixedValues,omitempty"`
+	FeatureGates FeatureGates `json:"featureGates,omitzero"`
 	// LeftOutValues are the paths of the values in upstream's templates that the operator does not have, such as the CRDs'.
 	LeftOutValues []string `json:"leftOutValues,omitempty"`
 	// UsesOperatorKey says that upstream has values of its own under "operator".
@@ -37,7 +38,7 @@ type Settings struct {
 	SharedSecrets     []string `json:"sharedSecrets,omitempty"`
 
 	DroppedFiles []DroppedFile `json:"droppedFiles,omitempty"`
-	// DroppedDigests are the SHA-256 of packaged keys and certificates. A copy in the cluster is never adopted.
+	// DroppedDigests are the PackagedDigests of keys and certificates. A copy in the cluster is never adopted or trusted.
 	DroppedDigests []string `json:"droppedDigests,omitempty"`
 
 	// CRDs are those of the bundle. RendersCRDs says that a template may render them too.
@@ -73,7 +74,15 @@ type Certificate struct {
 	Variable string `json:"variable"`
 	// Restarts are the templates whose pods roll when it changes.
 	Restarts []string `json:"restarts,omitempty"`
+	// Grace is what becomes of the old one for a while after a rotation: Served, Trusted, or nothing.
+	Grace string `json:"grace,omitempty"`
 }
+
+// The values of a Certificate's Grace.
+const (
+	Served  = "served"
+	Trusted = "trusted"
+)
 
 // DroppedFile is what a template gets in place of a file that the chart no longer has, and what to say if that is used.
 type DroppedFile struct {

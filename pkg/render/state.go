@@ -22,13 +22,16 @@ import (
 //	generated.LABEL.HASH        any other generated value; a certificate has the three endings above
 //	lookup.HASH                 one of the release's own objects, as the chart found it when the revision began
 //	SECRET.json                 the keys of a shared Secret: the chart's own, and those that users added
+//	rotations                   the texts that have rotated the certificates, and the old certificates in their grace
 type State map[string]string
 
 const (
 	revisionKey     = "revision"
 	generatedPrefix = "generated."
 	lookupPrefix    = "lookup."
+	rotationsKey    = "rotations"
 	inputsSuffix    = ".inputs"
+	recordSuffix    = ".json"
 )
 
 // StateSecret names the Secret that holds a release's State.

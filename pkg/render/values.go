@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,7 +20,7 @@ import (
 )
 
 // OwnValues are the keys that the operator adds to a chart's values, under "operator".
-var OwnValues = []string{"managedBy", "rotateCertificates"}
+var OwnValues = []string{"managedBy", "rotateCertificates", "rotationGrace"}
 
 // ValuesOf returns the values of the release that a resource's spec asks for. They tell it from one that Helm made.
 func (c *Chart) ValuesOf(spec map[string]any) map[string]any {
@@ -64,7 +65,7 @@ func (c *Chart) topContext(in Input) (*helmchart.Chart, common.Values, error) {
 	if err := c.checkSchema(enabled, valuesOf(top)); err != nil {
 		return nil, nil, err
 	}
-	return enabled, top, c.checkFixedValues(valuesOf(top))
+	return enabled, top, cmp.Or(c.checkFixedValues(valuesOf(top)), c.Settings.FeatureGates.check(valuesOf(top)))
 }
 
 func valuesOf(top common.Values) map[string]any { return top["Values"].(common.Values) }
@@ -134,15 +135,6 @@ func hideOwnValues(values map[string]any, isUpstreamsKey bool) {
 	if len(own) == 0 && !isUpstreamsKey {
 		delete(values, "operator")
 	}
-}
-
-// rotation is the text whose change reissues every certificate.
-func rotation(values map[string]any) string {
-	given, _, _ := unstructured.NestedFieldNoCopy(values, "operator", "rotateCertificates")
-	if !isSet(given) {
-		return ""
-	}
-	return fmt.Sprint(given)
 }
 
 // copyValue copies a tree of values, and passes each leaf through convert if there is one.

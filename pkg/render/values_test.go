@@ -30,22 +30,22 @@ func TestTemplatesShowWhichValuesAreRead(t *testing.T) {
 	for template, want := range map[string]string{
 		`{{ .Values.app.port }}`:     onlyPort,
 		`{{ ((.Values).app).port }}`: onlyPort,
-		`{{ with .Values.app }}{{ .port }}{{ else }}{{ .extra }}{{ end }}`:                         onlyPort,
-		`{{ $a := .Values.app }}{{ if $a }}{{ $a.port }}{{ end }}`:                                 onlyPort,
-		`{{ range list 1 }}{{ $.Values.app.port }}{{ end }}`:                                       onlyPort,
-		`{{ range list .Values.app }}{{ .port }}{{ end }}`:                                         onlyPort,
-		`{{ index .Values "app" "port" }}`:                                                         onlyPort,
-		`{{ get (.Values.app | default dict) "port" }}`:                                            onlyPort,
-		`{{ dig "app" "port" 80 .Values.AsMap }}`:                                                  onlyPort,
-		`{{ if hasKey .Values.app "port" }}{{ end }}`:                                              onlyPort,
-		`{{ (merge (dict "a" 1) .).Values.app.port }}`:                                             onlyPort,
-		`{{ tpl .Values.app.port . }}`:                                                             onlyPort,
-		`{{ include (print .Template.BasePath "/a") . }}{{ .Values.app.port }}`:                    onlyPort,
-		`{{ define "h" }}{{ .of.port }}{{ end }}{{ include "h" (dict "of" .Values.app "top" $) }}`: onlyPort,
-		`{{ define "h" }}{{ (first .).port }}{{ end }}{{ template "h" list .Values.app }}`:         onlyPort,
+		`{{ with .Values.app }}{{ .port }}{{ else }}{{ .extra }}{{ end }}`:                                        onlyPort,
+		`{{ $a := .Values.app }}{{ if $a }}{{ $a.port }}{{ end }}`:                                                onlyPort,
+		`{{ range list 1 }}{{ $.Values.app.port }}{{ end }}`:                                                      onlyPort,
+		`{{ range list .Values.app }}{{ .port }}{{ end }}`:                                                        onlyPort,
+		`{{ index .Values "app" "port" }}`:                                                                        onlyPort,
+		`{{ get (.Values.app | default dict) "port" }}`:                                                           onlyPort,
+		`{{ dig "app" "port" 80 .Values.AsMap }}`:                                                                 onlyPort,
+		`{{ if hasKey .Values.app "port" }}{{ end }}`:                                                             onlyPort,
+		`{{ (merge (dict "a" 1) .).Values.app.port }}`:                                                            onlyPort,
+		`{{ tpl .Values.app.port . }}`:                                                                            onlyPort,
+		`{{ include (print .Template.BasePath "/a") . }}{{ .Values.app.port }}`:                                   onlyPort,
+		`{{ define "h" }}{{ .of.port }}{{ end }}{{ include "h" (dict "of" .Values.app "top" $) }}`:                onlyPort,
+		`{{ define "h" }}{{ (first .).port }}{{ end }}{{ template "h" list .Values.app }}`:                        onlyPort,
 		`{{ define "h" }}{{ (index . 0).Values.app.port }}{{ index . 1 }}{{ end }}{{ include "h" (list . "a") }}`: onlyPort,
-		`{{ define "uncalled" }}{{ toYaml . }}{{ .Values.app.port }}{{ end }}`:                     onlyPort,
-		`{{ $a := .Values.app }}{{ if 1 }}{{ $a := 1 }}{{ $a.extra }}{{ end }}{{ $a.port }}`:       onlyPort,
+		`{{ define "uncalled" }}{{ toYaml . }}{{ .Values.app.port }}{{ end }}`:                                    onlyPort,
+		`{{ $a := .Values.app }}{{ if 1 }}{{ $a := 1 }}{{ $a.extra }}{{ end }}{{ $a.port }}`:                      onlyPort,
 
 		`{{ toYaml .Values.app }}`:                                                                  wholeApp,
 		`{{ with .Values.app }}{{ . }}{{ end }}`:                                                    wholeApp,
@@ -118,4 +118,45 @@ func TestEverySourceOfKnownValues(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", spec, got, want)
 		}
 	}
+}
+
+func TestLineBreaksAddObjectsOnlyWhereAChartMeansThemTo(t *testing.T) {
+	t.Parallel()
+	r := newSmall(t, `apiVersion: v1
+kind: ConfigMap
+metadata: {name: own}
+data:
+  quoted: {{ quote .Values.quoted }}
+  block: |
+    {{- .Values.block | default "" | nindent 4 }}
+  pasted: {{ .Values.pasted | default "" | trunc 99 }}
+{{- range $key, $_ := .Values.keys }}
+  {{ $key }}: a
+{{- end }}
+{{- range .Values.extraObjects }}
+---
+{{ if kindIs "string" . }}{{ tpl . $ }}{{ else }}{{ toYaml . }}{{ end }}
+{{- end }}
+{{- range (fromYaml (.Values.parsed | default "")).objects }}
+---
+{{ toYaml . }}
+{{- end }}`)
+
+	const object = `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: more}`
+	const document = `"a\n---\n` + object + `\n#"`
+	for spec, objects := range map[string]int{
+		"{quoted: " + document + ", block: " + document + "}":                                 1,
+		`extraObjects: ["` + object + `\n---\n` + object + `"]`:                               3,
+		"extraObjects: [{apiVersion: v1, kind: A, metadata: {name: a}, b: " + document + "}]": 2,
+		`parsed: "objects:\n- {apiVersion: v1, kind: A, metadata: {name: a}}"`:                2,
+	} {
+		if r.settle(spec); len(r.live) != objects {
+			t.Errorf("%s: %d objects", spec, len(r.live))
+		}
+	}
+
+	expectError(t, r.try("pasted: "+document), "the line breaks in pasted would change which objects all.yaml renders")
+	expectError(t, r.try(`pasted: "a\ritems: [{apiVersion: v1, kind: A, metadata: {name: a}}]"`), "the line breaks in pasted")
+	expectError(t, r.try(`{extraObjects: ["`+object+`"], pasted: `+document+"}"), "the line breaks in pasted")
+	expectError(t, r.try(`keys: {"a: b\n---\n`+object+`\nlast": 1}`), "the line breaks in a key of keys")
 }

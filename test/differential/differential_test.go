@@ -124,6 +124,7 @@ func compare(t *testing.T, profile string, ours *render.Chart, in render.Input, 
 	for _, o := range result.Objects {
 		got[keyOfObject(o, in.Release.Namespace)] = asCompared(o)
 	}
+	delete(got, keyOf("NetworkPolicy", types.NamespacedName{Namespace: in.Release.Namespace, Name: "agones-allocator"})) // the overlay's, and new
 	// The ConfigMap served only the stock runtime, and the state is compared below.
 	delete(want, keyOf("ConfigMap", types.NamespacedName{Namespace: in.Release.Namespace, Name: in.Release.Name + "-operator-state"}))
 	delete(want, stateKey)
@@ -145,6 +146,10 @@ func asCompared(o render.Object) map[string]any {
 	stored := o.AsStored().DeepCopy()
 	if strings.Contains(o.Hook(), "delete") {
 		unstructured.RemoveNestedField(stored.Object, "metadata", "annotations", "helm.sh/hook-delete-policy")
+	}
+	// The controller's strategy has changed too, which rolls no pod.
+	if o.GetKind() == "Deployment" && o.GetName() == "agones-controller" {
+		unstructured.RemoveNestedField(stored.Object, "spec", "strategy")
 	}
 	return stored.Object
 }

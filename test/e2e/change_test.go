@@ -55,7 +55,7 @@ func TestChange(t *testing.T) {
 		all := slices.Sorted(maps.Keys(now.Certificates))
 		generated := slices.DeleteFunc(all, func(key string) bool { return key == added })
 
-		c.PatchSpec(t, "{operator: {rotateCertificates: first}}")
+		c.PatchSpec(t, "{operator: {rotateCertificates: first, rotationGrace: 0s}}")
 		now.expect(t, c, change{
 			Revisions: 1,
 			Rolled:    []string{"agones-allocator", "agones-controller", "agones-extensions"},

@@ -72,7 +72,10 @@ func TestTakeover(t *testing.T) {
 		t.Parallel()
 		c, running := helmInstalled(t)
 		h := handover{Cluster: c, running: running, before: certificates(t, c)}
+		// Its key is public, so it must go.
+		c.Patch(t, secrets, namespace, "allocator-client-ca", fmt.Sprintf("stringData: {ca.crt: %q}", upstreamFile(t, "certs/allocator/client-ca/ca.crt")))
 		g.run(t, c, g.disarm+g.save+g.install)
+		awaitNoClientCA(t, c, "ca.crt")
 		h.expectTakenOver(t, g)
 	})
 

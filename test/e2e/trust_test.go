@@ -3,13 +3,19 @@
 package e2e
 
 import (
+	"bytes"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
+	"fmt"
 	"testing"
+	"time"
 
+	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/agones-operator/agones-olm/test/fixture"
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
@@ -20,6 +26,103 @@ type apiService struct {
 	Spec struct {
 		CABundle []byte `json:"caBundle"`
 	} `json:"spec"`
+}
+
+func TestTrustChangesOnlyAsAsked(t *testing.T) {
+	t.Parallel()
+	c, _ := withOperator(t, newest)
+	c.CreateResource(t, harness.Agones.NewResource(t, "{}"))
+	c.AwaitDeployed(t)
+	now := observe(t, c)
+
+	step(t, "a damaged CA is repaired, and reaches nothing", func(t *testing.T) {
+		good, bundles := secret(t, c, "agones-certificates").Data, caBundles(t, c)
+		c.Patch(t, secrets, namespace, "agones-certificates", "stringData: {webhook-ca.crt: damaged}")
+		harness.Eventually(t, "the repair", func() error {
+			if !cmp.Equal(good, secret(t, c, "agones-certificates").Data) {
+				return errors.New("the state differs")
+			}
+			return nil
+		})
+		now.expect(t, c, change{})
+		if !cmp.Equal(bundles, caBundles(t, c)) {
+			t.Error("the webhooks trust something else")
+		}
+	})
+
+	const clientCA, serverCA = "allocator-client-ca/client-ca.crt", "allocator-tls-ca/tls-ca.crt"
+	const client = "allocator-client-ca/allocator-client.default.crt"
+	step(t, "a rotation leaves the allocator's certificate for its grace", func(t *testing.T) {
+		c.PatchSpec(t, "{operator: {rotateCertificates: first}}")
+		now.expect(t, c, change{
+			Revisions: 1,
+			Rolled:    []string{"agones-allocator", "agones-controller", "agones-extensions"},
+			Reissued: []string{
+				"agones-cert/server.crt", "agones-cert/server.key", client, clientCA,
+				"allocator-client.default/tls.crt", "allocator-client.default/tls.key", serverCA,
+			},
+		})
+		expectTrust(t, c)
+		expectClientCAs(t, c, 4)
+	})
+
+	step(t, "a spec without the text rotates nothing", func(t *testing.T) {
+		c.PatchSpec(t, "null")
+		now.expect(t, c, change{Revisions: 1})
+	})
+
+	step(t, "the end of the grace takes the old certificates away", func(t *testing.T) {
+		c.PatchSpec(t, "{operator: {rotationGrace: 1s}}")
+		now.expect(t, c, change{
+			Revisions: 1, Rolled: []string{"agones-allocator"},
+			Reissued: []string{client, clientCA, serverCA, "allocator-tls/tls.crt", "allocator-tls/tls.key"},
+		})
+		expectTrust(t, c)
+		expectClientCAs(t, c, 2)
+	})
+
+	give := func(end time.Time, clientCAs string) {
+		certificate, key := fixture.Certificate(t, end)
+		const spec = "{agones: {allocator: {generateTLS: false, tlsCert: %q, tlsKey: %q, clientCAs: %s}}}"
+		c.PatchSpec(t, fmt.Sprintf(spec, certificate, key, clientCAs))
+	}
+	nextYear := time.Now().AddDate(1, 0, 0)
+	step(t, "a client CA that leaves with a change of certificate is gone", func(t *testing.T) {
+		studio, _ := fixture.Certificate(t, nextYear)
+		give(nextYear, fmt.Sprintf("{kept.crt: %q, removed.crt: %[1]q}", studio))
+		awaitNoClientCA(t, c, "client-ca.crt")
+		give(nextYear, "{removed.crt: null}")
+		awaitNoClientCA(t, c, "removed.crt")
+		c.AwaitReconciles(t, 1)
+		expectClientCAs(t, c, 2)
+	})
+
+	step(t, "an expired certificate is refused", func(t *testing.T) {
+		give(time.Now().Add(-time.Hour), "{}")
+		c.AwaitFailure(t, harness.Name, "allocator-tls", "expired on")
+		verifyAllocator(t, c, "")
+	})
+}
+
+func awaitNoClientCA(t *testing.T, c *harness.Cluster, key string) {
+	t.Helper()
+	harness.Eventually(t, key+" to go", func() error {
+		if _, isThere := secret(t, c, "allocator-client-ca").Data[key]; isThere {
+			return errors.New("it is there")
+		}
+		return nil
+	})
+}
+
+func expectClientCAs(t *testing.T, c *harness.Cluster, want int) {
+	t.Helper()
+	got := 0
+	for _, text := range secret(t, c, "allocator-client-ca").Data {
+		got += bytes.Count(text, []byte("BEGIN CERTIFICATE"))
+	}
+	if got != want {
+		t.Errorf("the allocator trusts %d certificates, want %d", got, want)
+	}
 }
 
 // expectTrust checks each certificate as the party that must trust it would.

@@ -129,8 +129,8 @@ func TestListsMerge(t *testing.T) {
 				return object("agones.dev/v1", kind, fmt.Sprintf(around, server))
 			}
 			base := with("[{name: game, containerPort: 1}, {name: query, containerPort: 2}]", podBefore)
-			patch := with("[{name: game, protocol: TCP}]", podPatch)
-			want := with("[{name: game, containerPort: 1, protocol: TCP}, {name: query, containerPort: 2}]", podAfter)
+			const ports = "[{name: game, containerPort: 1, protocol: TCP}, {name: query, containerPort: 2}]"
+			patch, want := with(ports, podPatch), with(ports, podAfter)
 
 			if diff := cmp.Diff(parse(t, want), build(t, kustomize, schema, base, patch)); diff != "" {
 				t.Errorf("%s (-want +got):\n%s", kind, diff)
@@ -138,13 +138,20 @@ func TestListsMerge(t *testing.T) {
 		}
 	})
 
-	t.Run("a lone port with no name outlives a patch of something else", func(t *testing.T) {
-		with := func(pod string) string {
-			return object("agones.dev/v1", "GameServer", "{ports: [{containerPort: 1}], template: "+pod+"}")
-		}
-		got := build(t, kustomize, schema, with(podBefore), object("agones.dev/v1", "GameServer", "{template: "+podPatch+"}"))
-		if diff := cmp.Diff(parse(t, with(podAfter)), got); diff != "" {
-			t.Errorf("-want +got:\n%s", diff)
+	t.Run("ports outlive a patch of something else", func(t *testing.T) {
+		for _, ports := range []string{
+			"[{containerPort: 1}]",
+			"[{containerPort: 1}, {containerPort: 2}]",
+			"[{name: game, containerPort: 1}, {containerPort: 2}, {containerPort: 3}]",
+			"[{portPolicy: Passthrough}, {portPolicy: Passthrough}]",
+		} {
+			with := func(pod string) string {
+				return object("agones.dev/v1", "GameServer", "{ports: "+ports+", template: "+pod+"}")
+			}
+			got := build(t, kustomize, schema, with(podBefore), object("agones.dev/v1", "GameServer", "{template: "+podPatch+"}"))
+			if diff := cmp.Diff(parse(t, with(podAfter)), got); diff != "" {
+				t.Errorf("-want +got:\n%s", diff)
+			}
 		}
 	})
 

@@ -4,7 +4,6 @@ package render
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -103,8 +102,8 @@ func TestTheValuesThatWeNameExist(t *testing.T) {
 		paths = append(paths, field.Path)
 	}
 	for _, page := range []string{"operator", "certificates", "takeover", "allocation-endpoint", "install"} {
-		text, _ := os.ReadFile(filepath.Join(data.Checkout(), "docs", page+".md"))
-		paths = append(paths, pathsIn(text, valueInManual)...)
+		text := fixture.ReadFile(t, filepath.Join(data.Checkout(), "docs", page+".md"))
+		paths = append(paths, pathsIn([]byte(text), valueInManual)...)
 	}
 
 	for _, path := range paths {

@@ -37,6 +37,7 @@ var toProxy = []string{"https 443 to 9443"}
 func expectProxied(t *testing.T, c *harness.Cluster) {
 	t.Helper()
 	expectEqual(t, "the Service's ports", portsOf(allocatorService(t, c)), toProxy)
+	expectOnlyProxyOpen(t, c)
 	containers := deployment(t, c, allocator).Spec.Template.Spec.Containers
 	if len(containers) != 2 {
 		t.Fatalf("the allocator has %d containers, want itself and the proxy", len(containers))
@@ -54,6 +55,22 @@ func expectProxied(t *testing.T, c *harness.Cluster) {
 	})
 	expectEqual(t, "workload identity", field(t, c, "serviceaccount/"+allocator, `.metadata.annotations.iam\.gke\.io/gcp-service-account`),
 		"ae-esp-sa@my-games.iam.gserviceaccount.com")
+}
+
+// expectOnlyProxyOpen reads the policy, since no network plugin here could enforce it.
+func expectOnlyProxyOpen(t *testing.T, c *harness.Cluster) {
+	t.Helper()
+	policy, err := c.Kube.NetworkingV1().NetworkPolicies(namespace).Get(t.Context(), allocator, metav1.GetOptions{})
+	harness.Check(t, err)
+	expectEqual(t, "the pods under the policy", policy.Spec.PodSelector.MatchLabels, allocatorService(t, c).Spec.Selector)
+
+	var open []int
+	for _, rule := range policy.Spec.Ingress {
+		for _, port := range rule.Ports {
+			open = append(open, port.Port.IntValue())
+		}
+	}
+	expectEqual(t, "the open ports", open, []int{9443, 8080})
 }
 
 func testEndpoint(t *testing.T, c *harness.Cluster) {
@@ -98,6 +115,7 @@ func testEndpointOff(t *testing.T, c *harness.Cluster) {
 	expectEqual(t, "containers", len(containers), 1)
 	expectEqual(t, "DISABLE_TLS", variable(containers[0], "DISABLE_TLS").Value, "false")
 	expectEqual(t, "the Service's ports beside a plaintext pod", portsOf(allocatorService(t, c)), toProxy)
+	expectOnlyProxyOpen(t, c)
 
 	harness.Check(t, c.Kube.CoreV1().Pods(namespace).Delete(t.Context(), straggler.Name, metav1.DeleteOptions{}))
 	harness.Eventually(t, "the Service to get its port back", func() error {
@@ -105,7 +123,7 @@ func testEndpointOff(t *testing.T, c *harness.Cluster) {
 		if ports := portsOf(allocatorService(t, c)); !slices.Equal(ports, []string{"https 443 to 8443"}) {
 			return fmt.Errorf("it has %q", ports)
 		}
-		return nil
+		return harness.Gone(c.Kube.NetworkingV1().NetworkPolicies(namespace).Get(t.Context(), allocator, metav1.GetOptions{}))
 	})
 	printed := run(t, c, 1, "export", "allocation-endpoint-vars", "--context", "test", "--authorized-member", "user:a@example.com")
 	expectInOrder(t, printed, "it has no proxy")

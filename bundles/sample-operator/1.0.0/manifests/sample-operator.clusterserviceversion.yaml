@@ -89,8 +89,8 @@ spec:
       - description: Settings that the operator adds to the chart.
         displayName: Operator
         path: operator
-      - description: Any text, such as a date. Changing it reissues every generated
-          certificate, and the pods roll.
+      - description: Any text, such as a date. One that has not been here before reissues
+          every generated certificate, and the pods roll.
         displayName: Rotate certificates
         path: operator.rotateCertificates
         x-descriptors:

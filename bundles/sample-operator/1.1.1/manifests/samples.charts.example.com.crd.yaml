@@ -70,9 +70,15 @@ spec:
                 nullable: true
                 properties:
                   rotateCertificates:
-                    description: Any text, such as a date. Changing it reissues every
-                      generated certificate, and the pods roll.
+                    description: Any text, such as a date. One that has not been here
+                      before reissues every generated certificate, and the pods roll.
                     nullable: true
+                    type: string
+                  rotationGrace:
+                    description: How long clients from before a rotation go on working.
+                      The default is 168h. For a leaked key, 0s ends it at once.
+                    nullable: true
+                    pattern: ^([0-9]+[hms])*$
                     type: string
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
