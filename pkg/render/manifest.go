@@ -21,7 +21,7 @@ func (r *Result) Manifest(chart string) (string, []*release.Hook, error) {
 			return "", nil, err
 		}
 
-		file := cmp.Or(o.Template, "state")
+		file := cmp.Or(o.Template, stateTemplate)
 		if !strings.HasPrefix(file, "charts/") {
 			file = templatesDir + file
 		}
@@ -34,6 +34,23 @@ func (r *Result) Manifest(chart string) (string, []*release.Hook, error) {
 
 	hooks, _, err := releaseutil.SortManifests(hookFiles, nil, releaseutil.InstallOrder)
 	return manifest.String(), hooks, err
+}
+
+// stateTemplate is what a manifest names as the source of the StateSecret.
+const stateTemplate = "state"
+
+// StateIn returns the State in a revision's manifest. It is empty unless Manifest wrote one there.
+func StateIn(manifest string) State {
+	for document := range SplitDocuments(manifest) {
+		source, _, _ := strings.Cut(document, "\n")
+		if templateName(source) != stateTemplate {
+			continue
+		}
+		if objects, _ := parseDocument(document); len(objects) == 1 {
+			return StateOf(objects[0].Object)
+		}
+	}
+	return nil
 }
 
 // inInstallOrder puts the kinds that Helm does not know last, by name.

@@ -23,7 +23,7 @@ type Input struct {
 	Notes     string
 	// State is that of the last Result, or empty.
 	State State
-	// Backup is the copy of the state in the latest revision, if there is one. It repairs a State that is damaged.
+	// Backup is the StateIn the latest revision, if there is one. It repairs a State that is damaged.
 	Backup State
 
 	Now       time.Time

@@ -37,8 +37,10 @@ func TestADamagedStateIsRepairedFromItsBackup(t *testing.T) {
 	const spec = "operator: {rotateCertificates: a}"
 	for _, r := range []*release{newSample(t), newArcade(t)} {
 		r.apply(spec)
+		manifest, _, err := r.last.Manifest(r.chart.Name())
+		fixture.Must(t, err)
 		good := r.last.State
-		r.backup = good
+		r.backup = render.StateIn(manifest)
 
 		for key, text := range good {
 			if !strings.Contains(text, "-----") && key != "rotations" && key != "server.inputs" {
