@@ -119,3 +119,44 @@ func TestEverySourceOfKnownValues(t *testing.T) {
 		}
 	}
 }
+
+func TestLineBreaksAddObjectsOnlyWhereAChartMeansThemTo(t *testing.T) {
+	t.Parallel()
+	r := newSmall(t, `apiVersion: v1
+kind: ConfigMap
+metadata: {name: own}
+data:
+  quoted: {{ quote .Values.quoted }}
+  block: |
+    {{- .Values.block | default "" | nindent 4 }}
+  pasted: {{ .Values.pasted | default "" | trunc 99 }}
+{{- range $key, $_ := .Values.keys }}
+  {{ $key }}: a
+{{- end }}
+{{- range .Values.extraObjects }}
+---
+{{ if kindIs "string" . }}{{ tpl . $ }}{{ else }}{{ toYaml . }}{{ end }}
+{{- end }}
+{{- range (fromYaml (.Values.parsed | default "")).objects }}
+---
+{{ toYaml . }}
+{{- end }}`)
+
+	const object = `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: more}`
+	const document = `"a\n---\n` + object + `\n#"`
+	for spec, objects := range map[string]int{
+		"{quoted: " + document + ", block: " + document + "}":                                 1,
+		`extraObjects: ["` + object + `\n---\n` + object + `"]`:                               3,
+		"extraObjects: [{apiVersion: v1, kind: A, metadata: {name: a}, b: " + document + "}]": 2,
+		`parsed: "objects:\n- {apiVersion: v1, kind: A, metadata: {name: a}}"`:                2,
+	} {
+		if r.settle(spec); len(r.live) != objects {
+			t.Errorf("%s: %d objects", spec, len(r.live))
+		}
+	}
+
+	expectError(t, r.try("pasted: "+document), "the line breaks in pasted would change which objects all.yaml renders")
+	expectError(t, r.try(`pasted: "a\ritems: [{apiVersion: v1, kind: A, metadata: {name: a}}]"`), "the line breaks in pasted")
+	expectError(t, r.try(`{extraObjects: ["`+object+`"], pasted: `+document+"}"), "the line breaks in pasted")
+	expectError(t, r.try(`keys: {"a: b\n---\n`+object+`\nlast": 1}`), "the line breaks in a key of keys")
+}
