@@ -33,8 +33,9 @@ const (
 
 // The types of conditions that need a person's attention, and do not keep the release from being ready.
 const (
-	objectsKept      = "ObjectsKept"
-	namespaceMissing = "NamespaceMissing"
+	objectsKept       = "ObjectsKept"
+	namespaceMissing  = "NamespaceMissing"
+	oldClientsTrusted = "OldClientsTrusted"
 	// This is also the reason for which such a spec is refused.
 	unknownValues = "UnknownValues"
 )

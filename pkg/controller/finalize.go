@@ -98,7 +98,7 @@ func (i *installation) deleteHooks(ctx context.Context, res *resource, last revi
 // askedFor gives what the spec renders, or nothing if the chart refuses it.
 func (i *installation) askedFor(ctx context.Context, res *resource) (target, error) {
 	const asUpgrade = true
-	rendered, err := i.render(ctx, res, asUpgrade)
+	rendered, err := i.render(ctx, res, nil, asUpgrade)
 	if isRefusal(err) {
 		return target{}, nil
 	}

@@ -5,6 +5,8 @@ import (
 
 	"helm.sh/helm/v4/pkg/release/common"
 	release "helm.sh/helm/v4/pkg/release/v1"
+
+	"github.com/agones-operator/agones-olm/pkg/render"
 )
 
 // revision is what the controller needs of a stored release. Its chart, which is most of it, is left out.
@@ -84,6 +86,14 @@ func (r revision) failureReason() string {
 		return installError
 	}
 	return upgradeError
+}
+
+// state is the copy of the generated values in its manifest. A superseded revision's may be outdated.
+func (r revision) state() render.State {
+	if r.Status == common.StatusSuperseded {
+		return nil
+	}
+	return render.StateIn(r.Manifest)
 }
 
 func (r revision) wasDeployed() bool {

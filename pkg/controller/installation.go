@@ -79,6 +79,7 @@ func (i *installation) reconcile(ctx context.Context, res *resource) (result, er
 	if reached, err = i.correctDrift(ctx, res, past); err != nil {
 		return reached, err
 	}
+	i.followGrace(res, &reached)
 	return i.takeBackEdit(ctx, res, past, reached)
 }
 
@@ -122,7 +123,7 @@ func (i *installation) nextRevision(ctx context.Context, res *resource, past his
 		return revision{}, releaseFailure(err, installError)
 	}
 
-	rendered, err := i.render(ctx, res, isUpgrade)
+	rendered, err := i.render(ctx, res, past, isUpgrade)
 	if !isUpgrade {
 		err = releaseFailure(err, installError)
 	}

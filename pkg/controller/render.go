@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"time"
 
@@ -16,8 +17,8 @@ type rendering struct {
 	isUpgrade    bool
 	capabilities *common.Capabilities
 	lookups      *lookups
-	// renewAt is when the next certificate is due, or zero.
-	renewAt time.Time
+	// renewAt is when the same input will render otherwise, and graceEnds until when old clients work. Either may be zero.
+	renewAt, graceEnds time.Time
 
 	content content
 	// refusal is the chart's own verdict on the values, as opposed to a failure to ask it.
@@ -25,7 +26,7 @@ type rendering struct {
 }
 
 // render gives what the spec renders, or a refusal.
-func (i *installation) render(ctx context.Context, res *resource, isUpgrade bool) (content, error) {
+func (i *installation) render(ctx context.Context, res *resource, past history, isUpgrade bool) (content, error) {
 	if res.asked.failure != nil {
 		return content{}, res.asked.failure
 	}
@@ -40,7 +41,7 @@ func (i *installation) render(ctx context.Context, res *resource, isUpgrade bool
 		return content{}, err
 	}
 	if !holds {
-		if err := i.run(ctx, res, next); err != nil {
+		if err := i.run(ctx, res, next, past.Latest()); err != nil {
 			return content{}, err
 		}
 		i.lastRender = next
@@ -62,7 +63,7 @@ func (r *rendering) holdsFor(ctx context.Context, next *rendering, now time.Time
 }
 
 // run fills in the rest of a rendering.
-func (i *installation) run(ctx context.Context, res *resource, r *rendering) error {
+func (i *installation) run(ctx context.Context, res *resource, r *rendering, latest revision) error {
 	renders.With(labelsOf(res.key())).Inc()
 	r.lookups = newLookups(i.cluster)
 	name := render.StateSecret(i.owner.Release)
@@ -73,7 +74,7 @@ func (i *installation) run(ctx context.Context, res *resource, r *rendering) err
 
 	rendered, err := i.Chart.Render(ctx, render.Input{
 		Release: i.owner.Release, Values: res.asked.values, Capabilities: r.capabilities,
-		IsUpgrade: r.isUpgrade, Notes: res.deployedNotes(), State: render.StateOf(secret),
+		IsUpgrade: r.isUpgrade, Notes: res.deployedNotes(), State: render.StateOf(secret), Backup: latest.state(),
 		Now: i.now(), Cluster: r.lookups, Generator: render.Random{},
 	})
 	if err == nil {
@@ -89,7 +90,7 @@ func (i *installation) run(ctx context.Context, res *resource, r *rendering) err
 		return nil
 	}
 
-	r.renewAt = rendered.RenewAt
+	r.renewAt, r.graceEnds = rendered.RenewAt, rendered.GraceEnds
 	observeExpiry(res.key(), rendered.Expiry)
 	r.content = content{Chart: i.Chart.Name(), Version: i.Chart.Version(), Values: res.asked.values, Notes: rendered.Notes}
 	r.content.Manifest, r.content.Hooks, err = rendered.Manifest(i.Chart.Name())
@@ -97,4 +98,17 @@ func (i *installation) run(ctx context.Context, res *resource, r *rendering) err
 		r.refusal = refusal{err}
 	}
 	return nil
+}
+
+// followGrace is for a render that is deployed.
+func (i *installation) followGrace(res *resource, reached *result) {
+	message := ""
+	if ends := i.lastRender.graceEnds; !ends.IsZero() {
+		message = fmt.Sprintf("clients with the certificates from before the rotation work until %s. To end that now, set operator.rotationGrace to 0s", ends.UTC().Format(time.RFC3339))
+	}
+	i.warn(res, oldClientsTrusted, "Grace", message)
+
+	if due := i.lastRender.renewAt; !due.IsZero() {
+		reached.renewIn = max(time.Second, due.Sub(i.now()))
+	}
 }

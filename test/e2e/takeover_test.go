@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -15,26 +16,20 @@ import (
 )
 
 // guide holds the shell blocks of docs/takeover.md, so that what users are told is what is tested.
-type guide struct{ variables, disarm, save, install, create, check string }
+type guide struct{ variables, install, save, create, check string }
 
 func readGuide(t *testing.T, release harness.Release) guide {
 	t.Helper()
 	text := fixture.ReadFile(t, filepath.Join(harness.Checkout(), "docs", "takeover.md"))
 	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(text, -1)
-	if len(blocks) != 6 {
-		t.Fatalf("the guide has %d shell blocks, and the test knows 6", len(blocks))
+	if len(blocks) != 4 {
+		t.Fatalf("the guide has %d shell blocks, and the test knows 4", len(blocks))
 	}
 
 	// The reader has a registry, and agones-olm on PATH.
-	own := fmt.Sprintf("registry=%s\nPATH=%s:$PATH\n", release.Registry, filepath.Dir(harness.Binary()))
-	return guide{
-		variables: blocks[0][1] + own,
-		disarm:    blocks[1][1],
-		save:      blocks[2][1],
-		install:   blocks[3][1],
-		check:     blocks[4][1],
-		create:    blocks[5][1],
-	}
+	own := fmt.Sprintf("name=%s namespace=%s\nPATH=%s:$PATH\n", harness.Name, namespace, filepath.Dir(harness.Binary()))
+	install := "echo yes | " + strings.ReplaceAll(blocks[0][1], "quay.io/ORG", release.Registry)
+	return guide{variables: own, install: install, check: blocks[1][1], save: blocks[2][1], create: blocks[3][1]}
 }
 
 func (g guide) run(t *testing.T, c *harness.Cluster, script string) {
@@ -74,7 +69,7 @@ func TestTakeover(t *testing.T) {
 		h := handover{Cluster: c, running: running, before: certificates(t, c)}
 		// Its key is public, so it must go.
 		c.Patch(t, secrets, namespace, "allocator-client-ca", fmt.Sprintf("stringData: {ca.crt: %q}", upstreamFile(t, "certs/allocator/client-ca/ca.crt")))
-		g.run(t, c, g.disarm+g.save+g.install)
+		g.run(t, c, g.install)
 		awaitNoClientCA(t, c, "ca.crt")
 		h.expectTakenOver(t, g)
 	})
@@ -83,23 +78,10 @@ func TestTakeover(t *testing.T) {
 		t.Parallel()
 		c, running := helmInstalled(t)
 		h := handover{Cluster: c, running: running, before: certificates(t, c)}
-		g.run(t, c, g.disarm)
 
 		c.StartOLM(t)
 		c.Subscribe(t, release, "stable", newest)
 		c.Approve(t, newest)
-		h.createRefusedThenCorrect(t, g)
-		h.expectTakenOver(t, g)
-	})
-
-	t.Run("after a plain helm upgrade", func(t *testing.T) {
-		t.Parallel()
-		c, running := helmInstalled(t)
-		harness.Check(t, c.Try("helm", "upgrade", harness.Name, harness.UpstreamChart(newest), "-n", namespace,
-			"--reuse-values", "--set", "agones.crds.cleanupOnDelete=false"))
-		h := handover{Cluster: c, running: running, before: certificates(t, c)}
-
-		c.InstallBundle(t, release.Bundle(t, newest))
 		h.createRefusedThenCorrect(t, g)
 		h.expectTakenOver(t, g)
 	})

@@ -95,17 +95,20 @@ func games(t *testing.T, c *harness.Cluster) (identities string) {
 	return identities
 }
 
-// expectRemoved waits for the garbage collector, and then wants nothing of the operator or its release.
+// expectRemoved waits for the garbage collector, and then wants nothing of the operator or its release but what games need.
 func expectRemoved(t *testing.T, c *harness.Cluster, moreKinds ...string) {
 	t.Helper()
 	kinds := append(moreKinds, "deployments", "services", "secrets", "serviceaccounts", "roles", "rolebindings", "leases", "clusterroles",
 		"clusterrolebindings", "apiservices", "validatingwebhookconfigurations", "mutatingwebhookconfigurations")
+	fleets, _ := c.Command("kubectl", "get", "fleets", "-o", "name").Output() // it fails once the CRD has gone
+	hasGames := len(fleets) > 0
 	harness.Eventually(t, "everything to go", func() error {
 		var left []string
 		for name := range strings.FieldsSeq(c.Kubectl(t, "get", strings.Join(kinds, ","), "--all-namespaces", "-o", "name")) {
 			// These go only with the CRDs: the API server's entries for them, and OLM's roles for their users.
 			ofCRD := strings.Contains(name, ".agones.dev") && !strings.Contains(name, "allocation.agones.dev")
-			if strings.Contains(name, "agones") && !ofCRD {
+			forGames := strings.Contains(name, "/agones-sdk") && hasGames
+			if strings.Contains(name, "agones") && !ofCRD && !forGames {
 				left = append(left, name)
 			}
 		}

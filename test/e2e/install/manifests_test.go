@@ -46,9 +46,15 @@ func TestManifests(t *testing.T) {
 		harness.Output(t, c.Command("helm", "create", chart))
 		harness.Output(t, c.Command("helm", "install", harness.Name, chart, "--namespace", "helm", "--create-namespace"))
 		args := []string{"install", "--registry", registry, "--namespace", "helm"}
-		expectInOrder(t, run(t, c, 1, args...), "would take over the Helm release helm/agones", "its values would be lost")
-		expectInOrder(t, run(t, c, 1, append(args, "--values", "-")...), "give --version 0.1.0")
+		expectInOrder(t, run(t, c, 1, args...), "agones 0.1.0 runs here already, as the release helm/agones", "--take-over")
+		expectInOrder(t, run(t, c, 1, append(args, "--values", "-")...), "--take-over")
+		expectInOrder(t, run(t, c, 1, append(args, "--take-over")...), "must start at the version that runs", "has no version 0.1.0")
 		harness.Output(t, c.Command("helm", "uninstall", harness.Name, "--namespace", "helm"))
+	})
+
+	step(t, "a dry run of the first install", func(t *testing.T) {
+		expectInOrder(t, run(t, c, 0, "install", "--registry", registry, "--dry-run"), "+++ Deployment agones-system/agones-controller", "0 to update, 0 to delete")
+		harness.Check(t, harness.Gone(c.Kube.CoreV1().Namespaces().Get(t.Context(), namespace, metav1.GetOptions{})))
 	})
 
 	var running string
@@ -90,7 +96,8 @@ func TestManifests(t *testing.T) {
 
 	step(t, "running again keeps the spec", func(t *testing.T) {
 		spec, operator := field(t, c, resource, ".spec"), c.Operator(t).Pod.UID
-		run(t, c, 0, "install")
+		expectInOrder(t, run(t, c, 0, "install"), "Version:", "1.58.0", "Ready:", "yes", "agones-system/allocator-tls expires on",
+			"Drift:", "none", "Next:", "1.59.0")
 		expectEqual(t, "spec", field(t, c, resource, ".spec"), spec)
 		expectEqual(t, "operator's pod", c.Operator(t).Pod.UID, operator)
 		// Helm makes no revision for a default, so there is none to wait for.
@@ -99,6 +106,9 @@ func TestManifests(t *testing.T) {
 	})
 
 	step(t, "an upgrade goes one minor at a time", func(t *testing.T) {
+		expectInOrder(t, run(t, c, 0, "install", "--version", "1.60.0", "--dry-run"),
+			"With the operator 1.59.0", "agones-ping:1.58.0", "agones-ping:1.59.0", "With the operator 1.60.0", "agones-ping:1.59.0", "agones-ping:1.60.0",
+			"1.59.0: 0 to create", "Deployment agones-system/agones-controller", "Certificates: none", "1.60.0: ")
 		expectInOrder(t, run(t, c, 0, "install", "--version", "1.60.0"),
 			"The operator 1.59.0 runs", "Deployed agones 1.59.0", "Rolled out agones 1.59.0", "Deployment of 1.60.0", "Rolled out agones 1.60.0")
 		expectOptions(t)
@@ -131,5 +141,6 @@ func TestManifests(t *testing.T) {
 		expectEqual(t, "games", games(t, c), running)
 		runWithInput(t, c, "yes\n", 0, "uninstall", "--delete-game-servers")
 		expectEqual(t, "CRDs", c.Kubectl(t, "get", "crds", "-o", "name"), "")
+		expectRemoved(t, c, "validatingadmissionpolicies", "validatingadmissionpolicybindings")
 	})
 }

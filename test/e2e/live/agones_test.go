@@ -30,7 +30,10 @@ func agonesSubject(t *testing.T) subject {
 			replicas: "agones.extensions.replicas", annotations: "agones.extensions.annotations",
 			optional: "agones.ping.install", crds: "agones.crds.install",
 			spoilt: "agones.allocator.nodeSelector", spoiltValue: map[string]any{"not a label": "x"}, refusal: "not a label",
+			crashing: "agones.controller.env", crashingValue: []any{map[string]any{"name": "FEATURE_GATES", "value": "Nonsense=true"}}, crashes: "agones-controller",
 		},
+		packagedKeys: config.Values{}.With("agones.controller.generateTLS", false).With("agones.allocator.generateTLS", false).
+			With("agones.allocator.generateClientTLS", false).With("agones.crds.cleanupOnDelete", false),
 		server: "agones-extensions", webhook: "agones-validation-webhook", optionalService: "agones-ping-http-service",
 		aggregatedAPI: "/apis/allocation.agones.dev/v1",
 		admit:         admitFleet, createGames: createFleet, play: allocate,

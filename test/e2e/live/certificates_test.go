@@ -128,7 +128,7 @@ func TestTakeover(t *testing.T) {
 	here.StartOLM(t)
 
 	values := filepath.Join(t.TempDir(), "values.yaml")
-	harness.Check(t, os.WriteFile(values, []byte("{replicas: 3, crds: {cleanupOnDelete: false}}"), 0o600))
+	harness.Check(t, os.WriteFile(values, []byte("{replicas: 3, crds: {cleanupOnDelete: true}, image: {tag: 1.3.0}, replica: 5}"), 0o600))
 	archive := filepath.Join(s.charts, s.Name+"-"+s.older+".tgz")
 	harness.Check(t, here.Try("helm", "install", s.Name, archive, "-n", s.Namespace, "--create-namespace", "-f", values, "--server-side=false"))
 	here.kubectl(t, "rollout", "status", "deployment/lobby-server")
@@ -139,8 +139,7 @@ func TestTakeover(t *testing.T) {
 	clients["a client that reads the CA's Secret"] = func(ctx context.Context) error { return here.verifyServed(ctx) }
 
 	withoutFailure(t, clients, func() {
-		harness.Check(t, here.Try(harness.Binary(), "--config", s.Name, "install",
-			"--via", "olm", "--registry", release.Registry, "--version", s.older, "-f", values))
+		here.tool(t, "install", "--take-over", "--yes", "--via", "olm", "--registry", release.Registry)
 		here.settle(t)
 		if !here.ca(t).Equal(helms) || *here.server(t).Spec.Replicas != 3 {
 			t.Error("the takeover changed the CA or the values")

@@ -25,7 +25,8 @@ func TestLiveGame(t *testing.T) {
 			name string
 			test func(*testing.T, *site)
 		}{
-			{"an upgrade", testUpgrade}, {"a rotation", testRotation}, {"a bad edit", testBadEdit}, {"a kill", testKill},
+			{"an upgrade", testUpgrade}, {"a rollback of it", testRollbackOfUpgrade},
+			{"a rotation", testRotation}, {"a bad edit", testBadEdit}, {"a kill", testKill},
 		} {
 			step(t, event.name, func(t *testing.T) {
 				withoutFailure(t, clients, func() { event.test(t, here) })
@@ -53,6 +54,19 @@ func testUpgrade(t *testing.T, s *site) {
 	if want := []string{s.Product.Name, s.subject.newer, "True"}; !cmp.Equal(columns[:3], want) {
 		t.Errorf("kubectl get shows %q, want it to begin with %q", columns, want)
 	}
+}
+
+func testRollbackOfUpgrade(t *testing.T, s *site) {
+	s.tool(t, "rollback")
+	if image := s.server(t).Spec.Template.Spec.Containers[0].Image; !strings.HasSuffix(image, ":"+s.subject.older) {
+		t.Errorf("the server runs %s", image)
+	}
+	s.awaitOutput(t, s.subject.older, "get", s.Product.Resources.Resource, s.Product.Name, "-o", "jsonpath={.status.version}")
+	s.awaitOutput(t, "False", "get", "operatorcondition", s.Product.CSVName(s.version), "-o", "jsonpath={.status.conditions[0].status}")
+
+	s.kubectl(t, "annotate", s.Product.Resources.Resource, s.Product.Name, "agones-olm/rollback-")
+	s.settle(t)
+	s.awaitOutput(t, "True", "get", "operatorcondition", s.Product.CSVName(s.version), "-o", "jsonpath={.status.conditions[0].status}")
 }
 
 func testRotation(t *testing.T, s *site) {

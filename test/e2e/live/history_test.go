@@ -9,9 +9,12 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
+// latestRevision leaves out those that are kept for a rollback.
+const latestRevision = "owner=helm,status!=superseded"
+
 func (s *site) awaitOneDeployedRevision(t *testing.T) {
 	t.Helper()
-	s.awaitOutput(t, "deployed", "get", "secrets", "-l", "owner=helm", "-o", "jsonpath={.items[*].metadata.labels.status}")
+	s.awaitOutput(t, "deployed", "get", "secrets", "-l", latestRevision, "-o", "jsonpath={.items[*].metadata.labels.status}")
 }
 
 func testHistory(t *testing.T, s *site) {
@@ -28,7 +31,7 @@ func testHistory(t *testing.T, s *site) {
 	for _, damage := range damages {
 		s.setSpec(t, refusedSpec)
 		s.AwaitFailure(t, s.Product.Name, "crds.install must stay false")
-		s.kubectl(t, "patch", s.kubectl(t, "get", "secrets", "-l", "owner=helm", "-o", "name"), "-p", damage)
+		s.kubectl(t, "patch", s.kubectl(t, "get", "secrets", "-l", latestRevision, "-o", "name"), "-p", damage)
 		s.awaitRetries(t, 1)
 		before.expectSame(t, s)
 

@@ -39,17 +39,20 @@ func sampleSubject(t *testing.T) subject {
 		paths: valuePaths{
 			replicas: "replicas", annotations: "podAnnotations", optional: "metrics.enabled", crds: "crds.install",
 			spoilt: "webhook.timeoutSeconds", spoiltValue: 99, refusal: "between 1 and 30 seconds",
+			crashing: "image.server.name", crashingValue: "mistyped", crashes: "lobby-server",
 		},
-		server: "lobby-server", webhook: "lobby", optionalService: "lobby-metrics",
+		packagedKeys: config.Values{}.With("tls.generate", false).With("crds.cleanupOnDelete", false),
+		server:       "lobby-server", webhook: "lobby", optionalService: "lobby-metrics",
 		aggregatedAPI: "/apis/matches.games.example.com/v1",
 		admit:         admitLobby, createGames: createLobby, play: startEcho,
 	}
 
 	publishSample.Do(func() {
+		packaged, key := selfSigned(t, &site{Cluster: &harness.Cluster{Product: s.Product}})
 		archives := map[string][]byte{}
 		var images []string
 		for _, version := range []string{s.older, s.newer} {
-			archives[version] = sample.Chart(t, version).Archive(t)
+			archives[version] = sample.Chart(t, version).With("certs/server.crt", packaged).With("certs/server.key", key).Archive(t)
 			images = append(images, s.mirrors[sampleImages]+"/lobby-server:"+version)
 		}
 		harness.Check(t, os.MkdirAll(s.charts, 0o755))

@@ -141,6 +141,12 @@ func (s *site) secret(t *testing.T, name string) *corev1.Secret {
 	return secret
 }
 
+// tool runs agones-olm, which must succeed, and returns its stdout.
+func (s *site) tool(t *testing.T, args ...string) string {
+	t.Helper()
+	return harness.Output(t, s.Command(harness.Binary(), append(args, "--config", s.Product.Name)...))
+}
+
 // kubectl runs in the operator's namespace.
 func (s *site) kubectl(t *testing.T, args ...string) string {
 	t.Helper()

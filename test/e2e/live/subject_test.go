@@ -22,6 +22,8 @@ type subject struct {
 	// values are the spec that every test starts from.
 	values config.Values
 	paths  valuePaths
+	// packagedKeys are the values with which upstream renders its one file to apply.
+	packagedKeys config.Values
 
 	// server is the Deployment that answers the webhooks, and webhook their ValidatingWebhookConfiguration.
 	server, webhook string
@@ -48,6 +50,9 @@ type valuePaths struct {
 	spoilt      string
 	spoiltValue any
 	refusal     string
+	// crashing, when set to crashingValue, keeps the pods of the Deployment crashes from starting.
+	crashing, crashes string
+	crashingValue     any
 }
 
 func (s subject) podsRun() bool { return len(s.mirrors) > 0 }

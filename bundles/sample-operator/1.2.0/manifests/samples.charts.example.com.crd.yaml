@@ -52,7 +52,7 @@ spec:
             type: object
           spec:
             default: {}
-            description: Values of the Helm chart. Values that are not described here
+            description: Values of the Helm chart. Those that are not described here
               work too.
             properties:
               metrics:
@@ -69,6 +69,37 @@ spec:
                 description: Settings that the operator adds to the chart.
                 nullable: true
                 properties:
+                  patches:
+                    description: Changes to the chart's objects, as in Kustomize.
+                    items:
+                      properties:
+                        patch:
+                          description: A strategic merge patch, or a list of JSON
+                            patch operations.
+                          type: string
+                        target:
+                          description: The objects to patch. All but the selectors
+                            are regular expressions.
+                          properties:
+                            annotationSelector:
+                              type: string
+                            group:
+                              type: string
+                            kind:
+                              type: string
+                            labelSelector:
+                              type: string
+                            name:
+                              type: string
+                            namespace:
+                              type: string
+                            version:
+                              type: string
+                          type: object
+                      required:
+                      - patch
+                      type: object
+                    type: array
                   rotateCertificates:
                     description: Any text, such as a date. One that has not been here
                       before reissues every generated certificate, and the pods roll.
@@ -80,6 +111,38 @@ spec:
                     nullable: true
                     pattern: ^([0-9]+[hms])*$
                     type: string
+                  suspend:
+                    description: Stop all writes, such as during an incident. The
+                      status then lists the drift.
+                    type: boolean
+                  valuesFrom:
+                    description: Secrets and ConfigMaps that hold more values.
+                    items:
+                      properties:
+                        kind:
+                          description: Secret or ConfigMap.
+                          enum:
+                          - Secret
+                          - ConfigMap
+                          type: string
+                        name:
+                          description: Its name, in this namespace.
+                          type: string
+                        optional:
+                          description: Go on if the object or the key is missing.
+                          type: boolean
+                        targetPath:
+                          description: With this, the key holds one value, which goes
+                            to that path.
+                          type: string
+                        valuesKey:
+                          description: 'The key that holds the values. Default: values.yaml.'
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    type: array
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               replicas:
@@ -139,6 +202,11 @@ spec:
                     description: Its name.
                     type: string
                 type: object
+              drift:
+                description: What others have changed and the operator has not undone.
+                items:
+                  type: string
+                type: array
               grants:
                 description: On OpenShift, the objects that an administrator has yet
                   to apply. The condition GrantsMissing says how.
