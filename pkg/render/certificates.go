@@ -144,7 +144,7 @@ func (c *certificates) current(name, inputs string) (KeyPair, error) {
 // inCluster gives an empty pair unless the overlay finds one that is fit to be adopted.
 func (c *certificates) inCluster(name string) (KeyPair, error) {
 	if c.live == nil {
-		text, err := c.callOverlay("overlay.liveCertificates", c.top, nil)
+		text, err := c.callOverlay(liveTemplate, c.top, nil)
 		if err != nil {
 			return KeyPair{}, err
 		}

@@ -31,9 +31,10 @@ type Chart struct {
 	// files are upstream's, and instrumented holds the templates among them as they are run.
 	files        map[string][]byte
 	instrumented map[string][]byte
-	// overlayText is the overlay as it was written, and overlay as it is run.
-	overlayText, overlay string
-	funcs                template.FuncMap
+	// overlay is as it was written, and overlayParts as it is run.
+	overlay      string
+	overlayParts map[string]string
+	funcs        template.FuncMap
 	// isPlain says that it is no operator's chart, and has no settings.
 	isPlain bool
 
@@ -63,8 +64,9 @@ func LoadObserved(files map[string][]byte, mark func(file, text string) string, 
 	if err := c.instrumentTemplates(mark); err != nil {
 		return nil, err
 	}
-	c.overlayText = string(files[OverlayFile])
-	c.overlay, _ = instrument(OverlayFile, c.overlayText, nil)
+	c.overlay = string(files[OverlayFile])
+	runnable, _ := instrument(OverlayFile, c.overlay, nil)
+	c.overlayParts = overlayParts(runnable, c.instrumented)
 
 	c.loaded, err = c.load(c.instrumented)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"strconv"
 	"strings"
 	"text/template"
 
@@ -19,15 +18,15 @@ const ownTemplates = `{{ define "olm.patch" }}{{ range olmVisits . }}{{ $_ := in
 	`{{ define "olm.add" }}{{ include (last .) (first .) | olmAdd }}{{ end }}`
 
 // addOverlay puts the overlay outside templates/, where Helm parses it last, so that its definitions win.
-func (r *renderer) addOverlay(chart *helmchart.Chart) {
-	if r.overlay != "" {
-		chart.Templates = append(chart.Templates, &common.File{Name: "_overlay.tpl", Data: []byte(r.overlay + ownTemplates)})
+func (r *renderer) addOverlay(chart *helmchart.Chart, entry string) {
+	if part := r.overlayParts[entry]; part != "" {
+		chart.Templates = append(chart.Templates, &common.File{Name: "_overlay.tpl", Data: []byte(part + ownTemplates)})
 	}
 }
 
 // callOverlay runs one of the overlay's templates, if it has it. The chart's own definitions are there for it to include.
 func (r *renderer) callOverlay(name string, top common.Values, funcs template.FuncMap) (string, error) {
-	if !strings.Contains(r.overlay, strconv.Quote(name)) {
+	if r.overlayParts[name] == "" {
 		return "", nil
 	}
 
@@ -41,7 +40,7 @@ func (r *renderer) callOverlay(name string, top common.Values, funcs template.Fu
 		}
 		return &common.File{Name: dir + base, Data: file.Data}
 	})
-	r.addOverlay(chart)
+	r.addOverlay(chart, name)
 	chart.Templates = append(chart.Templates, &common.File{Name: name, Data: fmt.Appendf(nil, "{{ include %q . }}", name)})
 
 	all := template.FuncMap{"lookup": r.lookups.asNow(r.ctx)}
@@ -82,7 +81,7 @@ func (r *renderer) finishWithOverlay(p *pass, objects []Object) ([]Object, error
 	}
 
 	valuesOf(p.top)["operator"] = valuesOf(r.top)["operator"]
-	if _, err := r.callOverlay("overlay.finish", p.top, template.FuncMap{"olmVisits": visit, "olmAdd": add}); err != nil {
+	if _, err := r.callOverlay(finishTemplate, p.top, template.FuncMap{"olmVisits": visit, "olmAdd": add}); err != nil {
 		return nil, err
 	}
 

@@ -39,7 +39,7 @@ func (r *renderer) runTemplates(state State) (*pass, error) {
 		enter := "{{olmEnter " + strconv.Quote(templateName(owner.ChartFullPath()+"/"+file.Name)) + "}}"
 		return &common.File{Name: file.Name, Data: slices.Concat([]byte(enter), file.Data, []byte("{{olmLeave}}"))}
 	})
-	r.addOverlay(chart)
+	r.addOverlay(chart, "")
 
 	keeper := newKeeper(r, state)
 	p := &pass{top: r.contextForUpstream(), generated: keeper.asked}

@@ -75,7 +75,7 @@ func (c *Chart) Render(ctx context.Context, in Input) (*Result, error) {
 		return nil, err
 	}
 
-	if _, err := r.callOverlay("overlay.prepare", r.top, nil); err != nil {
+	if _, err := r.callOverlay(prepareTemplate, r.top, nil); err != nil {
 		return nil, err
 	}
 	rendered, err := r.settleOnce()

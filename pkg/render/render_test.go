@@ -156,6 +156,25 @@ func TestOverlayChangesValuesAndPatchesObjects(t *testing.T) {
 	expectError(t, r.try("drop: c"), "drop has nothing to patch: the chart renders no ConfigMap named c")
 }
 
+func TestEveryWayToReachAnOverlaysTemplate(t *testing.T) {
+	t.Parallel()
+	const common = `{{ define "overlay.word" }}hello{{ end }}{{ define "name" }}{{ include "overlay.word" . }}{{ end }}
+{{ define "overlay.more" }}{apiVersion: v1, kind: ConfigMap, metadata: {name: more}}{{ end }}`
+	for _, finish := range []string{
+		`{{ define "overlay.finish" }}{{ include "olm.add" (list . "overlay.more") }}{{ end }}`,
+		`{{ define "overlay.finish" }}{{ include "olm.add" (list . (print "overlay." "more")) }}{{ end }}`,
+		`{{/* {{ define "overlay.old" }} */}}{{ define "overlay.finish" }}{{ include "olm.add" (list . "overlay.more") }}{{ end }}`,
+	} {
+		cfg := configFor("small")
+		cfg.Adapt.Overlay.Data = []byte(common + finish)
+		r := newRelease(t, small(`{{ define "name" }}own{{ end }}{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ include "name" . }} }}`), cfg)
+		r.settle("")
+		if got := r.live[0].GetName() + " " + r.live[len(r.live)-1].GetName(); got != "hello more" {
+			t.Errorf("%s: there is %s", finish, got)
+		}
+	}
+}
+
 func TestMirroredImagesYieldToValues(t *testing.T) {
 	t.Parallel()
 	r := newSample(t, func(cfg *config.Config) {

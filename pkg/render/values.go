@@ -40,7 +40,7 @@ func (c *Chart) findKnownValues() *chartvalues.Known {
 	for _, key := range OwnValues {
 		paths = append(paths, "operator."+key)
 	}
-	return chartvalues.Find(chartvalues.Source{Chart: upstream, Overlay: c.overlayText, Paths: paths, CompileSchema: compileSchema})
+	return chartvalues.Find(chartvalues.Source{Chart: upstream, Overlay: c.overlay, Paths: paths, CompileSchema: compileSchema})
 }
 
 // topContext returns the chart as the values shape it, and the "." of its templates.
