@@ -95,7 +95,8 @@ func TestWhenAnOverlapBegins(t *testing.T) {
 		var cluster updates
 		begun, err := WidenTrust(t.Context(), &cluster, c.live, c.desired)
 		fixture.Must(t, err)
-		if begun != c.begins || begun != (cluster.last != nil && HasOldCA(cluster.last)) {
+		isNoted := cluster.last != nil && HasOldCA(cluster.last)
+		if begun != c.begins || begun != isNoted {
 			t.Errorf("%s: it has begun: %t, and written %v", name, begun, cluster.last)
 		}
 	}

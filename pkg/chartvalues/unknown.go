@@ -71,7 +71,7 @@ func (k *Known) nearest(path []string, key string, names []*name) []string {
 		siblings = slices.AppendSeq(siblings, maps.Keys(n.children))
 	}
 	slices.Sort(siblings)
-	if near := closest(key, siblings); text.Distance(key, near) <= max(1, len(key)/3) && near != "" {
+	if near := closest(key, siblings); text.Distance(key, near) <= min(len(key)/2, max(2, len(key)/3)) && near != "" {
 		return append(slices.Clone(path), near)
 	}
 

@@ -112,6 +112,7 @@ func TestInitTakesAChartsSourceAndValuesThatItRequires(t *testing.T) {
 		fixture.WriteFile(t, filepath.Join(source, name), string(text))
 	}
 
+	execute(t, "-C", dir, "init", "--chart", "small", "--repo", source, "--set", "Domain=a").expect(t, 1, "", "no value Domain. Did you mean domain?")
 	execute(t, "-C", dir, "init", "--chart", "small", "--repo", source, "--set", "domain=play.example.com").expect(t, 0, "small 1.0.0", "")
 	execute(t, "-C", dir, "--config", "small", "vendor").expect(t, 0, "", "")
 	execute(t, "-C", dir, "--config", "small", "install", "-o", "yaml", "--via", "manifests", "--operator-image", "localhost/own:v1").expect(t, 0, "domain: play.example.com", "")
@@ -230,7 +231,7 @@ func TestInitPutsValuesOfEveryTypeInTheExample(t *testing.T) {
 	values := filepath.Join(t.TempDir(), "values.yaml")
 	fixture.WriteFile(t, values, given)
 
-	cfg := loadSmall(t, initSmall(t, fixture.Repository(t, smallChart("x").With("values.yaml", "share: 0.25\n")), "--values", values))
+	cfg := loadSmall(t, initSmall(t, fixture.Repository(t, smallChart("{{ toJson .Values | sha256sum }}").With("values.yaml", "share: 0.25\n")), "--values", values))
 	const want = "map[a.b:1 empty:[] nothing:<nil> ports:[80 443] ratio:0.5 share:1 users:[map[name:ann]]]"
 	if got := fmt.Sprint(cfg.API.Example); got != want {
 		t.Errorf("the example is %s, want %s", got, want)

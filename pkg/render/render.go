@@ -108,7 +108,8 @@ func (r *renderer) resultOf(objects []Object, files map[string]string) (*Result,
 		RenewAt:   earlier(earlier(r.certificates.nextDue(), firstEnd), r.graceEnds),
 	}
 
-	if r.rotations.Text != "" && len(r.certificates.inUse) > 0 || r.in.State[rotationsKey] != "" {
+	hasRotated := r.rotations.Text != "" && len(r.certificates.inUse) > 0
+	if hasRotated || r.in.State[rotationsKey] != "" {
 		r.state[rotationsKey] = asJSON(r.rotations)
 	}
 	if r.needsState() {

@@ -15,7 +15,8 @@ func (s State) repairedFrom(backup State) State {
 	for key, text := range backup {
 		_, isHeld := s[key]
 		isRecord := key == rotationsKey || strings.HasSuffix(key, recordSuffix) || strings.HasPrefix(key, lookupPrefix)
-		if !isHeld || isRecord && !json.Valid([]byte(s[key])) {
+		isUnreadable := isRecord && !json.Valid([]byte(s[key]))
+		if !isHeld || isUnreadable {
 			repaired[key] = text
 		}
 	}

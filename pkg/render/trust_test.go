@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/render"
@@ -27,6 +28,20 @@ func TestOnlyANewTextRotates(t *testing.T) {
 			if rotated := r.secret(secret, "ca.crt") != before; rotated != step.rotates {
 				t.Errorf("%s: %+v", secret, step)
 			}
+		}
+	}
+}
+
+func TestAStateWithoutARecordOfItsRotationGainsOne(t *testing.T) {
+	t.Parallel()
+	r := newSample(t)
+	r.apply("operator: {rotateCertificates: a}")
+	before := r.served()
+	unstructured.RemoveNestedField(r.object("Secret", "sample-certificates").Object, "data", "rotations")
+
+	for _, spec := range []string{"operator: {rotateCertificates: a}", ""} {
+		if r.settle(spec); r.served() != before {
+			t.Errorf("%q rotates", spec)
 		}
 	}
 }

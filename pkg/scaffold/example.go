@@ -11,6 +11,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/charttree"
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/render"
 	"github.com/agones-operator/agones-olm/pkg/scaffold/branch"
 )
 
@@ -24,6 +25,23 @@ func (s *scaffolder) dropPackagedKeys() error {
 		s.note("%s holds a private key that anyone can read, and is dropped. Values that would use it are refused.", file)
 	}
 	return nil
+}
+
+// refuseUnknownValues keeps out of the example what the operator would refuse.
+func (s *scaffolder) refuseUnknownValues() error {
+	if len(s.cfg.API.Example) == 0 {
+		return nil
+	}
+	upstream, err := render.Load(s.files)
+	if err != nil {
+		return err
+	}
+
+	var errs []error
+	for _, unknown := range upstream.UnknownValues(s.cfg.API.Example) {
+		errs = append(errs, errors.New(unknown.String()))
+	}
+	return errors.Join(errs...)
 }
 
 // findExample gives the example the values without which the chart refuses to render.

@@ -112,6 +112,9 @@ func (r run) scaffold(ctx context.Context) (*Result, error) {
 		return nil, fmt.Errorf("%s %s: %w", r.request.Chart, r.wanted[0], err)
 	}
 	newest.notes = r.notes
+	if err := newest.refuseUnknownValues(); err != nil {
+		return nil, err
+	}
 
 	result := &Result{Config: newest.cfg, Version: newest.version, Refused: newest.version}
 	result.Refusal = newest.analyze()

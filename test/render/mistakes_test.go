@@ -96,7 +96,8 @@ func TestControllersThatElectALeaderRoll(t *testing.T) {
 			a.apply(values)
 			controller := a.find("Deployment", "agones-controller")
 			strategy, _, _ := unstructured.NestedString(controller.Object, "spec", "strategy", "type")
-			if (strategy == "RollingUpdate") != rolls || rolls && !strings.Contains(fmt.Sprint(controller.Object), "LEADER_ELECTION") {
+			hasTwoLeaders := rolls && !strings.Contains(fmt.Sprint(controller.Object), "LEADER_ELECTION")
+			if (strategy == "RollingUpdate") != rolls || hasTwoLeaders {
 				t.Errorf("%v: the strategy is %s", values, strategy)
 			}
 		}

@@ -87,8 +87,8 @@ func TestAgonesValues(t *testing.T) {
 		}
 
 		unknown := a.chart.UnknownValues(with("agones.allocator.service.loadBalancerSourceRange", []any{"10.0.0.0/8"}))
-		hasService := a.isAtLeast(18)
-		if len(unknown) != 1 || hasService && unknown[0].Nearest != "agones.allocator.service.loadBalancerSourceRanges" {
+		lacksHint := a.isAtLeast(18) && !strings.HasSuffix(fmt.Sprint(unknown), "service.loadBalancerSourceRanges?]")
+		if len(unknown) != 1 || lacksHint {
 			t.Errorf("got %v", unknown)
 		}
 	})
