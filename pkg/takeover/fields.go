@@ -47,11 +47,6 @@ func textOf(value any) (string, bool) {
 	return fmt.Sprint(value), true
 }
 
-// isGenerated finds what no value decides, since it differs from one render of a chart to the next.
-func isGenerated(kind, path string) bool {
-	return kind == "Secret" && strings.HasPrefix(path, separator+"data") || strings.HasSuffix(path, separator+"caBundle")
-}
-
 // isToolsMark finds a label or an annotation that comes from whatever applied the object, and not from the chart.
 func isToolsMark(key string) bool {
 	domain, name, _ := strings.Cut(key, "/")

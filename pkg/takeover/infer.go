@@ -1,6 +1,7 @@
 package takeover
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"reflect"
@@ -18,11 +19,9 @@ import (
 // marker, to see where it lands, and what the cluster has in that place is tried as the value. It stays if the render
 // then agrees with the cluster in more fields. What this misses shows in the preview.
 
-// The markers. The second is for a value that must be an address.
 const (
-	textMarker    = "olm-marker"
-	addressMarker = "192.0.2.123"
-	numberMarker  = int64(31337)
+	textMarker   = "olm-marker"
+	numberMarker = int64(31337)
 )
 
 // guess is a spec, and what it renders.
@@ -36,27 +35,60 @@ type guess struct {
 type inference struct {
 	*renderer
 	best guess
-	live map[render.Query]fields
+	// set has the paths of its values, and generated is the set of the fields that no value decides.
+	set       [][]string
+	generated map[string]bool
+	live      map[render.Query]fields
 	// failure is the cluster's first. A render that the chart refuses is none.
 	failure error
 }
 
 func infer(ctx context.Context, r *renderer) (config.Values, error) {
 	in := &inference{renderer: r, live: map[render.Query]fields{}}
-	var err error
-	if in.best, err = in.try(ctx, config.Values{}); err != nil {
+	if err := in.start(ctx); err != nil {
 		return nil, err
 	}
 
-	// One value may turn on the objects in which others show.
+	// One value may turn on the objects in which others show. A list comes last, since it could stand in for a single
+	// value, as a list of variables can.
 	for before := in.best.score - 1; before < in.best.score && in.failure == nil; {
 		before = in.best.score
-		in.improve(ctx, nil, r.chart.Defaults())
+		in.improve(ctx, nil, r.chart.Defaults(), in.singleValues)
+	}
+	in.improve(ctx, nil, r.chart.Defaults(), in.collections)
+
+	for _, path := range in.set {
+		if tried, err := in.try(ctx, without(in.best.spec, path)); err == nil && tried.score >= in.best.score {
+			in.best = tried
+		}
 	}
 	return in.best.spec, in.failure
 }
 
-func (in *inference) improve(ctx context.Context, parent []string, defaults map[string]any) {
+// start renders twice, with other keys and passwords, to see which fields are generated.
+func (in *inference) start(ctx context.Context) error {
+	first, firstErr := in.try(ctx, config.Values{})
+	in.input.State, in.input.Cache = nil, &render.Cache{}
+	second, secondErr := in.try(ctx, config.Values{})
+
+	in.generated = map[string]bool{}
+	for q, object := range first.objects {
+		for path, value := range object {
+			if _, isSingle := textOf(value); isSingle && value != second.objects[q][path] {
+				in.generated[path] = true
+			}
+		}
+	}
+
+	var err error
+	in.best, err = in.try(ctx, config.Values{})
+	return cmp.Or(firstErr, secondErr, err)
+}
+
+// source gives the values to try at a path, which has the value now.
+type source func(ctx context.Context, path []string, now any) []any
+
+func (in *inference) improve(ctx context.Context, parent []string, defaults map[string]any, candidates source) {
 	for _, key := range slices.Sorted(maps.Keys(defaults)) {
 		path := append(slices.Clone(parent), key)
 		now, isSet, _ := unstructured.NestedFieldNoCopy(in.best.spec, path...)
@@ -64,13 +96,13 @@ func (in *inference) improve(ctx context.Context, parent []string, defaults map[
 			now = defaults[key]
 		}
 
-		for _, candidate := range in.candidates(ctx, path, now) {
+		for _, candidate := range candidates(ctx, path, now) {
 			if tried, err := in.try(ctx, with(in.best.spec, path, candidate)); err == nil && tried.score > in.best.score {
-				in.best = tried
+				in.best, in.set = tried, append(in.set, path)
 			}
 		}
 		if children, isMap := defaults[key].(map[string]any); isMap {
-			in.improve(ctx, path, children)
+			in.improve(ctx, path, children, candidates)
 		}
 	}
 }
@@ -82,20 +114,30 @@ func with(spec config.Values, path []string, value any) config.Values {
 	return spec.Merged(value.(map[string]any))
 }
 
-func (in *inference) candidates(ctx context.Context, path []string, now any) []any {
+func (in *inference) singleValues(ctx context.Context, path []string, now any) []any {
 	switch now := now.(type) {
+	case nil:
+		return in.texts(ctx, path, "")
 	case bool:
 		return []any{!now}
 	case string:
 		return in.texts(ctx, path, now)
 	case float64, int64:
 		return in.numbers(ctx, path, now)
+	}
+	return nil
+}
+
+func (in *inference) collections(ctx context.Context, path []string, now any) []any {
+	switch now.(type) {
+	case nil:
+		return slices.Concat(in.mappings(ctx, path), in.lists(ctx, path))
 	case []any:
 		return in.lists(ctx, path)
 	case map[string]any:
 		return in.mappings(ctx, path)
 	}
-	return slices.Concat(in.texts(ctx, path, ""), in.mappings(ctx, path), in.lists(ctx, path))
+	return nil
 }
 
 func (in *inference) try(ctx context.Context, spec config.Values) (guess, error) {
@@ -105,7 +147,7 @@ func (in *inference) try(ctx context.Context, spec config.Values) (guess, error)
 		q := in.queryFor(o)
 		tried.objects[q] = fieldsOf(o.Object)
 		for path, value := range tried.objects[q] {
-			if text, isSingle := textOf(value); isSingle && text != "" && !isGenerated(q.Kind, path) {
+			if text, isSingle := textOf(value); isSingle && text != "" {
 				tried.score += in.agreement(ctx, q, path, text)
 			}
 		}
@@ -117,6 +159,8 @@ func (in *inference) agreement(ctx context.Context, q render.Query, path, text s
 	live := in.liveFields(ctx, q)
 	actual, isThere := textOf(live[path])
 	switch {
+	case in.generated[path]:
+		return 0
 	case actual == text:
 		return 1
 	case !isThere && len(live) > 1 && (text == "false" || text == "0"):
@@ -127,7 +171,7 @@ func (in *inference) agreement(ctx context.Context, q render.Query, path, text s
 
 func (in *inference) liveFields(ctx context.Context, q render.Query) fields {
 	if in.live[q] == nil && !strings.Contains(q.Name+q.Namespace, textMarker) {
-		object, err := in.Lookup(ctx, q)
+		object, err := in.lookUp(ctx, q)
 		in.live[q] = fieldsOf(object)
 		if in.failure == nil && !isBadName(q) {
 			in.failure = err
@@ -142,6 +186,8 @@ func isBadName(q render.Query) bool { return strings.ContainsAny(q.Name+q.Namesp
 type landing struct {
 	object     render.Query
 	path, text string
+	// beside is the whole object that has the marker.
+	beside fields
 }
 
 func (in *inference) landings(ctx context.Context, path []string, value any, marker string) []landing {
@@ -150,7 +196,7 @@ func (in *inference) landings(ctx context.Context, path []string, value any, mar
 	for q, object := range marked.objects {
 		for at, field := range object {
 			if text, _ := textOf(field); strings.Contains(text, marker) {
-				found = append(found, landing{q, at, text})
+				found = append(found, landing{q, at, text, object})
 			}
 		}
 	}
@@ -174,14 +220,8 @@ func (in *inference) texts(ctx context.Context, path []string, now string) (foun
 	if !in.mayBeWrong(ctx, now) {
 		return nil
 	}
-	for _, marker := range []string{textMarker, addressMarker} {
-		landings := in.landings(ctx, path, marker, marker)
-		for _, l := range landings {
-			found = appendNew(found, in.between(ctx, l, marker))
-		}
-		if len(landings) > 0 {
-			break
-		}
+	for _, l := range in.landings(ctx, path, textMarker, textMarker) {
+		found = appendNew(found, in.between(ctx, l, textMarker))
 	}
 	return slices.DeleteFunc(found, func(text any) bool { return text == "" })
 }
@@ -218,7 +258,7 @@ func (in *inference) mappings(ctx context.Context, path []string) (found []any) 
 		actual, _ := in.liveFields(ctx, l.object)[at].(map[string]any)
 		added := maps.Clone(actual)
 		maps.DeleteFunc(added, func(key string, _ any) bool {
-			return in.best.objects[l.object][at+separator+key] != nil || isToolsMark(key)
+			return l.beside[at+separator+key] != nil || isToolsMark(key)
 		})
 		if len(added) > 0 {
 			found = appendNew(found, added)
@@ -227,7 +267,7 @@ func (in *inference) mappings(ctx context.Context, path []string) (found []any) 
 	return found
 }
 
-// lists tries the cluster's list, whole and less the chart's own items. For a list of namespaces, it looks which have
+// lists takes the cluster's list less the chart's own items. For a list of namespaces, it looks which have
 // the object that the marker brings.
 func (in *inference) lists(ctx context.Context, path []string) (found []any) {
 	for _, l := range in.landings(ctx, path, []any{textMarker}, textMarker) {
@@ -238,11 +278,11 @@ func (in *inference) lists(ctx context.Context, path []string) (found []any) {
 
 		at := parentOf(l.path)
 		actual, _ := in.liveFields(ctx, l.object)[at].([]any)
-		own, _ := in.best.objects[l.object][at].([]any)
+		own, _ := l.beside[at].([]any)
 		added := slices.DeleteFunc(slices.Clone(actual), func(item any) bool {
 			return slices.ContainsFunc(own, func(other any) bool { return isSameItem(item, other) })
 		})
-		found = appendNew(appendNew(found, added), actual)
+		found = appendNew(found, added)
 	}
 	return slices.DeleteFunc(found, func(list any) bool { return len(list.([]any)) == 0 })
 }
@@ -254,7 +294,7 @@ func isSameItem(a, b any) bool {
 }
 
 func (in *inference) namespacesWith(ctx context.Context, q render.Query) []any {
-	list, err := in.Lookup(ctx, render.Query{APIVersion: q.APIVersion, Kind: q.Kind})
+	list, err := in.lookUp(ctx, render.Query{APIVersion: q.APIVersion, Kind: q.Kind})
 	if in.failure == nil {
 		in.failure = err
 	}

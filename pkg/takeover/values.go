@@ -81,7 +81,8 @@ func without(values config.Values, keys []string) config.Values {
 	left := values.Merged(nil)
 	unstructured.RemoveNestedField(left, keys...)
 	if parent := keys[:len(keys)-1]; len(parent) > 0 {
-		if siblings, _ := left.Get(strings.Join(parent, ".")); len(siblings.(map[string]any)) == 0 {
+		siblings, _, _ := unstructured.NestedFieldNoCopy(left, parent...)
+		if siblings, _ := siblings.(map[string]any); len(siblings) == 0 {
 			return without(left, parent)
 		}
 	}

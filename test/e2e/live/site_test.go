@@ -144,7 +144,7 @@ func (s *site) secret(t *testing.T, name string) *corev1.Secret {
 // tool runs agones-olm, which must succeed, and returns its stdout.
 func (s *site) tool(t *testing.T, args ...string) string {
 	t.Helper()
-	return harness.Output(t, s.Command(harness.Binary(), append(args, "--config", s.Product.Name)...))
+	return harness.Output(t, s.Command(harness.Binary(), append(args, "--config", s.subject.Name)...))
 }
 
 // kubectl runs in the operator's namespace.

@@ -42,7 +42,7 @@ func applied(t *testing.T, s subject, name string, manifest func(*site) string) 
 	// With -n, kubectl would refuse the objects that name another namespace.
 	harness.Output(t, here.Command("sh", "-c", `kubectl config set-context --current --namespace "$0" && kubectl create --validate=false -f "$1" &&
 		kubectl config set-context --current --namespace default`, s.Namespace, file))
-	here.kubectl(t, "rollout", "status", "deployment/"+s.server)
+	here.kubectl(t, "rollout", "status", "--timeout=4m", "deployment/"+s.server)
 	if !s.podsRun() {
 		return here, nil, ""
 	}
@@ -80,8 +80,6 @@ func TestTakeoverFromGitOps(t *testing.T) {
 				With("agones.allocator.service.loadBalancerIP", allocatorAddress).With("agones.featureGates", "PlayerTracking=true").
 				With("agones.controller.resources", map[string]any{"requests": map[string]any{"cpu": "100m"}}).
 				With("agones.allocator.nodeSelector", map[string]any{"kubernetes.io/os": "linux"})
-			delete(values["agones"].(map[string]any), "ping")
-			values = values.With("agones.ping.install", false)
 		} else {
 			values = values.With(s.paths.optional, true)
 		}

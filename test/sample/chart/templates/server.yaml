@@ -3,6 +3,9 @@ kind: Deployment
 metadata:
   name: lobby-server
   namespace: {{ .Release.Namespace }}
+  labels:
+    app.kubernetes.io/instance: {{ .Release.Name }}
+    helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version }}
 spec:
   replicas: {{ .Values.replicas }}
   strategy:
