@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -89,6 +90,24 @@ func TestRemove(t *testing.T) {
 		c.AwaitDeployed(t)
 		remove(t, c)
 		expectSpared(t)
+	})
+
+	step(t, "the guide's backup brings the certificates back", func(t *testing.T) {
+		guide := shellBlocks(t, "incidents.md")
+		backup, restore := guide[len(guide)-2], guide[len(guide)-1]
+		c.CreateResource(t, bundle.Example(t, "Agones"))
+		c.AwaitReady(t, newest)
+		before := certificates(t, c)
+
+		harness.Check(t, c.Try("sh", "-ec", backup))
+		remove(t, c)
+		harness.Check(t, c.Try("sh", "-ec", restore))
+		c.CreateResource(t, bundle.Example(t, "Agones"))
+		c.AwaitReady(t, newest)
+		if diff := cmp.Diff(before, certificates(t, c)); diff != "" {
+			t.Errorf("certificates changed (-before +after):\n%s", diff)
+		}
+		remove(t, c)
 	})
 
 	step(t, "turning the hook on and off disarms it", func(t *testing.T) {

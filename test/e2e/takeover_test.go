@@ -18,18 +18,26 @@ import (
 // guide holds the shell blocks of docs/takeover.md, so that what users are told is what is tested.
 type guide struct{ variables, install, save, create, check string }
 
+func shellBlocks(t *testing.T, page string) (blocks []string) {
+	t.Helper()
+	text := fixture.ReadFile(t, filepath.Join(harness.Checkout(), "docs", page))
+	for _, match := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(text, -1) {
+		blocks = append(blocks, match[1])
+	}
+	return blocks
+}
+
 func readGuide(t *testing.T, release harness.Release) guide {
 	t.Helper()
-	text := fixture.ReadFile(t, filepath.Join(harness.Checkout(), "docs", "takeover.md"))
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(text, -1)
+	blocks := shellBlocks(t, "takeover.md")
 	if len(blocks) != 4 {
 		t.Fatalf("the guide has %d shell blocks, and the test knows 4", len(blocks))
 	}
 
 	// The reader has a registry, and agones-olm on PATH.
 	own := fmt.Sprintf("name=%s namespace=%s\nPATH=%s:$PATH\n", harness.Name, namespace, filepath.Dir(harness.Binary()))
-	install := "echo yes | " + strings.ReplaceAll(blocks[0][1], "quay.io/ORG", release.Registry)
-	return guide{variables: own, install: install, check: blocks[1][1], save: blocks[2][1], create: blocks[3][1]}
+	install := "echo yes | " + strings.ReplaceAll(blocks[0], "quay.io/ORG", release.Registry)
+	return guide{variables: own, install: install, check: blocks[1], save: blocks[2], create: blocks[3]}
 }
 
 func (g guide) run(t *testing.T, c *harness.Cluster, script string) {
