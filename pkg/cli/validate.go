@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/bounded"
+	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
 )
@@ -19,9 +20,19 @@ import (
 const maxBaseline = 256 << 20
 
 type validateFlags struct {
-	selection                 []string
-	output, against, baseline string
-	strict, verbose, list     bool
+	selection, skip                   []string
+	output, against, baseline, failOn string
+	strict, verbose, list             bool
+}
+
+// failOnLevels are the values of --fail-on, from the most lenient.
+var failOnLevels = []string{"install", "error", "warning"}
+
+func (f validateFlags) fails(report lint.Report) bool {
+	if f.failOn == "install" {
+		return report.Blocked()
+	}
+	return report.Failed(f.strict || f.failOn == "warning")
 }
 
 func validateCommand(a *app) *cobra.Command {
@@ -31,8 +42,11 @@ func validateCommand(a *app) *cobra.Command {
 		Short: "Check bundles and catalogs, the project's or anyone's",
 		Long: `Check bundles and catalogs with scorecard's tests, operator-sdk's and opm's validation and further rules, with no cluster.
 A target is a bundle's folder, a catalog's folder or file, a tree of many, an OCI layout or an image reference.
-With no target, the project's bundles and catalog are checked. The exit status is 1 if there is an error.`,
+With no target, the project's bundles and catalog are checked.
+The report opens with the verdict: whether OLM installs it, whether upgrades work, and how much is advice.
+The exit status is 1 if there is an error.`,
 		Example: `  agones-olm validate ./bundle
+  agones-olm validate ./bundle --fail-on install --skip scorecard
   agones-olm validate bundles catalog --strict -o github
   agones-olm validate catalog --against quay.io/ORG/agones-operator-catalog:latest
   agones-olm validate bundle -o sarif > known.sarif; agones-olm validate bundle --baseline known.sarif
@@ -46,6 +60,8 @@ With no target, the project's bundles and catalog are checked. The exit status i
 	}
 
 	cmd.Flags().StringSliceVar(&flags.selection, "select", nil, "run only these, as `SUITE|RULE,...` (default: every suite but community)")
+	cmd.Flags().StringSliceVar(&flags.skip, "skip", nil, "leave these out, as `SUITE|RULE,...`")
+	cmd.Flags().StringVar(&flags.failOn, "fail-on", "error", "`LEVEL` that fails the run: install (only what blocks an install or an upgrade), error or warning")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "text", "`format`: "+strings.Join(lint.Formats(), ", "))
 	cmd.Flags().StringVar(&flags.against, "against", "", "earlier `CATALOG`, whose versions must keep their upgrade path")
 	cmd.Flags().StringVar(&flags.baseline, "baseline", "", "report only what is not in this `FILE`, written earlier with -o sarif")
@@ -53,7 +69,8 @@ With no target, the project's bundles and catalog are checked. The exit status i
 	cmd.Flags().BoolVar(&flags.strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&flags.list, "list", false, "describe every suite and rule, and check nothing")
 
-	for flag, choices := range map[string][]string{"select": lint.Selectable(), "output": lint.Formats()} {
+	names := lint.Selectable()
+	for flag, choices := range map[string][]string{"select": names, "skip": names, "output": lint.Formats(), "fail-on": failOnLevels} {
 		complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))
 	}
@@ -75,6 +92,9 @@ func (a *app) validate(cmd *cobra.Command, flags validateFlags, targets []string
 		return err
 	}
 	report = report.Since(baseline)
+	if len(report.Rules()) == 0 && len(flags.skip) > 0 {
+		return usagef("--skip %s leaves no rule that applies to these targets", strings.Join(flags.skip, ","))
+	}
 	if len(report.Rules()) == 0 {
 		return usagef("no rule of --select %s applies to these targets", strings.Join(flags.selection, ","))
 	}
@@ -87,7 +107,7 @@ func (a *app) validate(cmd *cobra.Command, flags validateFlags, targets []string
 	if err := write(a.stdout, flags.output); err != nil {
 		return err
 	}
-	if report.Failed(flags.strict) {
+	if flags.fails(report) {
 		return errReported
 	}
 	return nil
@@ -99,6 +119,15 @@ func checkValidateUsage(cmd *cobra.Command, flags validateFlags, targets []strin
 	}
 	if _, err := lint.New(lint.Options{Select: flags.selection}); err != nil {
 		return usagef("--select: %w", err)
+	}
+	if _, err := lint.New(lint.Options{Skip: flags.skip}); err != nil {
+		return usagef("--skip: %w", err)
+	}
+	if !slices.Contains(failOnLevels, flags.failOn) {
+		return usagef("--fail-on: there is no level %q; choose from %s", flags.failOn, strings.Join(failOnLevels, ", "))
+	}
+	if flags.strict && cmd.Flags().Changed("fail-on") && flags.failOn != "warning" {
+		return usagef("--strict means --fail-on warning, and cannot go with --fail-on %s", flags.failOn)
 	}
 
 	// An empty name is an unset variable in a script, and must not quietly mean something else.
@@ -135,7 +164,7 @@ func (a *app) report(cmd *cobra.Command, flags validateFlags, names []string) (l
 		return lint.Report{}, err
 	}
 
-	options := lint.Options{Select: flags.selection}
+	options := lint.Options{Select: flags.selection, Skip: flags.skip}
 	if flags.against != "" {
 		options.Against, err = a.findTargets(ctx, flags.against)
 		if err != nil {
@@ -158,7 +187,7 @@ func (a *app) reportOnProject(ctx context.Context, options lint.Options) (lint.R
 	if err != nil {
 		return lint.Report{}, err
 	}
-	checker, err := project.Checker(options.Select, options.Against)
+	checker, err := checkerWith(options, project.Config.Waivers)
 	if err != nil {
 		return lint.Report{}, err
 	}
@@ -174,11 +203,18 @@ func (a *app) targetChecker(cmd *cobra.Command, options lint.Options) (*lint.Che
 		return lint.New(options)
 	}
 
-	project, err := a.project("")
+	waivers, err := config.LoadWaivers(a.dir, a.configName)
 	if err != nil {
 		return nil, err
 	}
-	return project.Checker(options.Select, options.Against)
+	return checkerWith(options, waivers)
+}
+
+func checkerWith(options lint.Options, waivers []config.Waiver) (*lint.Checker, error) {
+	for _, waiver := range waivers {
+		options.Waivers = append(options.Waivers, lint.Waiver(waiver))
+	}
+	return lint.New(options)
 }
 
 func (a *app) findTargets(ctx context.Context, names ...string) ([]load.Target, error) {

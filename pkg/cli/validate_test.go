@@ -28,6 +28,7 @@ func validateFixture(t *testing.T) {
 		linttest.Bundle(t).Under("bundle"),
 		linttest.Bundle(t, edit.CSV.Swap("Application Runtime", "Games")).Under("games"),
 		linttest.Bundle(t, edit.Service.Swap("ports:", "selectors: {}\n  ports:")).Under("doubtful"),
+		linttest.Bundle(t, edit.Service.Swap("8443", "70000")).Under("refused"),
 		linttest.Catalog(t).Under("catalog"),
 		linttest.Catalog(t, edit.Catalog.Swap("stable", "fast", "stable", "fast")).Under("renamed"),
 	)
@@ -62,6 +63,13 @@ func TestValidate(t *testing.T) {
 		{"bundle/ catalog --strict", 0, "Checked 1 bundle and 1 catalog"},
 		{"games", 1, "games/manifests/csv.yaml:16: error:"},
 		{"games --select scorecard,deployment", 0, "with 7 rules"},
+		{"games --skip categories", 0, "Installs: yes\n"},
+		{"games --skip operatorframework,scorecard", 0, "Installs: yes\n"},
+		{"refused --skip object-accepted", 0, "Installs: unknown, because not every rule ran\n"},
+		{"games --fail-on install", 0, "Advice:   1 finding\n"},
+		{"games refused --fail-on install", 1, "Installs: no, because of 2 findings in refused\n"},
+		{"renamed --against catalog --fail-on install", 1, "Upgrades: no, because of 1 finding\n"},
+		{"doubtful --fail-on warning", 1, "0 errors, 1 warning"},
 		{"doubtful", 0, "0 errors, 1 warning"},
 		{"doubtful --strict", 1, "0 errors, 1 warning"},
 		{"games -o json", 1, `"kind": "TestList"`},
@@ -83,6 +91,11 @@ func TestValidate(t *testing.T) {
 		{"bundle --baseline catalog/catalog.yaml", 1, "Error: --baseline: catalog/catalog.yaml: not a SARIF report"},
 		{"bundle -o yaml", 2, `Error: there is no output format "yaml"`},
 		{"bundle --select scorcard", 2, `Error: --select: there is no suite or rule "scorcard"; the nearest is "scorecard"`},
+		{"bundle --skip scorcard", 2, `Error: --skip: there is no suite or rule "scorcard"`},
+		{"bundle --skip bundle-load", 2, "Error: --skip: cannot skip bundle-load"},
+		{"bundle --select scorecard --skip scorecard", 2, "Error: --skip scorecard leaves no rule"},
+		{"bundle --fail-on never", 2, `Error: --fail-on: there is no level "never"`},
+		{"bundle --fail-on install --strict", 2, "Error: --strict means --fail-on warning"},
 		{"bundle --select catalog", 2, "Error: no rule of --select catalog applies"},
 	} {
 		expectValidate(t, tc.args, tc.status, tc.want)
@@ -97,6 +110,18 @@ func TestValidateTakesWaiversFromTheProjectsConfig(t *testing.T) {
 	expectValidate(t, "games", 1, "[categories]")
 	replaceIn(t, "config/agones.yaml", "\nchart:", "\nwaivers: [{rule: categories, reason: None fits.}]\nchart:")
 	expectValidate(t, "games", 0, "categories is waived (1 finding): None fits.")
+}
+
+func TestValidateTakesAConfigWithOnlyWaivers(t *testing.T) {
+	validateFixture(t)
+	const waivers = "waivers:\n- rule: categories\n  reason: None fits.\n"
+	for _, text := range []string{waivers, "formatVersion: 1\n" + waivers, "\ufeff" + strings.ReplaceAll(waivers, "\n", "\r\n")} {
+		fixture.WriteFile(t, "waivers.yaml", text)
+		expectValidate(t, "games --config waivers.yaml", 0, "categories is waived (1 finding): None fits.")
+	}
+
+	fixture.WriteFile(t, "waivers.yaml", "waivers:\n- rule: categories\n")
+	expectValidate(t, "games --config waivers.yaml", 1, "Error: waivers.yaml: line 2: waivers[0].reason is missing")
 }
 
 func TestValidateFromABaseline(t *testing.T) {

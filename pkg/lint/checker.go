@@ -11,7 +11,9 @@ import (
 // Options chooses the rules.
 type Options struct {
 	// Select names suites and rules. Empty selects every suite that is not optional.
-	Select  []string
+	Select []string
+	// Skip names suites and rules to leave out of those.
+	Skip    []string
 	Waivers []Waiver
 	// Against holds earlier catalogs, whose versions must keep an upgrade path, whatever is selected.
 	Against []load.Target
@@ -53,22 +55,28 @@ func New(options Options) (*Checker, error) {
 		selected[rules.DigestsKeptRule] = true
 	}
 
+	if err := skipRules(selected, options.Skip); err != nil {
+		return nil, err
+	}
+
 	return &Checker{selected: selected, waivers: waivers, earlier: earlier, cache: load.NewCache()}, nil
 }
 
 // run applies each selected rule to the one of the subjects that it takes, if there is one.
 func (c *Checker) run(subjects ...rules.Subject) Report {
-	report := Report{outcomes: map[string]outcome{}}
+	report := emptyReport()
 	for _, r := range rules.All() {
-		selected := c.selected[r.Name]
-		if !selected && !r.Gate {
-			continue
-		}
 		i := slices.IndexFunc(subjects, r.Takes)
 		if i < 0 {
 			continue
 		}
+		selected := c.selected[r.Name]
+		if !selected && !r.Gate {
+			report.unchecked[r.Impact] = true
+			continue
+		}
 		if !r.CanRun(subjects[i]) {
+			report.unchecked[r.Impact] = true
 			report.outcomes[r.Name] = outcome{blocked: true}
 			continue
 		}

@@ -14,7 +14,9 @@ const notRun = "not run, because the files could not be read"
 
 // shownReport is all that a format shows of a run.
 type shownReport struct {
-	Findings []finding.Finding
+	Verdict     Verdict
+	VerdictText string
+	Findings    []finding.Finding
 	// Results has each rule that had something to look at, in the order of the suites.
 	Results           []ruleResult
 	Bundles, Catalogs int
@@ -25,9 +27,8 @@ type shownReport struct {
 // ruleResult is one rule's share of a report.
 type ruleResult struct {
 	Suite, Rule string
-	// About, Remedy and Blocks are the rule's own.
+	// About and Remedy are the rule's own.
 	About, Remedy string
-	Blocks        bool
 	// Known are the findings that a baseline hides.
 	Errors, Warnings, Known []finding.Finding
 	// Blocked says that a subject was too broken for the rule to run.

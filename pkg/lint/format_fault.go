@@ -30,6 +30,15 @@ func sameFault(a, b finding.Finding) bool {
 	return finding.PlaceOf(a) == finding.PlaceOf(b) && a.Severity == b.Severity && a.Message == b.Message
 }
 
+// impact is the gravest that any of its rules gave it.
+func (f fault) impact() finding.Impact {
+	impact := finding.Advice
+	for _, each := range f {
+		impact = max(impact, each.Impact)
+	}
+	return impact
+}
+
 func (f fault) rules() string {
 	var names []string
 	for _, each := range f {

@@ -13,9 +13,10 @@ import (
 
 // reportOf has text in every place that a user's text can reach.
 func reportOf(text string) shownReport {
-	found := []finding.Finding{{Rule: "deployment", Severity: finding.Error, File: text, Line: 1, Message: text, Remedy: text}}
+	found := []finding.Finding{{Rule: "deployment", Severity: finding.Error, Impact: finding.BlocksInstall, File: text, Line: 1, Message: text, Remedy: text}}
 	return shownReport{
-		Findings: found,
+		VerdictText: Report{Findings: found, bundles: 2}.verdictText(),
+		Findings:    found,
 		Results: []ruleResult{
 			{Suite: "installable", Rule: "deployment", Errors: found},
 			{Suite: "installable", Rule: "olm-v1", Waived: []waiverCount{{Count: 1, Scope: text, Reason: text + "."}}},

@@ -19,6 +19,7 @@ func writeGitHub(w io.Writer, r shownReport) error {
 	faults := faultsOf(r.Findings)
 
 	var out bytes.Buffer
+	out.WriteString(r.VerdictText)
 	for _, each := range faults {
 		f := each[0]
 		file := workflowProperty.Replace(text.Line(f.File))

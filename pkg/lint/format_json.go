@@ -6,16 +6,43 @@ import (
 	"strings"
 
 	scorecard "github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
+
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
-// writeJSON writes what operator-sdk scorecard does, with a test for each rule.
+// jsonReport is what operator-sdk scorecard writes, with a test for each rule, after two fields of our own.
+type jsonReport struct {
+	Verdict  Verdict       `json:"verdict"`
+	Blockers []jsonBlocker `json:"blockers"`
+	scorecard.TestList
+}
+
+// jsonBlocker is a fault that stops an install or an upgrade.
+type jsonBlocker struct {
+	Impact  string `json:"impact"`
+	Rule    string `json:"rule"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+	Remedy  string `json:"remedy"`
+}
+
 func writeJSON(w io.Writer, r shownReport) error {
-	list := scorecard.NewTestList()
-	list.Items = []scorecard.Test{} // never null
-	for _, result := range r.Results {
-		list.Items = append(list.Items, scorecardTest(result))
+	// Neither list is ever null.
+	out := jsonReport{Verdict: r.Verdict, Blockers: []jsonBlocker{}, TestList: scorecard.NewTestList()}
+	out.Items = []scorecard.Test{}
+
+	for _, each := range faultsOf(r.Findings) {
+		if f, impact := each[0], each.impact(); impact > finding.Advice {
+			blocker := jsonBlocker{impact.String(), f.Rule, text.Line(f.File), f.Line, text.Line(f.Message), text.Line(f.Remedy)}
+			out.Blockers = append(out.Blockers, blocker)
+		}
 	}
-	return writeIndented(w, list)
+	for _, result := range r.Results {
+		out.Items = append(out.Items, scorecardTest(result))
+	}
+	return writeIndented(w, out)
 }
 
 func writeIndented(w io.Writer, value any) error {

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/text"
@@ -25,7 +26,14 @@ type junitSuites struct {
 
 type junitSuite struct {
 	junitCounts
-	Cases []junitCase `xml:"testcase"`
+	// Properties hold the whole run's verdict, for which the root element has no place.
+	Properties []junitProperty `xml:"properties>property"`
+	Cases      []junitCase     `xml:"testcase"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -45,10 +53,16 @@ type junitMessage struct {
 func writeJUnit(w io.Writer, r shownReport) error {
 	doc := junitSuites{junitCounts: junitCounts{Name: "agones-olm validate"}}
 
+	verdict := []junitProperty{
+		{"installs", string(r.Verdict.Installs)},
+		{"upgrades", string(r.Verdict.Upgrades)},
+		{"advice", strconv.Itoa(r.Verdict.Advice)},
+	}
+
 	var suite *junitSuite
 	for _, result := range r.Results {
 		if suite == nil || suite.Name != result.Suite {
-			suite = &junitSuite{junitCounts: junitCounts{Name: result.Suite}}
+			suite = &junitSuite{junitCounts: junitCounts{Name: result.Suite}, Properties: verdict}
 			doc.Suites = append(doc.Suites, suite)
 		}
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 )
 
@@ -31,7 +32,8 @@ func WriteRules(w io.Writer) error {
 const referenceHead = "# Rules\n\n" +
 	"<!-- Generated from pkg/lint/rules by make golden. -->\n\n" +
 	"[`validate --select`](validate.md) takes any name here, and `waivers` a rule's.\n" +
-	"A broken rule is an error unless described otherwise; some also warn of lesser faults.\n"
+	"A broken rule is an error unless described otherwise; some also warn of lesser faults.\n" +
+	"The last column is the most that an error blocks. Each finding has [its own impact](validate.md#the-verdict), which may be less.\n"
 
 // RuleReference is docs/rules.md.
 func RuleReference() string {
@@ -39,9 +41,13 @@ func RuleReference() string {
 	out.WriteString(referenceHead)
 	for _, s := range rules.Suites {
 		fmt.Fprintf(&out, "\n## %s\n\n%s\n\n", s.Name, describeSuite(s))
-		out.WriteString("| Rule | What must hold |\n|---|---|\n")
+		out.WriteString("| Rule | What must hold | May block |\n|---|---|---|\n")
 		for _, r := range s.Rules {
-			fmt.Fprintf(&out, "| `%s` | %s |\n", r.Name, strings.ReplaceAll(describeRule(r), "|", `\|`))
+			blocks := ""
+			if r.Impact > finding.Advice {
+				blocks = r.Impact.String()
+			}
+			fmt.Fprintf(&out, "| `%s` | %s | %s |\n", r.Name, strings.ReplaceAll(describeRule(r), "|", `\|`), blocks)
 		}
 	}
 	return out.String()

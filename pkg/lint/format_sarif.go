@@ -20,6 +20,9 @@ type (
 	}
 
 	sarifRun struct {
+		Properties struct {
+			Verdict Verdict `json:"verdict"`
+		} `json:"properties"`
 		Tool struct {
 			Driver struct {
 				Name  string      `json:"name"`
@@ -54,6 +57,9 @@ type (
 		Fingerprints struct {
 			Fault string `json:"fault/v1"`
 		} `json:"partialFingerprints"`
+		Properties struct {
+			Impact string `json:"impact"`
+		} `json:"properties"`
 	}
 
 	sarifLocation struct {
@@ -74,6 +80,7 @@ type (
 
 func writeSARIF(w io.Writer, r shownReport) error {
 	run := sarifRun{Results: []sarifResult{}} // never null
+	run.Properties.Verdict = r.Verdict
 	run.Tool.Driver.Name = toolName
 	run.Tool.Driver.Rules = []sarifRule{}
 	for _, result := range r.Results {
@@ -91,6 +98,7 @@ func writeSARIF(w io.Writer, r shownReport) error {
 	for i, fingerprint := range fingerprints(faults) {
 		result := sarifResultOf(faults[i])
 		result.Fingerprints.Fault = fingerprint
+		result.Properties.Impact = faults[i].impact().String()
 		run.Results = append(run.Results, result)
 	}
 

@@ -36,7 +36,8 @@ func TestSARIF(t *testing.T) {
 		"ruleId": "known-fields", "level": "warning",
 		"message": {"text": "the key \"[a\\](b)\" is unknown here, and has no effect\nFix: Correct its spelling or indentation, or remove it."},
 		"locations": [{"physicalLocation": {"artifactLocation": {"uri": "my%20bundle/manifests/service.yaml"}, "region": {"startLine": 8}}}],
-		"partialFingerprints": {"fault/v1": "0b2df1ef012a86a887b3be31:1"}
+		"partialFingerprints": {"fault/v1": "0b2df1ef012a86a887b3be31:1"},
+		"properties": {"impact": "advice"}
 	}`), &want))
 	if diff := cmp.Diff(want, run.Results[0]); diff != "" {
 		t.Error(diff)

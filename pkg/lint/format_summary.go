@@ -30,36 +30,43 @@ func (t tally) String() string {
 	return text.Count(t.errors, "error") + ", " + text.Count(t.warnings, "warning")
 }
 
-// writeTable has a row for each rule that found something, the gravest first.
+// writeTable has a row for each rule that found something, and for each impact that it had. The gravest come first.
 func writeTable(out *bytes.Buffer, targets []targetFaults) {
+	type key struct {
+		rules  string
+		impact finding.Impact
+	}
 	type row struct {
+		key
 		tally
-		rules   string
-		weight  weight
 		targets map[string]bool
 	}
-	rows := map[string]*row{}
+	rows := map[key]*row{}
 	for _, target := range targets {
 		for _, g := range target.groups {
-			if rows[g.rules] == nil {
-				rows[g.rules] = &row{rules: g.rules, targets: map[string]bool{}}
+			k := key{g.rules, g.weight.impact}
+			if rows[k] == nil {
+				rows[k] = &row{key: k, targets: map[string]bool{}}
 			}
-			r := rows[g.rules]
-			r.add(g.faults...)
-			r.weight = max(r.weight, g.weight)
-			r.targets[target.name] = true
+			rows[k].add(g.faults...)
+			rows[k].targets[target.name] = true
 		}
 	}
 	sorted := slices.SortedFunc(maps.Values(rows), func(a, b *row) int {
-		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(len(b.targets), len(a.targets)), cmp.Compare(a.rules, b.rules))
+		return cmp.Or(
+			cmp.Compare(b.impact, a.impact),
+			cmp.Compare(min(b.errors, 1), min(a.errors, 1)),
+			cmp.Compare(len(b.targets), len(a.targets)),
+			cmp.Compare(a.rules, b.rules),
+		)
 	})
 
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "RULE\tERRORS\tWARNINGS\tTARGETS\tBLOCKS OLM") // it writes only to memory
 	for _, r := range sorted {
 		blocks := "no"
-		if r.weight == blocking {
-			blocks = "yes"
+		if r.impact > finding.Advice {
+			blocks = r.impact.String()
 		}
 		_, _ = fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\n", r.rules, r.errors, r.warnings, len(r.targets), blocks)
 	}

@@ -21,17 +21,18 @@ func TestTextAndAnnotations(t *testing.T) {
 	const (
 		message = "csv.Spec.MinKubeVersion has an invalid value: v1.30"
 		remedy  = "Set spec.minKubeVersion to a full version with no v, such as 1.30.0."
+		verdict = "Installs: no, because of 1 finding\nUpgrades: unknown, because no catalog was checked\nAdvice:   0 findings\n"
 		table   = "RULE                               ERRORS  WARNINGS  TARGETS  BLOCKS OLM\n" +
-			"bundle-csv, olm-bundle-validation  1       0         1        no\n\n"
+			"bundle-csv, olm-bundle-validation  1       0         1        install\n\n"
 		summary = "Checked 1 bundle with 12 rules: 1 error, 0 warnings.\n"
 	)
 	files := linttest.Bundle(t, edit.CSV.Swap("1.30.0", "v1.30"))
 	report := linttest.Checker(t, "scorecard,bundle").Bundle("my bundle, 100%", files.FS())
 
 	for name, want := range map[string]string{
-		"text": "my bundle, 100%/manifests/csv.yaml:33: error: " + message + " [bundle-csv, olm-bundle-validation]\n" +
+		"text": verdict + "\nmy bundle, 100%/manifests/csv.yaml:33: error: " + message + " [bundle-csv, olm-bundle-validation]\n" +
 			"    fix: " + remedy + "\n\n" + table + summary,
-		"github": "::error file=my bundle%2C 100%25/manifests/csv.yaml,line=33,title=bundle-csv%2C olm-bundle-validation::" +
+		"github": verdict + "::error file=my bundle%2C 100%25/manifests/csv.yaml,line=33,title=bundle-csv%2C olm-bundle-validation::" +
 			message + "%0AFix: " + remedy + "\n" + summary,
 	} {
 		if diff := cmp.Diff(want, linttest.Written(t, report, name)); diff != "" {
@@ -52,12 +53,16 @@ func decodeTestList(t *testing.T, text string) scorecardapi.TestList {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 
-	var list scorecardapi.TestList
+	var list struct {
+		scorecardapi.TestList
+		Verdict  lint.Verdict
+		Blockers []json.RawMessage
+	}
 	fixture.Must(t, decoder.Decode(&list))
 	if list.Kind != "TestList" || list.APIVersion != scorecardapi.GroupVersion.String() {
 		t.Fatalf("got %v", list.TypeMeta)
 	}
-	return list
+	return list.TestList
 }
 
 // The states are those that the real tests give: see test/validate.

@@ -18,20 +18,22 @@ const (
 	manyTargets = 20
 )
 
-// weight orders what is reported.
-type weight int
-
-const (
-	doubtful weight = iota
-	failing
-	blocking
-)
-
-// group is the faults of one rule and one severity in one target.
+// group is the faults of one rule, one impact and one severity in one target.
 type group struct {
 	rules  string
 	weight weight
 	faults []fault
+}
+
+// weight orders what is reported.
+type weight struct {
+	impact   finding.Impact
+	severity finding.Severity
+}
+
+// compare puts the graver first.
+func (w weight) compare(other weight) int {
+	return cmp.Or(cmp.Compare(other.impact, w.impact), cmp.Compare(w.severity, other.severity))
 }
 
 // targetFaults is the groups of one bundle or catalog, the gravest first.
@@ -42,7 +44,7 @@ type targetFaults struct {
 
 func writeText(w io.Writer, r shownReport) error {
 	faults := faultsOf(r.Findings)
-	targets := groupFaults(faults, r.Results)
+	targets := groupFaults(faults)
 
 	shown := few
 	switch {
@@ -53,6 +55,7 @@ func writeText(w io.Writer, r shownReport) error {
 	}
 
 	var out bytes.Buffer
+	out.WriteString(r.VerdictText + "\n")
 	hidden := 0
 	for _, target := range targets {
 		if len(targets) > 1 || r.Bundles+r.Catalogs > 1 {
@@ -78,16 +81,11 @@ func writeText(w io.Writer, r shownReport) error {
 }
 
 // groupFaults puts first the targets that OLM would refuse.
-func groupFaults(faults []fault, results []ruleResult) []targetFaults {
-	blocks := map[string]bool{}
-	for _, result := range results {
-		blocks[result.Rule] = result.Blocks
-	}
-
+func groupFaults(faults []fault) []targetFaults {
 	byTarget := map[string][]*group{}
 	for _, f := range faults {
 		target := finding.TargetOf(f[0])
-		alike := &group{rules: f.rules(), weight: weightOf(f, blocks)}
+		alike := &group{rules: f.rules(), weight: weight{f.impact(), f[0].Severity}}
 		i := slices.IndexFunc(byTarget[target], func(g *group) bool { return g.rules == alike.rules && g.weight == alike.weight })
 		if i < 0 {
 			byTarget[target] = append(byTarget[target], alike)
@@ -106,17 +104,7 @@ func groupFaults(faults []fault, results []ruleResult) []targetFaults {
 	return targets
 }
 
-func graverFirst(a, b *group) int { return cmp.Compare(b.weight, a.weight) }
-
-func weightOf(f fault, blocks map[string]bool) weight {
-	switch {
-	case !finding.IsError(f[0]):
-		return doubtful
-	case slices.ContainsFunc(f, func(each finding.Finding) bool { return blocks[each.Rule] }):
-		return blocking
-	}
-	return failing
-}
+func graverFirst(a, b *group) int { return a.weight.compare(b.weight) }
 
 func writeHeading(out *bytes.Buffer, target targetFaults) {
 	var total tally

@@ -28,7 +28,11 @@ func TestTextPutsWhatBlocksFirstAndShowsAFewOfEach(t *testing.T) {
 		reportOn(t, "c"),
 	)
 
-	const want = `== b (2 errors, 0 warnings)
+	const want = `Installs: no, because of 1 finding in b
+Upgrades: unknown, because no catalog was checked
+Advice:   6 findings
+
+== b (2 errors, 0 warnings)
 b/manifests/csv.yaml:73: error: the selector of Deployment widgets-operator (app=gears) does not match the labels of its pods (app=widgets) [deployment]
     fix: Give selector.matchLabels the labels of template.metadata.
 b/manifests/csv.yaml:16: error: csv.Metadata.Annotations["categories"] value "Games" is not in the set of standard categories [categories]
@@ -41,7 +45,7 @@ a/manifests/service.yaml:10: warning: the key "cccccccc" is unknown here, and ha
     fix: Correct its spelling or indentation, or remove it.
 
 RULE          ERRORS  WARNINGS  TARGETS  BLOCKS OLM
-deployment    1       0         1        yes
+deployment    1       0         1        install
 categories    1       0         1        no
 known-fields  0       5         1        no
 

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
@@ -20,6 +21,12 @@ type Report struct {
 	checked []*rules.CheckedBundle
 	// known is what a baseline has taken out of Findings.
 	known []finding.Finding
+	// unchecked has the impacts of the rules that had a subject and did not run.
+	unchecked map[finding.Impact]bool
+}
+
+func emptyReport() Report {
+	return Report{outcomes: map[string]outcome{}, unchecked: map[finding.Impact]bool{}}
 }
 
 // outcome is what became of a rule, apart from its findings.
@@ -45,11 +52,12 @@ func (o outcome) plus(other outcome) outcome {
 
 // Merge joins reports into one.
 func Merge(reports ...Report) Report {
-	all := Report{outcomes: map[string]outcome{}}
+	all := emptyReport()
 	for _, r := range reports {
 		all.Findings = append(all.Findings, r.Findings...)
 		all.checked = append(all.checked, r.checked...)
 		all.known = append(all.known, r.known...)
+		maps.Copy(all.unchecked, r.unchecked)
 		all.bundles += r.bundles
 		all.catalogs += r.catalogs
 		for name, o := range r.outcomes {
@@ -69,6 +77,9 @@ func (r Report) Failed(strict bool) bool {
 	}
 	return slices.ContainsFunc(r.Findings, finding.IsError)
 }
+
+// Blocked reports whether a finding stops an install or an upgrade.
+func (r Report) Blocked() bool { return slices.ContainsFunc(r.Findings, finding.Blocks) }
 
 // Waived counts the findings that waivers set aside.
 func (r Report) Waived() int {
@@ -101,7 +112,14 @@ func (r Report) WriteVerbose(w io.Writer, name string) error {
 }
 
 func (r Report) shown() shownReport {
-	return shownReport{Findings: r.Findings, Results: r.results(), Bundles: r.bundles, Catalogs: r.catalogs}
+	return shownReport{
+		Verdict:     r.Verdict(),
+		VerdictText: r.verdictText(),
+		Findings:    r.Findings,
+		Results:     r.results(),
+		Bundles:     r.bundles,
+		Catalogs:    r.catalogs,
+	}
 }
 
 func (r Report) results() []ruleResult {
@@ -129,7 +147,6 @@ func (r Report) results() []ruleResult {
 				Rule:     each.Name,
 				About:    each.About,
 				Remedy:   each.Remedy,
-				Blocks:   each.Blocks,
 				Known:    known[each.Name],
 				Errors:   errors[each.Name],
 				Warnings: warnings[each.Name],

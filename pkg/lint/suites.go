@@ -30,17 +30,26 @@ func Selectable() []string {
 	return append(names, ruleNames()...)
 }
 
-// selectRules returns the names of the rules that a selection stands for. Each of its items may be a list.
-func selectRules(selection []string) (map[string]bool, error) {
+// namesIn returns the suites and rules that a flag names. Each of its items may be a list.
+func namesIn(items []string) (map[string]bool, error) {
 	isSeparator := func(c rune) bool { return c == ',' || c == ' ' }
 	selectable := Selectable()
 
-	wanted := map[string]bool{}
-	for _, name := range strings.FieldsFunc(strings.Join(selection, ","), isSeparator) {
+	named := map[string]bool{}
+	for _, name := range strings.FieldsFunc(strings.Join(items, ","), isSeparator) {
 		if !slices.Contains(selectable, name) {
 			return nil, fmt.Errorf("there is no suite or rule %q%s", name, finding.Suggest(name, selectable))
 		}
-		wanted[name] = true
+		named[name] = true
+	}
+	return named, nil
+}
+
+// selectRules returns the names of the rules that a selection stands for.
+func selectRules(selection []string) (map[string]bool, error) {
+	wanted, err := namesIn(selection)
+	if err != nil {
+		return nil, err
 	}
 
 	noneNamed := len(wanted) == 0
@@ -59,4 +68,24 @@ func selectRules(selection []string) (map[string]bool, error) {
 		}
 	}
 	return selected, nil
+}
+
+// skipRules takes suites and rules out of selected.
+func skipRules(selected map[string]bool, skip []string) error {
+	skipped, err := namesIn(skip)
+	if err != nil {
+		return err
+	}
+
+	for _, s := range rules.Suites {
+		for _, r := range s.Rules {
+			if skipped[r.Name] && r.Gate {
+				return fmt.Errorf("cannot skip %s: the other rules depend on it", r.Name)
+			}
+			if skipped[r.Name] || skipped[s.Name] {
+				selected[r.Name] = false
+			}
+		}
+	}
+	return nil
 }

@@ -25,6 +25,7 @@ const (
 type Finding struct {
 	Rule     string
 	Severity Severity
+	Impact   Impact
 	File     string
 	// Line is 0 for a finding about a whole file or folder.
 	Line int

@@ -25,13 +25,17 @@ func checkLoad(b *load.Bundle) []finding.Finding {
 	return finding.DefaultRemedy(loadRemedy, b.Unreadable)
 }
 
-var annotationExamples = []struct{ key, value string }{
-	{load.MediaTypeKey, mediaType},
-	{load.ManifestsKey, "manifests/"},
-	{load.MetadataKey, "metadata/"},
-	{load.PackageKey, "my-operator"},
-	{load.ChannelsKey, "stable"},
-	{load.DefaultChannelKey, "stable"},
+// Of the annotations, a file-based catalog needs only the package.
+var annotationExamples = []struct {
+	key, value string
+	impact     finding.Impact
+}{
+	{load.MediaTypeKey, mediaType, finding.Advice},
+	{load.ManifestsKey, "manifests/", finding.Advice},
+	{load.MetadataKey, "metadata/", finding.Advice},
+	{load.PackageKey, "my-operator", finding.BlocksInstall},
+	{load.ChannelsKey, "stable", finding.Advice},
+	{load.DefaultChannelKey, "stable", finding.Advice},
 }
 
 // checkFormat is the rule bundle-format.
@@ -44,14 +48,19 @@ func checkFormat(b *load.Bundle) []finding.Finding {
 	for _, example := range annotationExamples {
 		if fault := annotationFault(b.Annotations, example.key); fault != "" {
 			found = append(found, b.AnnotationAt(example.key).Errorf("annotation %s %s", example.key, fault).
-				WithRemedy("Write it as in: %s: %s", example.key, example.value))
+				WithRemedy("Write it as in: %s: %s", example.key, example.value).WithImpact(example.impact))
 		}
 	}
 
 	for i, dependency := range b.Dependencies {
 		at := b.DependenciesFile.At("dependencies[%d]", i)
+		// The rule requirements judges the other types as OLM does.
+		impact := finding.Advice
+		if dependency.Type == registry.PackageType {
+			impact = finding.BlocksInstall
+		}
 		for _, fault := range dependencyFaults(dependency) {
-			found = append(found, at.Errorf("dependency of type %q: %s", dependency.Type, fault).WithRemedy(dependencyRemedy))
+			found = append(found, at.Errorf("dependency of type %q: %s", dependency.Type, fault).WithRemedy(dependencyRemedy).WithImpact(impact))
 		}
 	}
 	return found
@@ -147,7 +156,8 @@ func objectFaults(f *load.File) []finding.Finding {
 		if err.Field == "metadata.namespace" {
 			fault.Remedy = "Remove the namespace: OLM installs into the operator's."
 		}
-		found = append(found, fault)
+		// The rule object-accepted judges the metadata as OLM sends it.
+		found = append(found, fault.WithImpact(finding.Advice))
 	}
 	return found
 }

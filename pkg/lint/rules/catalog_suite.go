@@ -14,14 +14,14 @@ var catalogSuite = Suite{
 		About:  "Every file can be read as blobs with a `schema`.",
 		Remedy: "Correct the file. If it is not part of the catalog, list it in .indexignore, since opm reads every file.",
 		Gate:   true,
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  Always(checkCatalogLoad),
 	}, {
 		Name: "opm-validate",
 		About: "Names are valid and unique, the default channel exists, entries and bundles match, versions and images parse, and " +
 			"each channel has one head and no cycle.",
 		Remedy: "Correct the blob.",
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  On(checkWithOPM),
 	}, {
 		Name:   "catalog-fields",
@@ -47,13 +47,13 @@ var catalogSuite = Suite{
 		Name:   "stranded-v0",
 		About:  "Every entry reaches the head under OLM v0, which follows `replaces` and avoids skipped entries.",
 		Remedy: "Name it in the skips of an entry that nothing skips, or cover it with that entry's skipRange.",
-		Blocks: true,
+		Impact: finding.BlocksUpgrade,
 		Check:  onEachChannel(checkStrandedV0),
 	}, {
 		Name:   "stranded-v1",
 		About:  "Every entry reaches the head under OLM v1, which takes the highest successor. A warning if only deprecation prevents it.",
 		Remedy: "Give it a higher successor that is not deprecated.",
-		Blocks: true,
+		Impact: finding.BlocksUpgrade,
 		Check:  onEachChannel(checkStrandedV1),
 	}, {
 		Name: "entry-matches-bundle",
@@ -65,7 +65,7 @@ var catalogSuite = Suite{
 		Name:   "entry-requirements",
 		About:  "OLM can read each required package, API and `olm.constraint` of an entry.",
 		Remedy: RequirementRemedy,
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  onEachPackage(checkCatalogRequirements),
 	}, {
 		Name:   "head-metadata",
@@ -76,7 +76,7 @@ var catalogSuite = Suite{
 		Name:   "edge-accepted",
 		About:  "Between two bundles among the targets, no upgrade drops a stored version or changes an immutable field.",
 		Remedy: "Keep it as it was, or ship a new CRD beside the old.",
-		Blocks: true,
+		Impact: finding.BlocksUpgrade,
 		Check:  On(checkEdgesAccepted),
 	}, {
 		Name:   "edge-safe",
@@ -97,7 +97,7 @@ var catalogSuite = Suite{
 		Name:   UpgradePathRule,
 		About:  "With `--against`, every version that could reach its channel's head still can, under both OLMs.",
 		Remedy: "Keep the entry, or cover its version with the skipRange of one that stays.",
-		Blocks: true,
+		Impact: finding.BlocksUpgrade,
 		Check:  On(checkUpgradePathsKept),
 	}},
 }

@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"bytes"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/blang/semver/v4"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -18,7 +20,7 @@ func checkReadAsWritten(b *load.Bundle) []finding.Finding {
 		found = append(found, manifestReadings(f)...)
 	}
 	for _, f := range b.MetadataFiles {
-		found = append(found, metadataReadings(f)...)
+		found = append(found, metadataReadings(b, f)...)
 	}
 	return slices.Concat(found, versionReading(b), skipRangeReading(b))
 }
@@ -36,10 +38,15 @@ func manifestReadings(f *load.File) []finding.Finding {
 	return found
 }
 
-func metadataReadings(f *load.File) []finding.Finding {
+func metadataReadings(b *load.Bundle, f *load.File) []finding.Finding {
 	var found []finding.Finding
-	if slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(f.Path)) {
-		found = slices.Concat(f.Unreadable, f.Misread)
+	// Where the annotations are lost, bundle-load says why.
+	isOptional := b.AnnotationsFile != nil && b.AnnotationsFile != f
+	if isOptional && slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(f.Path)) {
+		for _, fault := range slices.Concat(f.Unreadable, f.Misread) {
+			fault.Message = "opm ignores this file, so the operator installs without " + contentOf(f) + ": " + fault.Message
+			found = append(found, fault.WithImpact(finding.Advice))
+		}
 	}
 
 	for _, n := range f.Notes {
@@ -47,10 +54,20 @@ func metadataReadings(f *load.File) []finding.Finding {
 		if n.Quirk == yamldoc.BareText && n.Read != n.Text {
 			changed := f.Doubt(n)
 			changed.Severity = finding.Error
-			found = append(found, changed)
+			found = append(found, changed.WithImpact(finding.Advice))
 		}
 	}
 	return found
+}
+
+// contentOf guesses what a file of metadata/ that cannot be read was meant to give.
+func contentOf(f *load.File) string {
+	for _, key := range []string{"dependencies", "properties"} {
+		if strings.Contains(f.Path, key) || bytes.Contains(f.Data, []byte(key)) {
+			return "its " + key
+		}
+	}
+	return "what it holds"
 }
 
 func versionReading(b *load.Bundle) []finding.Finding {

@@ -1,5 +1,7 @@
 package rules
 
+import "github.com/agones-operator/agones-olm/pkg/lint/finding"
+
 // installableSuite lists the rules.
 var installableSuite = Suite{
 	Name:  "installable",
@@ -8,38 +10,38 @@ var installableSuite = Suite{
 		Name:   "csv-accepted",
 		About:  "The CSV fits the schema of OLM's own CRD, and its metadata is valid.",
 		Remedy: "Correct that field of the CSV.",
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  On(checkCSVAccepted),
 	}, {
 		Name:   "deployment",
 		About:  "The API server accepts each Deployment as OLM creates it, and its pods. Images parse. Having none is a warning.",
 		Remedy: "Correct that field of the CSV.",
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  On(checkDeployments),
 	}, {
 		Name:   "object-accepted",
 		About:  "The API server accepts each other object. Of a kind that is not built in, only the metadata is known.",
 		Remedy: "Correct that field of the object.",
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  On(checkObjectsAccepted),
 	}, {
 		Name:   "webhooks",
 		About:  "OLM and the API server accept each webhook definition, and the Service that OLM derives for it.",
 		Remedy: "Correct that entry of spec.webhookdefinitions.",
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  On(checkWebhooks),
 	}, {
 		Name: "apis",
 		About: "Owned versions are served, CRDs share no name, owned APIServices have a Deployment, and required APIs are " +
 			"named in full.",
 		Remedy: "Correct that entry of the CSV.",
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  On(checkAPIs),
 	}, {
 		Name:   "requirements",
 		About:  "OLM can read each required package, API and `olm.constraint`: version ranges, CEL, `all`, `any` and `not`.",
 		Remedy: RequirementRemedy,
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  On(checkRequirements),
 	}, {
 		Name:   "api-required",
@@ -55,13 +57,13 @@ var installableSuite = Suite{
 		Name:   "service-account",
 		About:  "Each Deployment's ServiceAccount is created, and all permissions are valid RBAC. Having none is a warning.",
 		Remedy: "Name the account in spec.install.spec.permissions or clusterPermissions, with the rules that it needs.",
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  On(checkServiceAccounts),
 	}, {
 		Name:   "crd-accepted",
 		About:  "The API server accepts each CRD, schemas and CEL rules included.",
 		Remedy: CRDRemedy,
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  On(checkCRDsAccepted),
 	}, {
 		Name:   "example-valid",
@@ -82,7 +84,7 @@ var installableSuite = Suite{
 		Name:   "packed-size",
 		About:  "`manifests/` and `metadata/` pack into OLM's 1 MiB. Above 85% is a warning.",
 		Remedy: SizeRemedy,
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  On(checkPackedSize),
 	}, {
 		Name:   "olm-v1",
@@ -99,7 +101,7 @@ var installableSuite = Suite{
 		About: "No bare `1.60` or `true` stands for text, the version has no `v`, and `skipRange` and metadata files parse. A key " +
 			"such as `y` is a warning.",
 		Remedy: "Correct the value.",
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  On(checkReadAsWritten),
 	}, {
 		Name:   "known-fields",
@@ -110,7 +112,7 @@ var installableSuite = Suite{
 		Name:   "package-name",
 		About:  "The package's name is a DNS label.",
 		Remedy: PackageNameRemedy,
-		Blocks: true,
+		Impact: finding.BlocksInstall,
 		Check:  On(checkPackageName),
 	}, {
 		Name:   "image-labels",

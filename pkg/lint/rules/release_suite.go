@@ -1,5 +1,7 @@
 package rules
 
+import "github.com/agones-operator/agones-olm/pkg/lint/finding"
+
 // releaseSuite lists the rules.
 var releaseSuite = Suite{
 	Name:  "release",
@@ -9,6 +11,7 @@ var releaseSuite = Suite{
 		About:  "Every transform applies, no template uses a value that changes by itself, and every profile renders.",
 		Remedy: "Correct the `adapt` or `profiles` section of the config.",
 		Gate:   true,
+		Impact: finding.BlocksInstall,
 		Check:  Always(chartAdapts),
 	}, {
 		Name:   "renders-stable",
@@ -24,6 +27,7 @@ var releaseSuite = Suite{
 		Name:   "rbac-covers-chart",
 		About:  "The permissions cover every rendered object, all that the chart grants, and what an upgrade must delete.",
 		Remedy: "Run `agones-olm generate`. A built-in role that the chart binds must be listed under `operator.bindableRoles`.",
+		Impact: finding.BlocksInstall,
 		Check:  Either(On(rbacCoversChart), On(rbacCoversRemoved)),
 	}, {
 		Name:   "rbac-narrow",
@@ -50,16 +54,19 @@ var releaseSuite = Suite{
 		Name:   "release-fits",
 		About:  "A revision fits Helm's 1 MiB Secret.",
 		Remedy: "Drop the files that no template needs under `adapt.drop` in the config.",
+		Impact: finding.BlocksInstall,
 		Check:  On(releaseFits),
 	}, {
 		Name:   "selectors-fixed",
 		About:  "An upgrade keeps the operator's Deployment name, and every workload's selector.",
 		Remedy: "A selector cannot change on a live object. Restore it, for the chart under `adapt.edits`.",
+		Impact: finding.BlocksUpgrade,
 		Check:  onEdge(selectorsFixed),
 	}, {
 		Name:   "fields-fixed",
 		About:  "An upgrade changes no other field that is immutable, such as a StatefulSet's `volumeClaimTemplates` or a Job's pod.",
 		Remedy: "Restore the field under `adapt.edits` in the config. Or waive the rule, and tell users to delete that object at this hop.",
+		Impact: finding.BlocksUpgrade,
 		Check:  onEdge(fieldsFixed),
 	}, {
 		Name:   "secrets-kept",
@@ -70,6 +77,7 @@ var releaseSuite = Suite{
 		Name:   "api-fixed",
 		About:  "An upgrade keeps the group, kind, plural and version of the operator's own resource.",
 		Remedy: "Restore `api` in the config: the new operator would not see the resources that clusters have. Another API needs another `package`.",
+		Impact: finding.BlocksUpgrade,
 		Check:  onEdge(apiFixed),
 	}, {
 		Name:   "crd-upgrade",

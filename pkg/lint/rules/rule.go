@@ -23,14 +23,14 @@ type Rule struct {
 	About, Remedy string
 	// Gate marks a rule that reports why a subject could not be read. It runs whatever is selected.
 	Gate bool
-	// Blocks says that the rule's errors stop an install or an upgrade, so that reports put them first.
-	Blocks bool
+	// Impact serves the errors that bring none of their own, and is the gravest that the rule looks for. Unset, it is advice.
+	Impact finding.Impact
 	Check
 }
 
-// Apply runs r on a subject that it takes. The findings are sorted, and each has its rule and a remedy.
+// Apply runs r on a subject that it takes. The findings are sorted, and each has its rule, an impact and a remedy.
 func (r Rule) Apply(s Subject) []finding.Finding {
-	found := finding.DefaultRemedy(r.Remedy, r.runGuarded(s))
+	found := finding.DefaultImpact(r.Impact, finding.DefaultRemedy(r.Remedy, r.runGuarded(s)))
 	for i := range found {
 		found[i] = r.attribute(found[i], s)
 	}
@@ -81,5 +81,8 @@ func (r Rule) countHidden(s Subject, hidden []finding.Finding) finding.Finding {
 
 	count := s.Origin().Reportf(severity, "%d more findings of this rule are not shown", len(hidden))
 	count.Remedy = r.Remedy
+	for _, f := range hidden {
+		count.Impact = max(count.Impact, f.Impact)
+	}
 	return r.attribute(count, s)
 }

@@ -19,6 +19,7 @@ func TestAPanicBecomesAFinding(t *testing.T) {
 	want := finding.Abort(finding.Finding{
 		Rule:     "fragile",
 		Severity: finding.Error,
+		Impact:   finding.Advice,
 		File:     "b",
 		Message:  "the check could not finish: no icon",
 		Remedy:   "Report it.",
@@ -36,10 +37,10 @@ func TestAnErrorPastTheCapStillFails(t *testing.T) {
 	}
 	found = append(found, finding.In("z").Errorf("fault"))
 
-	r := Rule{Check: On(func(folder) []finding.Finding { return found })}
+	r := Rule{Impact: finding.BlocksInstall, Check: On(func(folder) []finding.Finding { return found })}
 	got := r.Shorten(folder("b"), r.Apply(folder("b")))
 	last := got[len(got)-1]
-	if len(got) != finding.MaxPerRule+1 || !finding.IsError(last) || !strings.HasPrefix(last.Message, "2 more") {
+	if len(got) != finding.MaxPerRule+1 || !finding.IsError(last) || !finding.Blocks(last) || !strings.HasPrefix(last.Message, "2 more") {
 		t.Errorf("got %d findings, ending in %+v", len(got), last)
 	}
 }

@@ -49,14 +49,14 @@ func checkExampleSpecs(b *load.Bundle) []finding.Finding {
 
 func checkBundleValidation(b *SDKBundle) []finding.Finding {
 	found := slices.Concat(checkLoad(b.Bundle), checkFormat(b.Bundle))
-	if !b.Usable() {
-		return found
+	if b.Usable() {
+		for _, c := range b.CRDs {
+			found = append(found, c.Source.Misread...)
+		}
+		found = slices.Concat(found, b.CSVFindings(), checkBundleCRDs(b.Bundle), b.ContentFindings())
 	}
-
-	for _, c := range b.CRDs {
-		found = append(found, c.Source.Misread...)
-	}
-	return slices.Concat(found, b.CSVFindings(), checkBundleCRDs(b.Bundle), b.ContentFindings())
+	// The rule has no impact of its own: it only repeats others, so a verdict is whole without it.
+	return finding.DefaultImpact(finding.BlocksInstall, found)
 }
 
 // checkKeysDeclared finds an example's schemas as scorecard does: by kind and version, in any case, whatever the group.

@@ -26,6 +26,23 @@ func explain(b *load.Bundle, message string) (at finding.Place, remedy string) {
 	return b.Origin(), ""
 }
 
+// blockingMessage matches what opm or OLM refuses too. The rest is the validators' own taste, or a stricter form of what
+// the installable suite checks.
+var blockingMessage = regexp.MustCompile(`^(?:` +
+	`install modes not found|duplicate install modes|none of InstallModeTypes|` +
+	`couldn't parse plural.group|owned CRD ".*" not found|bundle name with release|relatedImages.* invalid image|` +
+	`csv.Spec.MinKubeVersion has an invalid value)`)
+
+// prefixedMinKubeVersion matches a version whose only fault is a v, which OLM takes off.
+var prefixedMinKubeVersion = regexp.MustCompile(`MinKubeVersion has an invalid value: v\d+\.\d+\.\d+(?:[-+]\S*)?$`)
+
+func impactOf(message string) finding.Impact {
+	if blockingMessage.MatchString(message) && !prefixedMinKubeVersion.MatchString(message) {
+		return finding.BlocksInstall
+	}
+	return finding.Advice
+}
+
 var hints = []hint{{
 	pattern: regexp.MustCompile(`^metadata.name `),
 	locate:  inCSV("metadata.name"),

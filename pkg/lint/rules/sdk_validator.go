@@ -46,7 +46,7 @@ func (b *SDKBundle) Ask(validator interfaces.Validator, options ...any) []findin
 			}
 			message := b.reword(err)
 			at, remedy := explain(b.Bundle, message)
-			found = append(found, at.Reportf(severity, "%s", message).WithRemedy("%s", remedy))
+			found = append(found, at.Reportf(severity, "%s", message).WithRemedy("%s", remedy).WithImpact(impactOf(message)))
 		}
 	}
 	return found

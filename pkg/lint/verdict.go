@@ -1,0 +1,90 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/text"
+)
+
+// Answer says whether something works.
+type Answer string
+
+// Unknown means that nothing was found in the way, but not everything was looked at.
+const (
+	Yes     Answer = "yes"
+	No      Answer = "no"
+	Unknown Answer = "unknown"
+)
+
+// Verdict is what a report comes to.
+type Verdict struct {
+	Installs Answer `json:"installs"`
+	Upgrades Answer `json:"upgrades"`
+	// Advice counts the faults that block nothing.
+	Advice int `json:"advice"`
+}
+
+// Verdict also heeds what a baseline hides: a fault that is known still stops OLM.
+func (r Report) Verdict() Verdict {
+	advice := slices.DeleteFunc(faultsOf(r.Findings), func(f fault) bool { return f.impact() > finding.Advice })
+	return Verdict{
+		Installs: r.answer(finding.BlocksInstall, r.bundles+r.catalogs > 0),
+		Upgrades: r.answer(finding.BlocksUpgrade, r.catalogs > 0),
+		Advice:   len(advice),
+	}
+}
+
+func (r Report) answer(impact finding.Impact, hadSubject bool) Answer {
+	switch {
+	case len(r.faultsWith(impact)) > 0:
+		return No
+	case !hadSubject || r.unchecked[impact]:
+		return Unknown
+	}
+	return Yes
+}
+
+func (r Report) faultsWith(impact finding.Impact) []fault {
+	return slices.DeleteFunc(faultsOf(slices.Concat(r.Findings, r.known)), func(f fault) bool { return f.impact() != impact })
+}
+
+// verdictText is the verdict for people, with what each answer rests on.
+func (r Report) verdictText() string {
+	v := r.Verdict()
+	installs, upgrades := r.explain(v.Installs, finding.BlocksInstall), r.explain(v.Upgrades, finding.BlocksUpgrade)
+
+	switch {
+	case r.catalogs == 0 && v.Upgrades == Unknown:
+		upgrades = "unknown, because no catalog was checked"
+	case r.bundles == 0 && v.Installs == Yes:
+		installs = "yes, as far as the catalog shows without its bundles"
+	}
+
+	return fmt.Sprintf("Installs: %s\nUpgrades: %s\nAdvice:   %s\n", installs, upgrades, text.Count(v.Advice, "finding"))
+}
+
+func (r Report) explain(answer Answer, impact finding.Impact) string {
+	switch answer {
+	case Yes:
+		return "yes"
+	case Unknown:
+		return "unknown, because not every rule ran"
+	}
+
+	faults := r.faultsWith(impact)
+	because := "no, because of " + text.Count(len(faults), "finding")
+	if r.bundles+r.catalogs < 2 {
+		return because
+	}
+
+	targets := map[string]bool{}
+	for _, f := range faults {
+		targets[finding.TargetOf(f[0])] = true
+	}
+	if len(targets) == 1 {
+		return because + " in " + text.Line(finding.TargetOf(faults[0][0]))
+	}
+	return because + " in " + text.Count(len(targets), "target")
+}
