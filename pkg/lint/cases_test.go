@@ -31,6 +31,18 @@ func TestReportedFailures(t *testing.T) {
 		"head-no-metadata":   {targets: []string{"catalog"}, want: []string{"warning head-metadata"}},
 		"skiprange-pruned":   {targets: []string{"catalog"}, against: "old", want: []string{"warning versions-kept"}},
 		"dep-compound":       {want: []string{"warning olm-v1"}},
+
+		"property-unreadable":     {want: []string{"error properties"}},
+		"max-openshift-number":    {want: []string{"error max-openshift-version"}},
+		"max-openshift-invalid":   {want: []string{"error max-openshift-version"}},
+		"conversion-unwired":      {want: []string{"error webhooks-reached"}},
+		"webhook-port":            {want: []string{"warning webhooks-reached"}},
+		"related-image-missing":   {want: []string{"warning related-images"}},
+		"subject-namespace":       {want: []string{"warning binding-subjects"}},
+		"cluster-rule-namespaced": {want: []string{"warning permission-scope"}},
+		"watch-namespace":         {want: []string{"warning watch-namespace"}},
+		"skiprange-misspelt":      {want: []string{"warning known-fields"}},
+		"metadata-ignored":        {want: []string{"error read-as-written"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir("testdata/cases/" + name)

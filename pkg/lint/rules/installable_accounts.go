@@ -98,19 +98,22 @@ func accountOf(d v1alpha1.StrategyDeploymentSpec) string {
 func boundAccounts(b *load.Bundle) map[string]bool {
 	bound := map[string]bool{}
 	for _, f := range b.Objects() {
-		var subjects []rbacv1.Subject
-		switch binding := f.Typed.(type) {
-		case *rbacv1.RoleBinding:
-			subjects = binding.Subjects
-		case *rbacv1.ClusterRoleBinding:
-			subjects = binding.Subjects
-		}
-
-		for _, subject := range subjects {
+		for _, subject := range subjectsOf(f) {
 			if subject.Kind == rbacv1.ServiceAccountKind {
 				bound[subject.Name] = true
 			}
 		}
 	}
 	return bound
+}
+
+// subjectsOf returns nothing for a file that holds no binding.
+func subjectsOf(f *load.File) []rbacv1.Subject {
+	switch binding := f.Typed.(type) {
+	case *rbacv1.RoleBinding:
+		return binding.Subjects
+	case *rbacv1.ClusterRoleBinding:
+		return binding.Subjects
+	}
+	return nil
 }

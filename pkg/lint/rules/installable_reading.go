@@ -11,6 +11,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
+	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
@@ -57,7 +58,7 @@ func metadataReadings(b *load.Bundle, f *load.File) []finding.Finding {
 			found = append(found, changed.WithImpact(finding.Advice))
 		}
 	}
-	return found
+	return finding.DefaultRemedy("Correct the file's YAML.", found)
 }
 
 // contentOf guesses what a file of metadata/ that cannot be read was meant to give.
@@ -95,8 +96,30 @@ func skipRangeReading(b *load.Bundle) []finding.Finding {
 	return []finding.Finding{at.Errorf("OLM cannot read the skipRange %q: %v", skipRange, err).WithRemedy(RangeRemedy)}
 }
 
-func checkKnownFields(b *load.Bundle) []finding.Finding {
+// strayRanges finds a skipRange under another key, or in another place, than the one that is read.
+func strayRanges(b *load.Bundle) []finding.Finding {
+	const key = v1alpha1.SkipRangeAnnotationKey
+	if b.CSV.Annotations[key] != "" {
+		return nil
+	}
+
 	var found []finding.Finding
+	look := func(values map[string]string, at func(string) finding.Place) {
+		for written := range values {
+			folded := strings.ToLower(written)
+			if strings.HasSuffix(folded, "skiprange") || text.Distance(folded, strings.ToLower(key)) <= 2 {
+				found = append(found, at(written).Warnf("%q adds no edge: only the CSV's annotation %s does", written, key).
+					WithRemedy("Write %s under the CSV's metadata.annotations.", key))
+			}
+		}
+	}
+	look(b.CSV.Annotations, func(written string) finding.Place { return b.At("metadata.annotations[%s]", written) })
+	look(b.Annotations, b.AnnotationAt)
+	return found
+}
+
+func checkKnownFields(b *load.Bundle) []finding.Finding {
+	found := strayRanges(b)
 	for _, f := range b.Files() {
 		// Generated files repeat one mistake many times over.
 		reported := map[string]bool{}

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -13,38 +12,23 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
 )
 
-// declared is a property that opm copies from the bundle to its catalog entry.
-type declared struct {
-	property.Property
-	at finding.Place
-}
-
-// propertiesOf gathers them from the three places that a bundle has for them.
-// A dependency on a package is left out: bundle-format checks it as OLM would.
-func propertiesOf(b *load.Bundle) []declared {
+// requirementsOf returns the dependencies and the properties, either of which may require something.
+// A dependency on a package does not read as a requirement here: bundle-format checks it as OLM would.
+func requirementsOf(b *load.Bundle) []declared {
 	var all []declared
 	for i, dependency := range b.Dependencies {
 		p := property.Property{Type: dependency.Type, Value: dependency.Value}
 		if p.Type == property.TypeGVK {
 			p.Type = property.TypeGVKRequired
 		}
-		all = append(all, declared{p, b.DependenciesFile.At("dependencies[%d]", i)})
+		all = append(all, declared{Property: p, at: b.DependenciesFile.At("dependencies[%d]", i)})
 	}
-	for i, p := range b.Properties {
-		all = append(all, declared{property.Property{Type: p.Type, Value: p.Value}, b.PropertiesFile.At("properties[%d]", i)})
-	}
-
-	var annotated []property.Property
-	_ = json.Unmarshal([]byte(b.CSV.Annotations["olm.properties"]), &annotated) // opm passes over what it cannot read here
-	for _, p := range annotated {
-		all = append(all, declared{p, b.At("metadata.annotations[olm.properties]")})
-	}
-	return all
+	return append(all, propertiesOf(b)...)
 }
 
 func checkRequirements(b *load.Bundle) []finding.Finding {
 	var found []finding.Finding
-	for _, p := range propertiesOf(b) {
+	for _, p := range requirementsOf(b) {
 		if err := checkRequirement(p.Property); err != nil {
 			found = append(found, p.at.Errorf("OLM cannot resolve this %s: %v", p.Type, err))
 		}
@@ -90,7 +74,7 @@ func assuredAPIs(b *load.Bundle) []schema.GroupKind {
 		apis = append(apis, schema.GroupKind{Group: api.Group, Kind: api.Kind})
 	}
 
-	for _, p := range propertiesOf(b) {
+	for _, p := range requirementsOf(b) {
 		if requirement, err := requirementOf(p.Property); requirement != nil && err == nil {
 			for _, api := range requirement.APIs() {
 				apis = append(apis, schema.GroupKind{Group: api.Group, Kind: api.Kind})

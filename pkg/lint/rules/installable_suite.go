@@ -31,6 +31,11 @@ var installableSuite = Suite{
 		Impact: finding.BlocksInstall,
 		Check:  On(checkWebhooks),
 	}, {
+		Name:   "webhooks-reached",
+		About:  "Each webhook's port is one of its pod's, and a CRD that converts by a webhook has a definition for it. A warning if it may still work.",
+		Remedy: "Add a ConversionWebhook that lists the CRD to spec.webhookdefinitions, or remove spec.conversion.",
+		Check:  On(checkWebhooksReached),
+	}, {
 		Name: "apis",
 		About: "Owned versions are served, CRDs share no name, owned APIServices have a Deployment, and required APIs are " +
 			"named in full.",
@@ -43,6 +48,18 @@ var installableSuite = Suite{
 		Remedy: RequirementRemedy,
 		Impact: finding.BlocksInstall,
 		Check:  On(checkRequirements),
+	}, {
+		Name:   "properties",
+		About:  "opm can read each property in `metadata/` and in the annotation `olm.properties`.",
+		Remedy: "Give the property a type and a value of that type's form, or remove it: opm derives olm.package and olm.gvk itself.",
+		Impact: finding.BlocksInstall,
+		Check:  On(checkProperties),
+	}, {
+		Name:   "max-openshift-version",
+		About:  "`olm.maxOpenShiftVersion` is given once, as MAJOR.MINOR, and reaches the catalog as written. Otherwise OpenShift cannot be upgraded.",
+		Remedy: `Give the last OpenShift that the operator supports, in quotes, as in "4.20".`,
+		Impact: finding.BlocksUpgrade,
+		Check:  On(checkMaxOpenShiftVersion),
 	}, {
 		Name:   "api-required",
 		About:  "Warns of an object whose API is neither built in nor required, and of `nativeAPIs` that Kubernetes lacks.",
@@ -59,6 +76,26 @@ var installableSuite = Suite{
 		Remedy: "Name the account in spec.install.spec.permissions or clusterPermissions, with the rules that it needs.",
 		Impact: finding.BlocksInstall,
 		Check:  On(checkServiceAccounts),
+	}, {
+		Name:   "binding-subjects",
+		About:  "Warns of a binding that names the operator's account in a fixed namespace.",
+		Remedy: "Move the role's rules into the CSV's permissions or clusterPermissions, which OLM binds wherever it installs.",
+		Check:  On(checkBindingSubjects),
+	}, {
+		Name:   "permission-scope",
+		About:  "Warns of a cluster-wide resource in `permissions`, unless the only install mode is `AllNamespaces`.",
+		Remedy: "Move that rule to clusterPermissions.",
+		Check:  On(checkPermissionScope),
+	}, {
+		Name:   "watch-namespace",
+		About:  "Warns if `WATCH_NAMESPACE` is the pod's own namespace, and an install mode asks for others. `OwnNamespace` with `AllNamespaces` passes.",
+		Remedy: "Take it from the fieldPath metadata.annotations['olm.targetNamespaces'], or support only OwnNamespace.",
+		Check:  On(checkWatchNamespace),
+	}, {
+		Name:   "related-images",
+		About:  "Warns of an image in a `RELATED_IMAGE` variable that `relatedImages` lacks.",
+		Remedy: "Add the image to spec.relatedImages.",
+		Check:  On(checkRelatedImages),
 	}, {
 		Name:   "crd-accepted",
 		About:  "The API server accepts each CRD, schemas and CEL rules included.",
@@ -105,7 +142,7 @@ var installableSuite = Suite{
 		Check:  On(checkReadAsWritten),
 	}, {
 		Name:   "known-fields",
-		About:  "Warns of unknown or repeated keys in the CSV, CRDs, metadata, and objects of built-in kinds.",
+		About:  "Warns of unknown or repeated keys in the CSV, CRDs, metadata, and objects of built-in kinds, and of a misspelt `olm.skipRange`.",
 		Remedy: "Correct the key.",
 		Check:  On(checkKnownFields),
 	}, {

@@ -15,7 +15,7 @@ import (
 const dependencies edit.File = "metadata/dependencies.yaml"
 
 func TestEachInstallableCaseBreaksOnlyItsRule(t *testing.T) {
-	linttest.RunCases(t, "installable", linttest.OnBundle, slices.Concat(installableCases, clusterCases))
+	linttest.RunCases(t, "installable", linttest.OnBundle, slices.Concat(installableCases, clusterCases, offeredCases))
 }
 
 var installableCases = []linttest.Case{{

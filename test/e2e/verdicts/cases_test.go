@@ -25,6 +25,11 @@ var secondVersion = map[string]any{
 	"schema": map[string]any{"openAPIV3Schema": map[string]any{"type": "object"}},
 }
 
+var unwiredConversion = map[string]any{"strategy": "Webhook", "webhook": map[string]any{
+	"conversionReviewVersions": []string{"v1"},
+	"clientConfig":             map[string]any{"service": map[string]string{"name": "webhook", "namespace": "system"}},
+}}
+
 func owned(version string) map[string]any {
 	return map[string]any{"name": "kettles.kettle.example.com", "kind": "Kettle", "version": version}
 }
@@ -67,6 +72,22 @@ var namedCases = []namedCase{
 		inCSV: []operation{set("/spec/customresourcedefinitions/owned/-", owned("v2"))}},
 	{name: "an unserved version, owned first", part: "crd", changes: []operation{set("/spec/versions/-", secondVersion)},
 		inCSV: []operation{set("/spec/customresourcedefinitions/owned/0", owned("v2"))}},
+	{name: "a package property without a value", part: "properties", changes: []operation{set("/properties/-", map[string]string{"type": "olm.package"})}},
+	{name: "a custom property without a value", part: "properties", changes: []operation{set("/properties/-", map[string]string{"type": "mine"})}},
+	{name: "a property without a type", part: "properties", changes: []operation{set("/properties/-", map[string]int{"value": 1})}},
+	{name: "an API property as text", part: "properties", changes: []operation{replace("/properties/1/value", "Kettle")}},
+	{name: "a property with no OpenShift version", part: "properties", changes: []operation{replace("/properties/0/value", "4.x")}},
+	{name: "a file that opm ignores", part: "dependencies", changes: []operation{replace("/dependencies", "none")}},
+	{name: "a port name that no container has", part: "admission", changes: []operation{
+		replace("/spec/webhookdefinitions/0/targetPort", "https"), replace("/spec/webhookdefinitions/1/targetPort", "https"),
+	}},
+	{name: "a conversion that nothing wires", part: "crd", changes: []operation{
+		set("/spec/versions/-", secondVersion), replace("/spec/versions/1/served", true), set("/spec/conversion", unwiredConversion),
+	}},
+	{name: "a minKubeVersion with a v", part: "csv", changes: []operation{set("/spec/minKubeVersion", "v1.28.0")}},
+	{name: "a minKubeVersion without a patch", part: "csv", changes: []operation{set("/spec/minKubeVersion", "1.28")}},
+	{name: "an object with a namespace", part: "configmap", changes: []operation{set("/metadata/namespace", "tools")}},
+	{name: "a kind that bundles cannot hold", part: "configmap", changes: []operation{replace("/kind", "LimitRange")}},
 
 	{name: "nothing", part: "service", upgrade: true, quick: true},
 	{name: "a stored version dropped", part: "crd", upgrade: true, quick: true, changes: []operation{replace("/spec/versions/0/name", "v2")},

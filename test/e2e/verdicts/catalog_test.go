@@ -9,13 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
-	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -33,7 +31,7 @@ func (tr *trial) prepare(t *testing.T, dir, catalog string) {
 	config, err := tr.render(paths)
 	if err != nil {
 		tr.complaint = "opm: " + err.Error()
-		tr.ask(t, paths)
+		tr.ours = validate(t, paths...)
 		return
 	}
 
@@ -46,14 +44,7 @@ func (tr *trial) prepare(t *testing.T, dir, catalog string) {
 	if len(paths) > 1 {
 		paths = append(paths, file)
 	}
-	tr.ask(t, paths)
-}
-
-func (tr *trial) ask(t *testing.T, paths []string) {
-	t.Helper()
-	// The rules about loading run whatever is selected, and have scorecard's verdict.
-	tr.ours = slices.DeleteFunc(validate(t, ourOwnRules, paths...), func(f finding.Finding) bool { return f.Rule == "bundle-load" })
-	tr.failsByDefault = slices.ContainsFunc(validate(t, nil, paths...), isError)
+	tr.ours = validate(t, paths...)
 }
 
 // render has opm embed each bundle in its entry, so that OLM needs no image and no unpack Job.

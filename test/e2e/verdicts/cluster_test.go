@@ -167,7 +167,7 @@ func (i *install) patience() time.Duration {
 	switch {
 	case i.last.complaint == "":
 		return longSilence
-	case i.weRefuse(), i.failsByDefault:
+	case i.weRefuse():
 		return stuck
 	}
 	return longStuck

@@ -29,22 +29,18 @@ type trial struct {
 	csvs  []string
 	modes []v1alpha1.InstallMode
 
-	// ours are the findings of ourOwnRules, and failsByDefault says that "validate" fails, by those or others.
-	ours           []finding.Finding
-	failsByDefault bool
+	// ours are the findings of the default rules.
+	ours []finding.Finding
 	// complaint is why the real programs did not install it, or empty.
 	complaint string
 	agreement agreement
 }
 
-// Those of the other suites have the verdicts of operator-sdk and opm, which test/validate compares.
-var ourOwnRules = []string{"installable", "entry-requirements", "edge-accepted"}
-
 // dependsOnCluster has the rules whose warnings say that an install needs something which a cluster may or may not have.
 var dependsOnCluster = []string{"api-required", "references", "olm-v1"}
 
-// validate returns the findings of the selected rules, or of the default ones.
-func validate(t *testing.T, selection []string, paths ...string) []finding.Finding {
+// validate returns the findings of the default rules.
+func validate(t *testing.T, paths ...string) []finding.Finding {
 	t.Helper()
 	var targets []load.Target
 	for _, path := range paths {
@@ -53,16 +49,17 @@ func validate(t *testing.T, selection []string, paths ...string) []finding.Findi
 		targets = append(targets, found...)
 	}
 
-	checker, err := lint.New(lint.Options{Select: selection})
+	checker, err := lint.New(lint.Options{})
 	fixture.Must(t, err)
 	report, err := checker.Targets(t.Context(), targets)
 	fixture.Must(t, err)
 	return report.Findings
 }
 
-func isError(f finding.Finding) bool { return f.Severity == finding.Error }
+// stopsOLM leaves out what holds back only OpenShift's own upgrades, since the cluster is none.
+func stopsOLM(f finding.Finding) bool { return finding.Blocks(f) && f.Rule != "max-openshift-version" }
 
-func (tr *trial) weRefuse() bool { return slices.ContainsFunc(tr.ours, isError) }
+func (tr *trial) weRefuse() bool { return slices.ContainsFunc(tr.ours, stopsOLM) }
 
 func (tr *trial) weWarnOfCluster() bool {
 	return slices.ContainsFunc(tr.ours, func(f finding.Finding) bool { return slices.Contains(dependsOnCluster, f.Rule) })
@@ -71,11 +68,10 @@ func (tr *trial) weWarnOfCluster() bool {
 type agreement string
 
 const (
-	bothAccept   agreement = "installed"
-	bothRefuse   agreement = "refused"
-	byOtherSuite agreement = "refused, and failed by operator-sdk's rules"
-	warned       agreement = "lacking on this cluster"
-	disagree     agreement = "misjudged"
+	bothAccept agreement = "installed"
+	bothRefuse agreement = "refused"
+	warned     agreement = "lacking on this cluster"
+	disagree   agreement = "misjudged"
 )
 
 func (tr *trial) judge(t *testing.T) agreement {
@@ -92,12 +88,10 @@ func (tr *trial) judge(t *testing.T) agreement {
 		return bothAccept
 	case tr.weRefuse():
 		return bothRefuse
-	case tr.failsByDefault:
-		return byOtherSuite
 	case tr.weWarnOfCluster():
 		return warned
 	default:
-		t.Errorf("%s: %s passes, and is refused: %s", tr.pkg, tr.name, tr.complaint)
+		t.Errorf("%s: %s is refused: %s\nand we find nothing that blocks in: %v", tr.pkg, tr.name, tr.complaint, tr.ours)
 	}
 	return disagree
 }
@@ -105,7 +99,7 @@ func (tr *trial) judge(t *testing.T) agreement {
 func describe(findings []finding.Finding) string {
 	var lines []string
 	for _, f := range findings {
-		if isError(f) {
+		if stopsOLM(f) {
 			lines = append(lines, fmt.Sprintf("%s [%s]", f.Message, f.Rule))
 		}
 	}
