@@ -24,11 +24,10 @@ func readInHalves(t *testing.T, text []byte) *yaml.Node {
 	if !isCut {
 		return nil
 	}
-	root, err := halves.parse(1)
-	if err != nil {
-		return nil
+	root := halves.parse()
+	if root != nil {
+		requireTreesOfLibrary(t, text, []*yaml.Node{root})
 	}
-	requireTreeOfWhole(t, text, root)
 	return root
 }
 

@@ -88,6 +88,8 @@ type Package struct {
 	Blobs
 	// Releases has, by name, the version of each bundle whose version is valid.
 	Releases map[string]graph.Entry
+	// Properties has those of each of the Bundles, or nil where opm cannot parse them.
+	Properties []*property.Properties
 }
 
 // Origin is the first place that names the package.
@@ -122,9 +124,13 @@ func (p *Package) BundleNames() map[string]bool {
 	return names
 }
 
-func (p *Package) indexReleases() {
+// index fills in Releases and Properties.
+func (p *Package) index() *Package {
 	p.Releases = map[string]graph.Entry{}
 	for _, b := range p.Bundles {
+		parsed, _ := property.Parse(b.Value.Properties) // the rule opm-validate says why
+		p.Properties = append(p.Properties, parsed)
+
 		if v, err := b.Value.VersionRelease(); err == nil {
 			p.Releases[b.Value.Name] = graph.Entry{Name: b.Value.Name, Version: v.Version, Release: v.Release.String()}
 		}
@@ -139,4 +145,5 @@ func (p *Package) indexReleases() {
 			}
 		}
 	}
+	return p
 }

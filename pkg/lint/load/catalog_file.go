@@ -114,7 +114,11 @@ func (f *catalogFile) noteProperties(doc Document) (others []*yaml.Node) {
 		if value == nil {
 			continue
 		}
-		if typ, known := propertyTypes[Document{Root: p}.Text("type")]; known {
+		name := Document{Root: p}.Text("type")
+		if name == property.TypeCSVMetadata {
+			cutProse(value)
+		}
+		if typ, known := propertyTypes[name]; known {
 			_, notes, _ := decoder.Convert(value, typ) // a value of the wrong shape is for opm's validation to report
 			f.note(doc, notes)
 		} else if value.Anchor == "" {
@@ -122,6 +126,19 @@ func (f *catalogFile) noteProperties(doc Document) (others []*yaml.Node) {
 		}
 	}
 	return others
+}
+
+// cutProse shortens descriptions and examples. They are most of a catalog, and no rule reads them.
+func cutProse(node *yaml.Node) {
+	const longest = 128
+	if len(node.Value) > longest && node.Tag == "!!str" && node.Anchor == "" {
+		node.Value = "..."
+	}
+	for i, child := range node.Content {
+		if isKey := node.Kind == yaml.MappingNode && i%2 == 0; !isKey {
+			cutProse(child)
+		}
+	}
 }
 
 func (f *catalogFile) keep(doc Document, parsed *declcfg.DeclarativeConfig) error {

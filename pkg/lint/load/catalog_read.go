@@ -113,10 +113,5 @@ func groupByPackage(files []*catalogFile) []*Package {
 		}
 	}
 
-	var packages []*Package
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		byName[name].indexReleases()
-		packages = append(packages, byName[name])
-	}
-	return packages
+	return parallel.Map(slices.Sorted(maps.Keys(byName)), func(name string) *Package { return byName[name].index() })
 }

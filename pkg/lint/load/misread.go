@@ -75,9 +75,23 @@ func cutter(data []byte) *utilyaml.YAMLReader {
 	return utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(data)))
 }
 
-// mayBeCutWrongly spares most files the cutting.
+// mayBeCutWrongly spares the cutting to a file in which each --- is alone on its line, with a key on the next.
 func mayBeCutWrongly(data []byte) bool {
-	return bytes.Contains(data, []byte("\n---")) || bytes.HasPrefix(data, []byte("--- ")) || isBlank(data)
+	const separator = "\n---"
+	if !bytes.Contains(data, []byte(separator)) {
+		return bytes.HasPrefix(data, []byte("--- ")) || isBlank(data)
+	}
+
+	startsWithKey := func(text []byte) bool { return len(text) > 0 && 'a' <= text[0] && text[0] <= 'z' }
+	prefix := []byte{}
+	for piece := range bytes.SplitSeq(bytes.TrimPrefix(data, []byte("---\n")), []byte(separator)) {
+		text, isOnNewLine := bytes.CutPrefix(piece, prefix)
+		if !isOnNewLine || !startsWithKey(text) {
+			return true
+		}
+		prefix = []byte("\n")
+	}
+	return false
 }
 
 func refuseSeparator(at finding.Place, err error) finding.Finding {

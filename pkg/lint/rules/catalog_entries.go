@@ -36,9 +36,9 @@ func (e bundleBlob) declaredAt(field string) finding.Place {
 func checkEntries(c CatalogWithBundles) []finding.Finding {
 	var found []finding.Finding
 	for _, p := range c.Packages {
-		for _, blob := range p.Bundles {
-			properties, err := property.Parse(blob.Value.Properties)
-			if err != nil || len(properties.Packages) != 1 {
+		for i, blob := range p.Bundles {
+			properties := p.Properties[i]
+			if properties == nil || len(properties.Packages) != 1 {
 				continue // opm-validate reports it
 			}
 

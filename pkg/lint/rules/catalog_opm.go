@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"github.com/operator-framework/operator-registry/alpha/property"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
@@ -25,7 +26,7 @@ func checkWithOPM(c *load.Catalog) []finding.Finding {
 // no line, so a package that it refuses is searched for all the faults that we know how to place.
 func opmFaults(p *load.Package) []finding.Finding {
 	inChannels := channelFaults(p)
-	_, err := declcfg.ConvertToModel(withoutChains(p.Config()))
+	_, err := declcfg.ConvertToModel(withoutChains(withoutBulk(p)))
 	if err == nil && len(inChannels) == 0 {
 		return nil
 	}
@@ -36,6 +37,23 @@ func opmFaults(p *load.Package) []finding.Finding {
 		faults = append(faults, p.Origin().Errorf("%s", oneLine))
 	}
 	return faults
+}
+
+// withoutBulk leaves out the large properties that are known to parse, which opm would parse and encode thrice more.
+func withoutBulk(p *load.Package) declcfg.DeclarativeConfig {
+	isBulky := func(each property.Property) bool {
+		return each.Type == property.TypeCSVMetadata || each.Type == property.TypeBundleObject
+	}
+
+	config := p.Config()
+	for i, b := range config.Bundles {
+		// With build metadata, opm looks among them for the bundle that this one stands in for.
+		parsed := p.Properties[i]
+		if parsed != nil && !slices.ContainsFunc(parsed.Packages, func(v property.Package) bool { return strings.Contains(v.Version, "+") }) {
+			config.Bundles[i].Properties = slices.DeleteFunc(slices.Clone(b.Properties), isBulky)
+		}
+	}
+	return config
 }
 
 // withoutChains has each channel's first entry skip all the others. opm's time grows with the square of a chain

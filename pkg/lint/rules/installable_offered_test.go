@@ -37,11 +37,6 @@ var (
 // offeredCases are about what a bundle offers, and does not deliver.
 var offeredCases = []linttest.Case{{
 	Rule: "properties",
-	Says: "has no type",
-	Line: "value",
-	Edit: withProperties("- {value: 1}"),
-}, {
-	Rule: "properties",
 	Says: "olm.gvk property, whose value has the wrong form",
 	Line: "olm.properties",
 	Edit: inAnnotations(`olm.properties: '[{"type": "olm.gvk", "value": "Widget"}]'`),

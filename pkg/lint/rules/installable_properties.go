@@ -51,8 +51,6 @@ func checkProperties(b *load.Bundle) []finding.Finding {
 		needsValue := p.Type == property.TypePackage || p.Type == property.TypeGVK
 		_, err := property.Parse([]property.Property{p.Property})
 		switch {
-		case p.Type == "":
-			found = append(found, p.at.Errorf("opm refuses a property that has no type"))
 		case len(p.Value) == 0 && needsValue:
 			found = append(found, p.at.Errorf("opm refuses this %s property, which has no value", p.Type))
 		case len(p.Value) > 0 && err != nil:

@@ -51,7 +51,7 @@ var installableSuite = Suite{
 	}, {
 		Name:   "properties",
 		About:  "opm can read each property in `metadata/` and in the annotation `olm.properties`.",
-		Remedy: "Give the property a type and a value of that type's form, or remove it: opm derives olm.package and olm.gvk itself.",
+		Remedy: "Give the property a value of its type's form, or remove it: opm derives olm.package and olm.gvk itself.",
 		Impact: finding.BlocksInstall,
 		Check:  On(checkProperties),
 	}, {
