@@ -63,6 +63,11 @@ func (b *Bundle) Origin() finding.Place {
 // Usable reports whether the CSV was read.
 func (b *Bundle) Usable() bool { return b.CSV != nil }
 
+// MayHideObjects reports whether an object that seems to be missing could be in a file that was not read.
+func (b *Bundle) MayHideObjects() bool {
+	return slices.ContainsFunc(b.Unreadable, func(f finding.Finding) bool { return f.Impact != finding.Advice })
+}
+
 // At finds a field of the CSV.
 func (b *Bundle) At(format string, args ...any) finding.Place { return b.CSVFile.At(format, args...) }
 

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -84,6 +85,15 @@ func (f *File) read(fsys fs.FS, budget *yamldoc.Budget, cache *Cache) (err error
 }
 
 func (f *File) isManifest() bool { return path.Dir(f.Path) == ManifestsDir }
+
+// holdsNoObject is false for a broken file that may be meant as a manifest.
+func (f *File) holdsNoObject() bool {
+	if f.Root == nil {
+		return f.Data != nil && !bytes.Contains(yamldoc.UTF8(f.Data), []byte("kind"))
+	}
+	kind := yamldoc.Get(f.Root, "kind")
+	return kind == nil || kind.Tag != "!!str" || kind.Value == ""
+}
 
 // parse forgives a syntax error after the first document, since OLM does not read that far.
 func (f *File) parse(budget *yamldoc.Budget) error {

@@ -48,7 +48,7 @@ func ReadBundle(source Source, fsys fs.FS, cache *Cache) *Bundle {
 	for _, f := range b.Manifests {
 		b.addManifest(f)
 	}
-	if b.CSV == nil && len(b.Unreadable) == 0 {
+	if b.CSV == nil && !b.MayHideObjects() {
 		b.refuse(b.PlaceOf(ManifestsDir).Errorf("there is no ClusterServiceVersion").
 			WithRemedy("Add the operator's CSV to manifests/."))
 	}
@@ -83,7 +83,7 @@ func (b *Bundle) list(fsys fs.FS, dir string) []string {
 		case !entry.IsDir() && !hidden:
 			paths = append(paths, name)
 		case dir == ManifestsDir && hidden:
-			b.refuse(b.PlaceOf(name).Errorf("manifests/ may not hold a hidden file").WithRemedy("Remove it."))
+			b.refuse(b.PlaceOf(name).Errorf("manifests/ may not hold a hidden file").WithRemedy("Remove it.").WithImpact(finding.Advice))
 		case dir == ManifestsDir:
 			b.refuse(b.PlaceOf(name).Errorf("manifests/ may not hold a folder").WithRemedy("Move its files up into manifests/."))
 		}
@@ -92,6 +92,12 @@ func (b *Bundle) list(fsys fs.FS, dir string) []string {
 }
 
 func (b *Bundle) addManifest(f *File) {
+	if f.holdsNoObject() {
+		// opm and OLM v0 pass over such a file.
+		b.refuse(finding.DefaultImpact(finding.Advice, f.Unreadable)...)
+		return
+	}
+
 	b.refuse(f.Unreadable...)
 	switch {
 	case f.IsCRD():

@@ -131,7 +131,12 @@ func checkBundleObjects(b *load.Bundle) []finding.Finding {
 		if f.IsCSV() {
 			continue
 		}
-		found = append(found, f.Misread...)
+		// OLM does without a manifest that it loses, unless that is a CRD.
+		impact := finding.Advice
+		if f.IsCRD() {
+			impact = finding.BlocksInstall
+		}
+		found = append(found, finding.DefaultImpact(impact, f.Misread)...)
 		if f.Object != nil && !f.IsCRD() {
 			found = append(found, objectFaults(f)...)
 		}

@@ -43,8 +43,7 @@ func ownedCRDFaults(b *load.Bundle) []finding.Finding {
 }
 
 func missingCRD(b *load.Bundle, index int) []finding.Finding {
-	// It may be in a file that could not be read.
-	if len(b.Unreadable) > 0 {
+	if b.MayHideObjects() {
 		return nil
 	}
 

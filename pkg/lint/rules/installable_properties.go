@@ -84,6 +84,8 @@ func checkMaxOpenShiftVersion(b *load.Bundle) []finding.Finding {
 		case isBare && losesZero.MatchString(p.spelling):
 			found = append(found, p.at.Errorf("the bare %s reaches the catalog as %s, %s", p.spelling, strings.TrimRight(p.spelling, "0"), consequence).
 				WithRemedy("Write it in quotes: %q.", p.spelling))
+		case value == "":
+			found = append(found, p.at.Errorf("%s has no value, %s", p.Type, consequence))
 		case err != nil:
 			found = append(found, p.at.Errorf("%s %s %v, %s", p.Type, value, err, consequence))
 		}

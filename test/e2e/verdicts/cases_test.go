@@ -87,6 +87,11 @@ var namedCases = []namedCase{
 	{name: "a minKubeVersion with a v", part: "csv", changes: []operation{set("/spec/minKubeVersion", "v1.28.0")}},
 	{name: "a minKubeVersion without a patch", part: "csv", changes: []operation{set("/spec/minKubeVersion", "1.28")}},
 	{name: "an object with a namespace", part: "configmap", changes: []operation{set("/metadata/namespace", "tools")}},
+	{name: "an object without a kind", part: "configmap", changes: []operation{replace("/kind", "")}},
+	{name: "a dependency of unknown type", part: "dependencies", changes: []operation{replace("/dependencies/0/type", "mine")}},
+	{name: "a dependency on no package", part: "dependencies", changes: []operation{replace("/dependencies/0/value/packageName", "")}},
+	{name: "an empty display name", part: "csv", changes: []operation{replace("/spec/displayName", "")}},
+	{name: "no install modes", part: "csv", changes: []operation{replace("/spec/installModes", []string{})}},
 	{name: "a kind that bundles cannot hold", part: "configmap", changes: []operation{replace("/kind", "LimitRange")}},
 
 	{name: "nothing", part: "service", upgrade: true, quick: true},
