@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/spf13/cobra"
@@ -15,6 +16,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
+	"github.com/agones-operator/agones-olm/pkg/registry"
 )
 
 const maxBaseline = 256 << 20
@@ -41,12 +43,13 @@ func validateCommand(a *app) *cobra.Command {
 		Use:   "validate [TARGET...]",
 		Short: "Check bundles and catalogs, the project's or anyone's",
 		Long: `Check bundles and catalogs with scorecard's tests, operator-sdk's and opm's validation and further rules, with no cluster.
-A target is a bundle's folder, a catalog's folder or file, a tree of many, an OCI layout or an image reference.
+A target is a bundle's folder, a catalog's folder or file, a basic or semver template, a tree of many, an OCI layout or an image reference.
 With no target, the project's bundles and catalog are checked.
 The report opens with the verdict: whether OLM installs it, whether upgrades work, and how much is advice.
 The exit status is 1 if there is an error.`,
 		Example: `  agones-olm validate ./bundle
   agones-olm validate ./bundle --fail-on install --skip scorecard
+  agones-olm validate ./bundle --against quay.io/ORG/catalog:latest
   agones-olm validate bundles catalog --strict -o github
   agones-olm validate catalog --against quay.io/ORG/agones-operator-catalog:latest
   agones-olm validate bundle -o sarif > known.sarif; agones-olm validate bundle --baseline known.sarif
@@ -63,7 +66,7 @@ The exit status is 1 if there is an error.`,
 	cmd.Flags().StringSliceVar(&flags.skip, "skip", nil, "leave these out, as `SUITE|RULE,...`")
 	cmd.Flags().StringVar(&flags.failOn, "fail-on", "error", "`LEVEL` that fails the run: install (only what blocks an install or an upgrade), error or warning")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "text", "`format`: "+strings.Join(lint.Formats(), ", "))
-	cmd.Flags().StringVar(&flags.against, "against", "", "earlier `CATALOG`, whose versions must keep their upgrade path")
+	cmd.Flags().StringVar(&flags.against, "against", "", "earlier `CATALOG`, whose versions must keep their upgrade path; bundles alone are checked as additions to it")
 	cmd.Flags().StringVar(&flags.baseline, "baseline", "", "report only what is not in this `FILE`, written earlier with -o sarif")
 	cmd.Flags().BoolVar(&flags.verbose, "verbose", false, "show every finding, not the first few of each rule")
 	cmd.Flags().BoolVar(&flags.strict, "strict", false, "fail on warnings too")
@@ -164,7 +167,7 @@ func (a *app) report(cmd *cobra.Command, flags validateFlags, names []string) (l
 		return lint.Report{}, err
 	}
 
-	options := lint.Options{Select: flags.selection, Skip: flags.skip}
+	options := lint.Options{Select: flags.selection, Skip: flags.skip, Pull: puller(ctx)}
 	if flags.against != "" {
 		options.Against, err = a.findTargets(ctx, flags.against)
 		if err != nil {
@@ -217,19 +220,22 @@ func checkerWith(options lint.Options, waivers []config.Waiver) (*lint.Checker, 
 	return lint.New(options)
 }
 
-func (a *app) findTargets(ctx context.Context, names ...string) ([]load.Target, error) {
-	pull := func(reference string) (v1.Image, error) {
-		// The login in the environment is for publishing, and is not offered to whatever host a target names.
-		client, err := registryClient("")
+func puller(ctx context.Context) load.Pull {
+	// The login in the environment is for publishing, and is not offered to whatever host a target names.
+	connect := sync.OnceValues(func() (*registry.Client, error) { return registryClient("") })
+	return func(reference string) (v1.Image, error) {
+		client, err := connect()
 		if err != nil {
 			return nil, err
 		}
 		return client.Image(ctx, reference)
 	}
+}
 
+func (a *app) findTargets(ctx context.Context, names ...string) ([]load.Target, error) {
 	var targets []load.Target
 	for _, name := range names {
-		found, err := load.FindTargets(a.resolve(name), pull)
+		found, err := load.FindTargets(a.resolve(name), puller(ctx))
 		if err != nil {
 			return nil, err
 		}

@@ -16,7 +16,10 @@ type Options struct {
 	Skip    []string
 	Waivers []Waiver
 	// Against holds earlier catalogs, whose versions must keep an upgrade path, whatever is selected.
+	// Where the targets are only bundles, they are checked as additions to these.
 	Against []load.Target
+	// Pull fetches the bundles of those catalogs that an addition makes an upgrade from.
+	Pull load.Pull
 }
 
 // Checker runs the chosen rules. It is safe for concurrent use.
@@ -25,6 +28,7 @@ type Checker struct {
 	// waivers are listed by their rule.
 	waivers map[string][]Waiver
 	earlier []*load.Catalog
+	pull    load.Pull
 	cache   *load.Cache
 	// checksEdges has a bundle's report keep what the edges of a catalog need of it.
 	checksEdges bool
@@ -53,13 +57,14 @@ func New(options Options) (*Checker, error) {
 		selected[rules.UpgradePathRule] = true
 		selected[rules.VersionsKeptRule] = true
 		selected[rules.DigestsKeptRule] = true
+		selected[rules.AdditionRule] = true
 	}
 
 	if err := skipRules(selected, options.Skip); err != nil {
 		return nil, err
 	}
 
-	return &Checker{selected: selected, waivers: waivers, earlier: earlier, cache: load.NewCache()}, nil
+	return &Checker{selected: selected, waivers: waivers, earlier: earlier, pull: options.Pull, cache: load.NewCache()}, nil
 }
 
 // run applies each selected rule to the one of the subjects that it takes, if there is one.

@@ -19,6 +19,8 @@ type Report struct {
 	bundles, catalogs int
 	// checked lets a catalog be compared with the bundles that the report is about.
 	checked []*rules.CheckedBundle
+	// additions says how those bundles would join the earlier catalogs.
+	additions []string
 	// known is what a baseline has taken out of Findings.
 	known []finding.Finding
 	// unchecked has the impacts of the rules that had a subject and did not run.
@@ -56,6 +58,7 @@ func Merge(reports ...Report) Report {
 	for _, r := range reports {
 		all.Findings = append(all.Findings, r.Findings...)
 		all.checked = append(all.checked, r.checked...)
+		all.additions = append(all.additions, r.additions...)
 		all.known = append(all.known, r.known...)
 		maps.Copy(all.unchecked, r.unchecked)
 		all.bundles += r.bundles

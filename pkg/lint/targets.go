@@ -18,21 +18,24 @@ import (
 // Targets checks them all, and compares the catalogs with the bundles.
 func (c *Checker) Targets(ctx context.Context, targets []load.Target) (Report, error) {
 	catalogs, others := load.SplitTargets(load.DistinctTargets(targets))
-	if len(c.earlier) > 0 && len(catalogs) == 0 {
-		return Report{}, fmt.Errorf("there is no catalog among the targets to compare with %s", c.earlier[0].Name)
-	}
+	areAdded := len(c.earlier) > 0 && len(catalogs) == 0
 
 	if len(others) > 0 {
 		go apiserver.Prepare() // while the first bundle is read
 	}
 	run := *c
-	run.checksEdges = len(catalogs) > 0 && c.wants(rules.CatalogWithEdges{})
+	run.checksEdges = areAdded || len(catalogs) > 0 && c.wants(rules.CatalogWithEdges{})
 	bundleReports := parallel.Map(others, func(t load.Target) Report {
 		if ctx.Err() != nil {
 			return Report{}
 		}
 		return run.bundlesOf(t)
 	})
+
+	if areAdded {
+		bundles := Merge(bundleReports...)
+		return Merge(bundles, c.additions(bundles)), ctx.Err()
+	}
 
 	// Two at a time, since a catalog may be large. The second has the processors that a catalog of one file leaves idle.
 	amongOthers := len(catalogs) > 1

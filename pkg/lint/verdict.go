@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
+	"github.com/agones-operator/agones-olm/pkg/lint/rules"
 	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
@@ -31,10 +32,12 @@ func (r Report) Verdict() Verdict {
 	advice := slices.DeleteFunc(faultsOf(r.Findings), func(f fault) bool { return f.impact() > finding.Advice })
 	return Verdict{
 		Installs: r.answer(finding.BlocksInstall, r.bundles+r.catalogs > 0),
-		Upgrades: r.answer(finding.BlocksUpgrade, r.catalogs > 0),
+		Upgrades: r.answer(finding.BlocksUpgrade, r.hasEdges()),
 		Advice:   len(advice),
 	}
 }
+
+func (r Report) hasEdges() bool { return r.catalogs > 0 || len(r.additions) > 0 }
 
 func (r Report) answer(impact finding.Impact, hadSubject bool) Answer {
 	switch {
@@ -55,14 +58,31 @@ func (r Report) verdictText() string {
 	v := r.Verdict()
 	installs, upgrades := r.explain(v.Installs, finding.BlocksInstall), r.explain(v.Upgrades, finding.BlocksUpgrade)
 
-	switch {
-	case r.catalogs == 0 && v.Upgrades == Unknown:
+	if !r.hasEdges() && v.Upgrades == Unknown {
 		upgrades = "unknown, because no catalog was checked"
-	case r.bundles == 0 && v.Installs == Yes:
-		installs = "yes, as far as the catalog shows without its bundles"
+	}
+	if v.Installs == Yes {
+		installs += r.conditionOfInstall()
 	}
 
-	return fmt.Sprintf("Installs: %s\nUpgrades: %s\nAdvice:   %s\n", installs, upgrades, text.Count(v.Advice, "finding"))
+	out := fmt.Sprintf("Installs: %s\nUpgrades: %s\nAdvice:   %s\n", installs, upgrades, text.Count(v.Advice, "finding"))
+	for _, line := range r.additions {
+		out += "Edges:    " + text.Line(line) + "\n"
+	}
+	return out
+}
+
+func (r Report) conditionOfInstall() string {
+	needs := slices.DeleteFunc(slices.Clone(r.Findings), func(f finding.Finding) bool {
+		return f.Rule != rules.APIRequiredRule && f.Rule != rules.ReferencesRule
+	})
+	switch {
+	case r.bundles == 0:
+		return ", as far as the catalog shows without its bundles"
+	case len(needs) > 0:
+		return ", if the cluster has what is named in " + text.Count(len(needs), "warning")
+	}
+	return ""
 }
 
 func (r Report) explain(answer Answer, impact finding.Impact) string {
@@ -70,7 +90,7 @@ func (r Report) explain(answer Answer, impact finding.Impact) string {
 	case Yes:
 		return "yes"
 	case Unknown:
-		return "unknown, because not every rule ran"
+		return "unknown, because not everything was checked"
 	}
 
 	faults := r.faultsWith(impact)

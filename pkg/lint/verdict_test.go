@@ -20,6 +20,12 @@ func TestAnErrorBlocksOrNotWhateverItsRule(t *testing.T) {
 	}{
 		"a version with a v":             {edit.CSV.Swap("version: 1.2.0", "version: v1.2.0"), lint.No},
 		"a file that opm ignores":        {dependencies.Put("dependencies: ["), lint.Yes},
+		"a note among the manifests":     {edit.File("manifests/README.md").Put("See: a: b\n"), lint.Yes},
+		"a hidden file":                  {edit.File("manifests/.gitkeep").Put(""), lint.Yes},
+		"a Service without a kind":       {edit.Service.Swap("kind:", "kinds:"), lint.Yes},
+		"a CRD without a kind":           {edit.CRD.Swap("kind:", "kinds:"), lint.No},
+		"a CSV without a kind":           {edit.CSV.Swap("kind:", "kinds:"), lint.No},
+		"a broken CRD":                   {edit.CRD.Append("}: ["), lint.No},
 		"no package":                     {edit.Annotations.Swap("package.v1", "packet.v1"), lint.No},
 		"no channels":                    {edit.Annotations.Swap("channels.v1", "canals.v1"), lint.Yes},
 		"a dependency's range":           {dependencies.Put("dependencies: [{type: olm.package, value: {packageName: a, version: x y}}]"), lint.No},
@@ -59,6 +65,13 @@ func TestAVerdictClaimsOnlyWhatWasChecked(t *testing.T) {
 		if got := c.report.Verdict(); got.Installs != c.installs || got.Upgrades != c.upgrades {
 			t.Errorf("%s: got %+v", name, got)
 		}
+	}
+}
+
+func TestAVerdictSaysWhatTheClusterMustHave(t *testing.T) {
+	report := linttest.CheckBundle(t, linttest.Bundle(t, edit.Object("monitoring.coreos.com/v1", "ServiceMonitor", "")).FS())
+	if got := linttest.Written(t, report, "text"); !strings.HasPrefix(got, "Installs: yes, if the cluster has what is named in 1 warning\n") {
+		t.Errorf("got:\n%s", got)
 	}
 }
 

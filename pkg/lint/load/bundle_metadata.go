@@ -2,6 +2,7 @@ package load
 
 import (
 	"io/fs"
+	"strings"
 
 	"github.com/operator-framework/operator-registry/pkg/registry"
 
@@ -25,6 +26,17 @@ type Metadata struct {
 	Properties   []registry.Property
 
 	AnnotationsFile, DependenciesFile, PropertiesFile *File
+}
+
+// Channels returns those that the annotations name.
+func (m Metadata) Channels() []string {
+	var names []string
+	for name := range strings.SplitSeq(m.Annotations[ChannelsKey], ",") {
+		if name := strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // readMetadata takes each part from the first file that has it.

@@ -63,24 +63,28 @@ func listCatalog(fsys fs.FS) ([]string, error) {
 }
 
 func readCatalog(name string, fsys fs.FS, paths []string, nameOf func(path string) string) *Catalog {
-	whole := finding.In(name)
 	if err := catalogLimits.Admit(fsys, paths); err != nil {
-		return UnreadableCatalog(name, whole.Failure(err).WithRemedy("Check the packages one folder at a time."))
+		return UnreadableCatalog(name, finding.In(name).Failure(err).WithRemedy("Check the packages one folder at a time."))
 	}
 
 	budget := catalogLimits.Budget()
 	files := parallel.Map(paths, func(path string) *catalogFile { return readBlobs(fsys, path, nameOf(path), budget) })
+	return joinFiles(name, files)
+}
 
+func joinFiles(name string, files []*catalogFile) *Catalog {
 	c := &Catalog{Name: name, Packages: groupByPackage(files), documents: map[string][]Document{}}
-	for i, f := range files {
-		c.documents[nameOf(paths[i])] = f.documents
+	for _, f := range files {
+		if len(f.documents) > 0 {
+			c.documents[f.documents[0].File] = f.documents
+		}
 		c.Unreadable = append(c.Unreadable, f.Unreadable...)
 		c.Misread = append(c.Misread, f.Misread...)
 		c.Doubtful = append(c.Doubtful, f.Doubtful...)
 	}
 	if len(c.Packages) == 0 && len(c.Unreadable) == 0 {
-		c.Unreadable = append(c.Unreadable, whole.Errorf("the catalog holds no package").
-			WithRemedy("Add olm.package, olm.channel and olm.bundle blobs. A template has to be rendered first."))
+		c.Unreadable = append(c.Unreadable, finding.In(name).Errorf("the catalog holds no package").
+			WithRemedy("Add olm.package, olm.channel and olm.bundle blobs. To check a template, name its file."))
 	}
 	return c
 }

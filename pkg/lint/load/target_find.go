@@ -23,7 +23,7 @@ var (
 	hostAlone    = regexp.MustCompile(`^\w[\w-]*(?:\.[\w-]+)*\.[a-z]{2,}/`)
 )
 
-// FindTargets returns the bundles and catalogs that arg stands for: a folder or a tree of them, a catalog file,
+// FindTargets returns the bundles and catalogs that arg stands for: a folder or a tree of them, a catalog or template file,
 // an OCI layout (DIR, or DIR:NAME for one of its images), or an image reference.
 func FindTargets(arg string, pull Pull) ([]Target, error) {
 	info, err := os.Stat(arg)
@@ -31,7 +31,7 @@ func FindTargets(arg string, pull Pull) ([]Target, error) {
 	case err == nil && info.IsDir():
 		return findInTree(arg)
 	case err == nil:
-		return findInFile(arg)
+		return findInFile(arg, pull)
 	case imageScheme.MatchString(arg):
 		return findInRegistry(imageScheme.ReplaceAllString(arg, ""), pull)
 	case !errors.Is(err, fs.ErrNotExist):
@@ -56,7 +56,7 @@ func FindTargets(arg string, pull Pull) ([]Target, error) {
 }
 
 // findInFile takes a file for a catalog, unless it can say what else it is.
-func findInFile(path string) ([]Target, error) {
+func findInFile(path string, pull Pull) ([]Target, error) {
 	text, _ := readText(path) // as a catalog, the file reports this itself
 
 	dir := filepath.Dir(path)
@@ -64,8 +64,12 @@ func findInFile(path string) ([]Target, error) {
 	inBundleFolder := realName(dir) == ManifestsDir || realName(dir) == MetadataDir
 
 	switch {
-	case catalogTemplate.Match(text) && !yamlBlob.Match(text):
-		return nil, fmt.Errorf("%s is a catalog template; render it with opm first", path)
+	case isTemplate(text):
+		t, err := templateTarget(path, pull)
+		if err != nil {
+			return nil, err
+		}
+		return []Target{t}, nil
 	case hasBlobs(text):
 		// It is a catalog, wherever it lies.
 	case inBundleFolder && isBundle(bundleDir):

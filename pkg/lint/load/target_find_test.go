@@ -95,10 +95,10 @@ func TestFind(t *testing.T) {
 		"emptied":                              "catalog emptied",
 		"broken":                               "bundle broken",
 
-		"empty":                        "empty holds no bundle (manifests/ and metadata/), catalog or OCI layout",
+		"empty":                        "empty holds no bundle (manifests/ and metadata/), catalog or OCI layout; to check a template, name its file",
 		bundle + "/manifests":          bundle + "/manifests" + isPart,
 		bundle + "/manifests/csv.yaml": bundle + "/manifests/csv.yaml" + isPart,
-		template:                       template + " is a catalog template; render it with opm first",
+		template:                       "catalog " + template,
 
 		"bundel":                   "bundel: no such file or folder",
 		"bundles/widgets:1.2.0":    "bundles/widgets:1.2.0: no such file or folder",

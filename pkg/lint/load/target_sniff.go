@@ -17,7 +17,7 @@ var (
 	csvInside       = regexp.MustCompile(`(?m)(?:^|")kind"?\s*:\s*["']?ClusterServiceVersion\b`)
 	yamlBlob        = regexp.MustCompile(`(?m)^["']?schema["']?\s*:\s*["']?olm\.(?:package|channel|bundle|deprecations)\b`)
 	jsonBlob        = regexp.MustCompile(`"schema"\s*:\s*"olm\.(?:package|channel|bundle|deprecations)"`)
-	catalogTemplate = regexp.MustCompile(`(?i)schema"?\s*:\s*["']?olm\.(?:template\.|semver)`)
+	catalogTemplate = regexp.MustCompile(`(?i)schema["']?\s*:\s*["']?olm\.(?:template\.|semver)`)
 )
 
 func exists(path ...string) bool {
@@ -80,6 +80,10 @@ func isCatalogFile(path string) bool {
 	return hasBlobs(text) && !matchesNearSchema(catalogTemplate, text)
 }
 
+func isTemplate(text []byte) bool {
+	return matchesNearSchema(catalogTemplate, text) && !yamlBlob.Match(text)
+}
+
 func hasBlobs(text []byte) bool {
 	return matchesNearSchema(jsonBlob, text) || matchesNearSchema(yamlBlob, text)
 }
@@ -104,6 +108,10 @@ func matchesNearSchema(pattern *regexp.Regexp, text []byte) bool {
 }
 
 func readText(path string) ([]byte, error) {
-	data, err := readLimited(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+	data, err := readFile(path)
 	return yamldoc.UTF8(data), err
+}
+
+func readFile(path string) ([]byte, error) {
+	return readLimited(os.DirFS(filepath.Dir(path)), filepath.Base(path))
 }

@@ -32,7 +32,7 @@ func findInTree(root string) ([]Target, error) {
 	case isBundle(parent):
 		return nil, errPartOfBundle(root, parent)
 	}
-	return nil, fmt.Errorf("%s holds no bundle (manifests/ and metadata/), catalog or OCI layout", root)
+	return nil, fmt.Errorf("%s holds no bundle (manifests/ and metadata/), catalog or OCI layout; to check a template, name its file", root)
 }
 
 // bundleAt sees a bundle in its operator's folder, where there is one, since the community rules need that.

@@ -74,7 +74,7 @@ var catalogSuite = Suite{
 		Check:  onEachChannel(checkHeadMetadata),
 	}, {
 		Name:   "edge-accepted",
-		About:  "Between two bundles among the targets, no upgrade drops a stored version or changes an immutable field.",
+		About:  "Between two bundles that are at hand, no upgrade drops a stored version or changes an immutable field.",
 		Remedy: "Keep it as it was, or ship a new CRD beside the old.",
 		Impact: finding.BlocksUpgrade,
 		Check:  On(checkEdgesAccepted),
@@ -99,6 +99,12 @@ var catalogSuite = Suite{
 		Remedy: "Keep the entry, or cover its version with the skipRange of one that stays.",
 		Impact: finding.BlocksUpgrade,
 		Check:  On(checkUpgradePathsKept),
+	}, {
+		Name:   AdditionRule,
+		About:  "With `--against` and only bundles, `add` would strand no cluster, and the catalog has the name and the version for nothing else.",
+		Remedy: "Change the CSV's replaces, skips or olm.skipRange.",
+		Impact: finding.BlocksUpgrade,
+		Check:  On(checkAddition),
 	}},
 }
 

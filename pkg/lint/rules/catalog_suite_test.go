@@ -19,7 +19,7 @@ const (
 )
 
 func TestEachCatalogCaseBreaksOnlyItsRule(t *testing.T) {
-	linttest.RunCases(t, "catalog", linttest.OnCatalog, slices.Concat(catalogCases, upgradeCases))
+	linttest.RunCases(t, "catalog", linttest.OnCatalog, slices.Concat(catalogCases, upgradeCases, additionCases))
 }
 
 var catalogCases = []linttest.Case{{

@@ -9,6 +9,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/property"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
 )
 
@@ -16,6 +17,8 @@ import (
 type CheckedBundle struct {
 	csv           csvSummary
 	name, pkg     string
+	channels      []string
+	origin        finding.Place
 	relatedImages []v1alpha1.RelatedImage
 	// served are the APIs that an entry may list: the owned ones, and the other versions of their CRDs.
 	served []property.GVK
@@ -38,6 +41,8 @@ func Checked(b *load.Bundle, forEdges bool) *CheckedBundle {
 		csv:           summarizeCSV(b.CSV),
 		name:          b.Name,
 		pkg:           b.Annotations[load.PackageKey],
+		channels:      b.Channels(),
+		origin:        b.Origin(),
 		relatedImages: b.CSV.Spec.RelatedImages,
 	}
 

@@ -16,7 +16,13 @@ type CatalogWithEdges struct {
 	Bundles []*CheckedBundle
 }
 
-func checkEdgesAccepted(c CatalogWithEdges) []finding.Finding {
+// withEdges is a subject that offers upgrades.
+type withEdges interface {
+	Subject
+	edges() []offeredEdge
+}
+
+func checkEdgesAccepted(c withEdges) []finding.Finding {
 	var found []finding.Finding
 	for _, e := range c.edges() {
 		found = append(found, e.refusals()...)
@@ -24,7 +30,7 @@ func checkEdgesAccepted(c CatalogWithEdges) []finding.Finding {
 	return found
 }
 
-func checkEdgesSafe(c CatalogWithEdges) []finding.Finding {
+func checkEdgesSafe(c withEdges) []finding.Finding {
 	crds := crd.NewComparer()
 
 	var found []finding.Finding

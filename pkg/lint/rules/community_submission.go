@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
@@ -28,7 +27,7 @@ type SubmittedVersion struct {
 
 // SubmittedVersionOf takes a bundle that has a CSV.
 func SubmittedVersionOf(b *load.Bundle) SubmittedVersion {
-	v := SubmittedVersion{
+	return SubmittedVersion{
 		Entry:      load.EntryOf(b.CSV),
 		folder:     b.Folder,
 		pkg:        b.Annotations[load.PackageKey],
@@ -36,11 +35,8 @@ func SubmittedVersionOf(b *load.Bundle) SubmittedVersion {
 		nameAt:     b.At("metadata.name"),
 		replacesAt: b.At("spec.replaces"),
 		packageAt:  b.AnnotationAt(load.PackageKey),
+		channels:   b.Channels(),
 	}
-	for name := range strings.SplitSeq(b.Annotations[load.ChannelsKey], ",") {
-		v.channels = append(v.channels, strings.TrimSpace(name))
-	}
-	return v
 }
 
 // Submit takes the bundle in addedFolder for the one that is being submitted, or the newest if that is empty.

@@ -2,6 +2,12 @@ package rules
 
 import "github.com/agones-operator/agones-olm/pkg/lint/finding"
 
+// These rules warn of what an install needs, and a cluster may lack.
+const (
+	APIRequiredRule = "api-required"
+	ReferencesRule  = "references"
+)
+
 // installableSuite lists the rules.
 var installableSuite = Suite{
 	Name:  "installable",
@@ -61,12 +67,12 @@ var installableSuite = Suite{
 		Impact: finding.BlocksUpgrade,
 		Check:  On(checkMaxOpenShiftVersion),
 	}, {
-		Name:   "api-required",
+		Name:   APIRequiredRule,
 		About:  "Warns of an object whose API is neither built in nor required, and of `nativeAPIs` that Kubernetes lacks.",
 		Remedy: "List the API in the CSV's nativeAPIs or required CRDs, or let the operator create the object where the API exists.",
 		Check:  On(checkAPIsRequired),
 	}, {
-		Name:   "references",
+		Name:   ReferencesRule,
 		About:  "Warns of a Secret, ConfigMap, key, claim or class that a pod needs, and that nothing creates.",
 		Remedy: "Ship it in the bundle, mark the reference optional, or tell users to create it first.",
 		Check:  On(checkReferences),
