@@ -1,0 +1,207 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/blang/semver/v4"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+)
+
+// EntryOf returns a bundle's entry, with the edges that its CSV states.
+func EntryOf(csv *v1alpha1.ClusterServiceVersion) Entry {
+	var release []string
+	for _, part := range csv.Spec.Release.Release {
+		release = append(release, part.String())
+	}
+	return Entry{
+		Name:      csv.Name,
+		Version:   csv.Spec.Version.Version,
+		Release:   strings.Join(release, "."),
+		Replaces:  csv.Spec.Replaces,
+		Skips:     csv.Spec.Skips,
+		SkipRange: csv.Annotations[v1alpha1.SkipRangeAnnotationKey],
+	}
+}
+
+// Add returns the package with the entry in those channels, which it starts if need be. The entry keeps its own edges,
+// and gets those that it lacks from the order of versions. Withdrawn are bundles that have left the catalog, and that
+// clusters may still run. The result may strand a cluster, which KeepsPaths finds.
+func (p Package) Add(e Entry, channels []string, withdrawn []Entry) Package {
+	_, replacesKnown := p.Entry(e.Replaces)
+	replacesKnown = replacesKnown || slices.ContainsFunc(withdrawn, named(e.Replaces))
+
+	p.Channels = slices.Clone(p.Channels)
+	for _, name := range channels {
+		i := slices.IndexFunc(p.Channels, func(c Channel) bool { return c.Name == name })
+		if i < 0 {
+			i, p.Channels = len(p.Channels), append(p.Channels, Channel{Name: name})
+		}
+		if c := p.Channels[i]; !c.Has(e.Name) {
+			c.Entries = append(slices.Clone(c.Entries), c.linked(e, replacesKnown))
+			p.Channels[i] = c.leadingOnFrom(e).rescuing(withdrawn)
+		}
+	}
+	return p
+}
+
+// Entry returns a bundle's entry in the first channel that has it.
+func (p Package) Entry(name string) (Entry, bool) {
+	for _, c := range p.Channels {
+		if i := slices.IndexFunc(c.Entries, named(name)); i >= 0 {
+			return c.Entries[i], true
+		}
+	}
+	return Entry{}, false
+}
+
+// Has reports whether the channel has a bundle.
+func (c Channel) Has(name string) bool { return slices.ContainsFunc(c.Entries, named(name)) }
+
+func named(name string) func(Entry) bool { return func(e Entry) bool { return e.Name == name } }
+
+// linked returns the entry with the edges that lead to it in this channel.
+func (c Channel) linked(e Entry, replacesKnown bool) Entry {
+	e.Skips = slices.Clone(e.Skips)
+	inRange := func(other Entry) bool { return len(Covered([]semver.Version{other.Version}, e.SkipRange)) > 0 }
+
+	chain := c.replacesChain()
+	i := slices.IndexFunc(chain, func(other Entry) bool { return other.Compare(e) <= 0 && !slices.Contains(e.Skips, other.Name) })
+	switch {
+	case i < 0 || c.Has(e.Replaces):
+	case e.Replaces == "":
+		e.Replaces = chain[i].Name
+	case replacesKnown || inRange(chain[i]):
+		// A version that nobody has added may be a step that clusters must take, so it is not passed over.
+		e.Replaces, e.Skips = chain[i].Name, append(e.Skips, e.Replaces)
+	}
+
+	// opm finds a channel's head by names alone.
+	for _, head := range c.Heads() {
+		if inRange(head) && head.Name != e.Replaces && !slices.Contains(e.Skips, head.Name) {
+			e.Skips = append(e.Skips, head.Name)
+		}
+	}
+	return e
+}
+
+// leadingOnFrom gives a late patch its way forward. It changes no upgrade that the channel has.
+func (c Channel) leadingOnFrom(e Entry) Channel {
+	if heads := c.Heads(); len(heads) == 1 || !slices.ContainsFunc(heads, named(e.Name)) {
+		return c
+	}
+	others := Channel{Entries: slices.DeleteFunc(slices.Clone(c.Entries), named(e.Name))}
+	return c.withEdge(e, others.replacesChain())
+}
+
+// rescuing gives a way forward to each withdrawn bundle that has none.
+func (c Channel) rescuing(withdrawn []Entry) Channel {
+	for _, gone := range withdrawn {
+		if _, moves := c.Walker(V0).Next(gone); !moves && !c.Has(gone.Name) {
+			c = c.withEdge(gone, c.replacesChain())
+		}
+	}
+	return c
+}
+
+// withEdge has the oldest entry of the chain that is newer than from skip it.
+func (c Channel) withEdge(from Entry, chain []Entry) Channel {
+	for _, next := range slices.Backward(chain) {
+		if next.Compare(from) > 0 {
+			c.Entries = slices.Clone(c.Entries)
+			c.Entries[slices.IndexFunc(c.Entries, named(next.Name))].Skips = append(slices.Clip(next.Skips), from.Name)
+			break
+		}
+	}
+	return c
+}
+
+// Remove returns the package without a bundle. What replaced it now skips it, so that its clusters still move on.
+// A channel that had nothing else is dropped.
+func (p Package) Remove(name string) Package {
+	var channels []Channel
+	for _, c := range p.Channels {
+		if c.Has(name) {
+			c = c.without(name)
+		}
+		if len(c.Entries) > 0 {
+			channels = append(channels, c)
+		}
+	}
+	p.Channels = channels
+	return p
+}
+
+func (c Channel) without(name string) Channel {
+	gone := c.Entries[slices.IndexFunc(c.Entries, named(name))]
+	c.Entries = slices.DeleteFunc(slices.Clone(c.Entries), named(name))
+	for i, e := range c.Entries {
+		if e.Replaces == name {
+			c.Entries[i].Replaces = gone.Replaces
+			c.Entries[i].Skips = slices.Compact(slices.Sorted(slices.Values(slices.Concat(e.Skips, gone.Skips, []string{name}))))
+		}
+	}
+
+	// What only that bundle skipped is a head again.
+	heads := slices.SortedFunc(slices.Values(c.Heads()), Entry.Compare)
+	for i := 1; i < len(heads); i++ {
+		newer := &c.Entries[slices.IndexFunc(c.Entries, named(heads[i].Name))]
+		if older := heads[i-1]; newer.Replaces == "" || newer.Replaces == older.Replaces {
+			newer.Replaces = older.Name
+		} else {
+			newer.Skips = append(slices.Clip(newer.Skips), older.Name)
+		}
+	}
+	return c
+}
+
+// KeepsPaths refuses a package that strands or downgrades a cluster where the one before did not. A cluster may run
+// any bundle that its channel has, or had.
+func (p Package) KeepsPaths(before Package) error {
+	for _, c := range p.Channels {
+		var earlier Channel
+		if i := slices.IndexFunc(before.Channels, func(other Channel) bool { return other.Name == c.Name }); i >= 0 {
+			earlier = before.Channels[i]
+		}
+		if err := c.keepsPaths(earlier); err != nil {
+			return fmt.Errorf("in the channel %s, %w", c.Name, err)
+		}
+	}
+	return nil
+}
+
+func (c Channel) keepsPaths(before Channel) error {
+	heads := slices.SortedFunc(slices.Values(c.Heads()), Entry.Compare)
+	if len(heads) > 1 && len(heads) > len(before.Heads()) {
+		older, newer := heads[0], heads[len(heads)-1]
+		if newer.Replaces != "" && !c.Has(newer.Replaces) {
+			return fmt.Errorf("clusters on %s would be stranded, because %s replaces %s, which is not there. Add that one too, or name %[1]s in the CSV's skips or olm.skipRange",
+				older.Name, newer.Name, newer.Replaces)
+		}
+		return fmt.Errorf("clusters on %s would be stranded, because %s does not lead on from it. Name it in the CSV's replaces, skips or olm.skipRange", older.Name, newer.Name)
+	}
+
+	for _, olm := range []OLM{V0, V1} {
+		now, then := c.Walker(olm), before.Walker(olm)
+		for _, from := range slices.Concat(c.Entries, before.Entries) {
+			fault := pathFault(now, from, heads)
+			if fault != "" && (!before.Has(from.Name) || pathFault(then, from, before.Heads()) == "") {
+				return fmt.Errorf("under %s, clusters on %s would %s", olm, from.Name, fault)
+			}
+		}
+	}
+	return nil
+}
+
+// pathFault says what is wrong with the first upgrade from an entry, or nothing.
+func pathFault(w *Walker, from Entry, heads []Entry) string {
+	to, moves := w.Next(from)
+	switch {
+	case moves && to.Compare(from) < 0:
+		return "move down to " + to.Name
+	case moves || len(heads) == 1 && heads[0].Compare(from) <= 0:
+		return ""
+	}
+	return "be stranded"
+}
