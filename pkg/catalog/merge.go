@@ -1,10 +1,12 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
 
+	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -42,6 +44,26 @@ func Merge(ours, theirs State) (Entries, Record) {
 		delete(entries, v)
 	}
 	return entries, record
+}
+
+// Join returns the catalog that holds the changes of both. Two changes that are each sound may together leave out a
+// minor, or give a graph that is refused. Then it reports false.
+func Join(ours, theirs State) (State, bool) {
+	entries, record := Merge(ours, theirs)
+	record.SignedBy = cmp.Or(record.SignedBy, theirs.Record.SignedBy)
+	joined, err := Revise(ours, entries, record)
+	if err != nil {
+		return State{}, false
+	}
+
+	known := slices.Concat(ours.gaps(), theirs.gaps())
+	return joined.State, !slices.ContainsFunc(joined.gaps(), func(gap version.Line) bool { return !slices.Contains(known, gap) })
+}
+
+// gaps returns the minors that have no build left. The oldest build counts even if it is withdrawn, since clusters may still run it.
+func (s State) gaps() []version.Line {
+	known := s.Known()
+	return graph.Gaps(known, append(s.Entries.Versions(), known[0]))
 }
 
 // Covers reports whether s has all the builds of other, and knows of all that other has withdrawn or put back.

@@ -115,7 +115,7 @@ func (j Job) Run(ctx context.Context) (Result, error) {
 	if err := checker.Require(ctx, planned.images()); err != nil {
 		return result, fmt.Errorf("\"latest\" was not moved, because %w", err)
 	}
-	return result, j.moveLatest(ctx, planned)
+	return result, publish.Overtaken(j.moveLatest(ctx, planned))
 }
 
 // checkSignatures refuses to leave a catalog unsigned where the user, or the destination's clusters, rely on signatures.

@@ -76,9 +76,6 @@ func (r Reader) CatalogImage(entries catalog.Entries, newest version.Version, di
 
 // Origin returns the namespace in which a catalog's newest bundle was published.
 func Origin(entries catalog.Entries) string {
-	if len(entries) == 0 {
-		return registry.LayoutHost // two withdrawals at once can leave none
-	}
 	head := slices.MaxFunc(entries.Versions(), version.Version.Compare)
 	return path.Dir(imageref.Repository(entries[head].Image()))
 }

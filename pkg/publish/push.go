@@ -18,7 +18,7 @@ import (
 // ErrRaced says that the registry changed after the run had read it. Planning again is safe.
 var ErrRaced = errors.New("another release is publishing to this registry")
 
-// ErrOvertaken is an ErrRaced that came after the run's own catalog had joined the log, so its change is safe.
+// ErrOvertaken is an ErrRaced that came after the run's own catalog had joined the log.
 var ErrOvertaken = fmt.Errorf("%w", ErrRaced)
 
 // Pusher publishes to a registry.
@@ -57,7 +57,11 @@ func (p Pusher) Push(ctx context.Context, builds []Build, next catalog.Plan, cat
 		return err
 	}
 
-	err = p.serve(ctx, next.State, listed, catalogImage, before)
+	return Overtaken(p.serve(ctx, next.State, listed, catalogImage, before))
+}
+
+// Overtaken turns an ErrRaced into an ErrOvertaken.
+func Overtaken(err error) error {
 	if errors.Is(err, ErrRaced) {
 		return fmt.Errorf("%w%s", ErrOvertaken, strings.TrimPrefix(err.Error(), ErrRaced.Error()))
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
@@ -26,8 +27,8 @@ type Catalog struct {
 	// Latest is the digest that "latest" points to, or empty where there is no such tag. Offered are its builds.
 	Latest  string
 	Offered []version.Version
-	// Ahead are the permanent tags that hold what "latest" lacks.
-	Ahead []string
+	// Ahead are the permanent tags that hold what "latest" lacks. Dropped are those of them that State leaves out.
+	Ahead, Dropped []string
 }
 
 // Forked reports whether State is a merge that no image holds yet.
@@ -49,11 +50,11 @@ func CatalogFile(pkg string) string { return path.Join(oci.ConfigsDir, pkg, cata
 
 // Catalog reads "latest" and the log, and merges what they hold.
 func (r Reader) Catalog(ctx context.Context) (Catalog, error) {
-	var heads []head
+	var read []head
 	served, err := r.catalogAt(ctx, r.Repos.Latest())
 	switch {
 	case err == nil:
-		heads = []head{{State: served.State, digest: served.Digest}}
+		read = []head{{State: served.State, digest: served.Digest}}
 	case !errors.Is(err, registry.ErrNotFound):
 		return Catalog{}, err
 	}
@@ -62,18 +63,26 @@ func (r Reader) Catalog(ctx context.Context) (Catalog, error) {
 	if err != nil {
 		return Catalog{}, err
 	}
-	heads, err = r.withLog(ctx, heads, log)
+	read, err = r.withLog(ctx, read, log)
 	if err != nil {
 		return Catalog{}, err
 	}
 
+	heads := headsAmong(read, served.Digest)
 	found := Catalog{Lineage: lineageAfter(heads, log), Latest: served.Digest, Offered: served.Entries.Versions()}
-	if len(heads) > 0 {
-		found.State, found.Digest = merged(heads), heads[0].digest
+	if len(heads) == 0 {
+		return found, nil
 	}
+
+	state, dropped := merged(heads)
+	found.State, found.Digest = state, heads[0].digest
 	for _, h := range heads {
+		tag := r.Repos.Permanent(h.Newest(), h.digest)
 		if h.digest != served.Digest {
-			found.Ahead = append(found.Ahead, r.Repos.Permanent(h.Newest(), h.digest))
+			found.Ahead = append(found.Ahead, tag)
+		}
+		if slices.Contains(dropped, h.digest) {
+			found.Dropped = append(found.Dropped, tag)
 		}
 	}
 	return found, nil

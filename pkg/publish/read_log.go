@@ -15,6 +15,10 @@ import (
 
 // The permanent tags are the log of a package. A change counts once its catalog has such a tag, and "latest" only shows
 // clusters the newest. So nothing is lost where "latest" is written late, moved back or deleted.
+//
+// A run succeeds only if, after it has moved "latest", the log has gained no catalog but its own. So of two runs that
+// cross, only the one that "latest" shows can have succeeded. Where their changes cannot both stand, the other's is
+// dropped, and that run finds so when it starts again.
 
 // logEntry is a permanent tag.
 type logEntry struct {
@@ -45,10 +49,10 @@ func (r Reader) log(ctx context.Context) ([]logEntry, error) {
 	return entries, nil
 }
 
-// withLog adds to the heads every catalog of the log that holds something new. It reads none that a head descends from.
-func (r Reader) withLog(ctx context.Context, heads []head, log []logEntry) ([]head, error) {
+// withLog adds every catalog of the log that may hold something new. It reads none that an earlier one descends from.
+func (r Reader) withLog(ctx context.Context, read []head, log []logEntry) ([]head, error) {
 	for _, entry := range log {
-		if slices.ContainsFunc(heads, entry.isKnownTo) {
+		if slices.ContainsFunc(read, entry.isKnownTo) {
 			continue
 		}
 		found, err := r.catalogAt(ctx, entry.reference)
@@ -58,9 +62,27 @@ func (r Reader) withLog(ctx context.Context, heads []head, log []logEntry) ([]he
 		if err != nil {
 			return nil, err
 		}
-		heads = addHead(heads, head{State: found.State, digest: found.Digest})
+		read = append(read, head{State: found.State, digest: found.Digest})
 	}
-	return heads, nil
+	return read, nil
+}
+
+// headsAmong returns the catalogs that hold something which no other does. Those that build on "latest" come first.
+func headsAmong(read []head, latest string) []head {
+	var heads []head
+	for _, next := range read {
+		isSettled := slices.ContainsFunc(read, func(h head) bool { return h.descendsFrom(next) })
+		isCovered := slices.ContainsFunc(heads, func(h head) bool { return h.Covers(next.State) })
+		if !isSettled && !isCovered {
+			heads = append(slices.DeleteFunc(heads, func(h head) bool { return next.Covers(h.State) }), next)
+		}
+	}
+
+	served := slices.IndexFunc(heads, func(h head) bool { return h.digest == latest || h.Record.Lineage.Includes(catalog.ID(latest)) })
+	if served > 0 {
+		heads[0], heads[served] = heads[served], heads[0]
+	}
+	return heads
 }
 
 // isKnownTo goes by the version where the head has no lineage, since a catalog's newest version never goes down.
@@ -69,17 +91,6 @@ func (e logEntry) isKnownTo(h head) bool {
 		return true
 	}
 	return e.id == catalog.ID(h.digest) || h.Record.Lineage.Includes(e.id)
-}
-
-func addHead(heads []head, next head) []head {
-	for _, h := range heads {
-		addsNothing := h.Covers(next.State) && !next.descendsFrom(h)
-		if addsNothing || h.descendsFrom(next) {
-			return heads
-		}
-	}
-	heads = slices.DeleteFunc(heads, func(h head) bool { return next.descendsFrom(h) || next.Covers(h.State) })
-	return append(heads, next)
 }
 
 // descendsFrom goes by the generation where neither has a lineage.
@@ -91,20 +102,17 @@ func (h head) descendsFrom(other head) bool {
 	return knowsAll && h.Record.Generation > other.Record.Generation
 }
 
-// merged joins the heads. Two changes that are each sound may together give a graph that is refused. The result then
-// keeps the first head's text, and the run meets that refusal itself, unless it is the rebuild or the undo that mends it.
-func merged(heads []head) catalog.State {
-	state := heads[0].State
+// merged joins the heads. It also returns the digests of those that it drops, because they conflict with an earlier one.
+func merged(heads []head) (state catalog.State, dropped []string) {
+	state = heads[0].State
 	for _, other := range heads[1:] {
-		state.Entries, state.Record = catalog.Merge(state, other.State)
-		state.Record.SignedBy = cmp.Or(state.Record.SignedBy, other.Record.SignedBy)
-	}
-	if len(heads) > 1 {
-		if revised, err := catalog.Revise(heads[0].State, state.Entries, state.Record); err == nil {
-			return revised.State
+		if joined, fits := catalog.Join(state, other.State); fits {
+			state = joined
+		} else {
+			dropped = append(dropped, other.digest)
 		}
 	}
-	return state
+	return state, dropped
 }
 
 // lineageAfter returns the lineage of a catalog that is built on the heads, and so settles the whole log.

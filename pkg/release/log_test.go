@@ -104,14 +104,55 @@ func TestForkIsReportedAndMerged(t *testing.T) {
 	w.verifies()
 }
 
-func TestMergeThatLeavesOutAMinorSaysSo(t *testing.T) {
+func TestReleaseThatCrossesTheLastWithdrawalOfAMinorWaits(t *testing.T) {
 	w := newWorld(t)
 	w.release("<=1.1.0")
 	w.at(beforePermanentTag, func() { w.rival("").withdraw("1.1.0") })
-	expectIn(t, w.release("1.2.0").Warnings, "no build of 1.1", "agones-olm rebuild")
+
+	s := w.release("1.2.0")
+	equal(t, "published", publishedIn(s), "")
+	equal(t, "waiting", len(s.Waiting), 1)
+	equal(t, "stable", w.channels()["stable"], "1.0.0")
+	w.verifies()
 
 	w.rebuild("1.1.0", "Fixed.")
+	w.release("1.2.0")
 	equal(t, "the way up", w.walk("stable", "1.0.0"), "1.1.0-1 1.2.0")
+}
+
+// Each withdrawal leaves a build of 1.1, and together they would leave none.
+func TestWithdrawalThatLosesARaceIsRefused(t *testing.T) {
+	for _, c := range []struct{ slow, quick string }{{"1.1.0", "1.1.1"}, {"1.1.1", "1.1.0"}} {
+		t.Run(c.slow, func(t *testing.T) {
+			w := newSigningWorld(t)
+			first := w.release("").Catalog.Permanent
+			w.at(beforePermanentTag, func() { w.rival("").withdraw(c.quick) })
+
+			done, err := w.tryWithdraw(c.slow, catalog.WithdrawRequest{Reason: "Faulty."})
+			expectError(t, err, "no build of 1.1 would be left")
+			equal(t, "withdrawn", len(done.Withdrawn), 0)
+			equal(t, "stable", w.channels()["stable"], "1.0.0 "+c.slow+" 1.2.0")
+			w.verifies()
+
+			w.pointLatestAt(first)
+			w.rebuild(c.slow, "Fixed.")
+			equal(t, "stable, later", w.channels()["stable"], "1.0.0 "+c.slow+" "+c.slow+"-1 1.2.0")
+		})
+	}
+}
+
+func TestMirrorThatLosesARaceToAWithdrawalIsRefused(t *testing.T) {
+	w := newWorld(t)
+	w.release("")
+	far := w.beyond()
+	far.mirror(w.place(), far.place(), mirror.Request{})
+	w.withdraw("1.1.0")
+
+	far.at(beforePermanentTag, func() { far.rival("").withdraw("1.1.1") })
+	_, err := far.tryMirror(t.Context(), w.place(), far.place(), mirror.Request{})
+	expectError(t, err, "1.1")
+	equal(t, "stable", far.channels()["stable"], "1.0.0 1.1.0 1.2.0")
+	far.verifies()
 }
 
 // Each change is sound alone. Together they would leave clusters on 1.0.0 with no upgrade.

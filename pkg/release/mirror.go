@@ -56,13 +56,14 @@ func (p *Project) Mirror(ctx context.Context, request mirror.Request, filesDir s
 		if request.Destination.Folder != "" {
 			return p.mirrorToFolder(ctx, job)
 		}
-		for attempt := 1; ; attempt++ {
-			done, err := p.mirrorToRegistry(ctx, job, filesDir)
-			if !errors.Is(err, publish.ErrRaced) || attempt == attempts {
-				return done, err
-			}
-			p.Progress.Say(fmt.Sprintf("Starting again, to keep its work: %v", err))
-		}
+
+		var done mirrored
+		target := Target{Registry: request.Destination.Namespace, DryRun: request.DryRun, SignKey: request.SignKey}
+		err = p.untilUncontested(ctx, target, func(p *Project) (err error) {
+			done, err = p.mirrorToRegistry(ctx, job, filesDir)
+			return err
+		})
+		return done, err
 	})
 
 	if errors.Is(err, publish.ErrRaced) {
@@ -122,8 +123,6 @@ func (p *Project) mirrorToRegistry(ctx context.Context, job mirror.Job, filesDir
 	if err != nil {
 		return mirrored{}, err
 	}
-
-	copied.Warnings = append(copied.Warnings, gapsOfMerge(p.Config, before.Catalog, copied.Entries)...)
 
 	files, err := job.ClusterFiles(copied)
 	if err != nil {

@@ -14,9 +14,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/sign"
 )
 
-// attempts allows for a run that loses its claim, its place in the log and "latest", one after another.
-const attempts = 5
-
 // delivery is what became of a plan.
 type delivery struct {
 	// done says that the plan was carried out or, in a dry run, could be.
@@ -30,25 +27,24 @@ type delivery struct {
 
 // toRegistry starts again from what is published whenever another release gets there first.
 func (p *Project) toRegistry(ctx context.Context, wanted request) (result, error) {
-	renewed := *p
+	var r result
 	var written []string
-	for attempt := 1; ; attempt++ {
-		r, err := inTempDir(func(scratch string) (result, error) { return renewed.publishOnce(ctx, wanted, scratch, attempt > 1) })
-		if !errors.Is(err, publish.ErrRaced) || attempt == attempts {
-			r.writtenEarlier = written
-			r.warnings = append(placeholderWarnings(p.Config), r.warnings...)
-			return r, err
+	raced := false
+	err := p.untilUncontested(ctx, wanted.target, func(p *Project) (err error) {
+		if raced && wanted.Tree.Mode == project.Write {
+			written = append(written, r.changed()...) // this attempt finds those files up to date
 		}
-
-		p.Progress.Say(fmt.Sprintf("Starting again, to keep its work: %v", err))
-		if wanted.Tree.Mode == project.Write {
-			written = append(written, r.changed()...) // the next attempt finds those files up to date
-		}
+		r, err = inTempDir(func(scratch string) (result, error) { return p.publishOnce(ctx, wanted, scratch, raced) })
 		if errors.Is(err, publish.ErrOvertaken) {
 			wanted.logged = append(wanted.logged, r.added...)
 		}
-		renewed.Registry = renewed.Registry.Renewed()
-	}
+		raced = true
+		return err
+	})
+
+	r.writtenEarlier = written
+	r.warnings = append(placeholderWarnings(p.Config), r.warnings...)
+	return r, err
 }
 
 func (p *Project) publishOnce(ctx context.Context, wanted request, scratch string, raced bool) (result, error) {

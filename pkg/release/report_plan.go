@@ -30,7 +30,7 @@ func (pl plan) result(d delivery) result {
 		images:      images{layout: d.layout},
 		findings:    pl.findings(),
 		failures:    slices.Concat(failures, damage),
-		warnings:    append(pl.unpublishedEdits(), gapsOfMerge(pl.Charts.Config, pl.to.before.Catalog, pl.next.Entries)...),
+		warnings:    pl.unpublishedEdits(),
 		added:       pl.selection.Accepted,
 		notes:       slices.Concat(unused(pl.Charts, pl.to.before.Catalog.State), excuses, pl.catalogNotes(), replaced),
 	}

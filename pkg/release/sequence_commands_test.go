@@ -175,15 +175,13 @@ func (s *story) afterMovedLatest(c command) []command {
 	return append(s.alone(c), s.alone(s.release("1.0.0"))...)
 }
 
-// rivalOf writes to the same site where it can. It never brings a second withdrawal, since two within one round trip
-// may leave a gap that neither would alone. Nor is it the opposite of c, since either may then come last.
+// rivalOf writes to the same site. It is never the opposite of c, since either may then come last.
 func (s *story) rivalOf(c command) command {
-	bringsWithdrawal := slices.ContainsFunc(c.at.offered(), func(build string) bool { return !slices.Contains(s.source.offered(), build) })
-	crosses := bringsWithdrawal && strings.HasPrefix(c.name, "withdraw")
-	if c.at != s.source && !crosses {
-		return s.copyTo(c.at)
+	withdraw := func() command { return s.withdraw(c.at) }
+	if c.at != s.source {
+		return pick(s.random, []func() command{withdraw, func() command { return s.copyTo(c.at) }})()
 	}
-	return pick(s.random, []func() command{s.nextRelease, s.rebuild})()
+	return pick(s.random, []func() command{s.nextRelease, s.rebuild, withdraw})()
 }
 
 func (s *story) anyCommand() command {

@@ -30,31 +30,36 @@ type Withdrawing struct {
 
 // Withdraw takes builds out of the catalog, or puts them back. It changes nothing else, and needs no chart.
 func (p *Project) Withdraw(ctx context.Context, request catalog.WithdrawRequest, rules RuleOptions, target Target) (*Withdrawing, error) {
-	var logged *catalog.Change
-	for attempt := 1; ; attempt++ {
-		change, image, err := p.withdrawOnce(ctx, request, rules, target)
-		if logged != nil {
-			// This attempt has only merged the change with a rival's.
-			change.Withdrawn, change.Restored, change.Notes = logged.Withdrawn, logged.Restored, logged.Notes
-			change.Warnings = slices.Concat(logged.Warnings, change.Warnings)
-		} else if errors.Is(err, publish.ErrOvertaken) {
-			logged = new(change)
+	var change, logged catalog.Change
+	var image *CatalogImage
+	err := p.untilUncontested(ctx, target, func(p *Project) (err error) {
+		change, image, err = p.changeOnce(ctx, rules, target, func(before publish.Snapshot) (catalog.Change, error) {
+			planned, err := p.planChange(ctx, before, request)
+			if planned.Unchanged && logged.Entries != nil {
+				// An earlier attempt has made the change, and this one only merges it with a rival's.
+				planned = logged
+				planned.Plan = catalog.Plan{Unchanged: true}
+			}
+			return planned, err
+		})
+		if errors.Is(err, publish.ErrOvertaken) && logged.Entries == nil {
+			logged = change
 		}
-		if errors.Is(err, publish.ErrRaced) && attempt < attempts {
-			p.Progress.Say(fmt.Sprintf("Starting again, to keep its work: %v", err))
-			continue
-		}
+		return err
+	})
 
-		return &Withdrawing{
-			Outcome:   Outcome{DryRun: target.DryRun, Warnings: list(change.Warnings), Notes: list(change.Notes)},
-			Withdrawn: list(change.Withdrawn),
-			Restored:  list(change.Restored.Versions()),
-			Catalog:   image,
-		}, err
-	}
+	return &Withdrawing{
+		Outcome:   Outcome{DryRun: target.DryRun, Warnings: list(change.Warnings), Notes: list(change.Notes)},
+		Withdrawn: list(change.Withdrawn),
+		Restored:  list(change.Restored.Versions()),
+		Catalog:   image,
+	}, err
 }
 
-func (p *Project) withdrawOnce(ctx context.Context, request catalog.WithdrawRequest, rules RuleOptions, target Target) (catalog.Change, *CatalogImage, error) {
+// planner works out a change that needs no new build.
+type planner func(before publish.Snapshot) (catalog.Change, error)
+
+func (p *Project) changeOnce(ctx context.Context, rules RuleOptions, target Target, plan planner) (catalog.Change, *CatalogImage, error) {
 	reader, found, err := p.existing(ctx, registry.Place{Namespace: target.Registry})
 	if err != nil {
 		return catalog.Change{}, nil, err
@@ -64,7 +69,7 @@ func (p *Project) withdrawOnce(ctx context.Context, request catalog.WithdrawRequ
 		return catalog.Change{}, nil, err
 	}
 
-	change, err := p.planChange(ctx, before, request)
+	change, err := plan(before)
 	if err != nil {
 		return catalog.Change{}, nil, err
 	}
@@ -90,7 +95,6 @@ func (p *Project) withdrawOnce(ctx context.Context, request catalog.WithdrawRequ
 		return change, &image, catchUp(ctx, pusher, found, target)
 	}
 
-	change.Warnings = append(change.Warnings, gapsOfMerge(p.Config, found, change.Entries)...)
 	change.Record.SignedBy, change.Record.Lineage = target.signedBy(), found.Lineage
 	if err := p.checkChange(ctx, before, change, rules); err != nil {
 		return catalog.Change{}, nil, err
