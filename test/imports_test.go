@@ -22,7 +22,7 @@ var layers = []string{
 	"pkg/release", "pkg/scaffold/...", "pkg/install", "pkg/kube", "pkg/export", "pkg/diff",
 	"pkg/mirror", "pkg/publish", "pkg/sign",
 	"pkg/validate", "pkg/project", "pkg/lint/...",
-	"pkg/catalog", "pkg/chartrepo", "pkg/registry", "pkg/oci", "pkg/gobuild",
+	"pkg/fbc", "pkg/catalog", "pkg/chartrepo", "pkg/registry", "pkg/oci", "pkg/gobuild",
 	"pkg/bundle", "pkg/graph", "pkg/operator", "pkg/chart", "pkg/charttree", "pkg/crd",
 	"pkg/controller", "pkg/apply", "pkg/render", "pkg/openshift",
 	"pkg/config", "pkg/stage", "pkg/version",
@@ -53,7 +53,7 @@ var owners = map[string][]string{
 	"github.com/operator-framework/api/pkg/validation":              {"pkg/lint/..."},
 	"github.com/google/go-containerregistry/pkg/v1/remote":          {"pkg/registry"},
 	"github.com/google/go-containerregistry/pkg/v1/mutate":          {"pkg/oci"},
-	"github.com/operator-framework/operator-registry/alpha/declcfg": {"pkg/catalog", "pkg/lint/...", "pkg/export"},
+	"github.com/operator-framework/operator-registry/alpha/declcfg": {"pkg/fbc", "pkg/catalog", "pkg/lint/...", "pkg/export"},
 	"helm.sh/helm/v4/pkg/engine":                                    {"pkg/render"},
 	"sigs.k8s.io/controller-runtime":                                {"cmd/...", "pkg/controller", "pkg/apply"},
 	// These would add minutes to a first build.

@@ -46,11 +46,15 @@ func Compose(l Listing, entries Entries) (*Catalog, error) {
 		return nil, err
 	}
 
+	if err := l.Channels.RefuseGaps(entries.Versions()); err != nil {
+		return nil, err
+	}
+
 	c := &Catalog{Graph: l.Layout(l.blob.Name, entries.Versions()), entries: entries}
 	l.blob.DefaultChannel = c.Graph.DefaultChannel
 	c.content.Packages = []declcfg.Package{l.blob}
 	for _, channel := range c.Graph.Channels {
-		c.content.Channels = append(c.content.Channels, channelBlob(l.blob.Name, channel))
+		c.content.Channels = append(c.content.Channels, ChannelBlob(l.blob.Name, channel))
 	}
 	c.deprecate(l)
 
@@ -60,7 +64,8 @@ func Compose(l Listing, entries Entries) (*Catalog, error) {
 	return c, nil
 }
 
-func channelBlob(pkg string, channel graph.Channel) declcfg.Channel {
+// ChannelBlob returns a channel as a catalog writes it.
+func ChannelBlob(pkg string, channel graph.Channel) declcfg.Channel {
 	blob := declcfg.Channel{Schema: declcfg.SchemaChannel, Package: pkg, Name: channel.Name}
 	for _, e := range channel.Entries {
 		blob.Entries = append(blob.Entries, declcfg.ChannelEntry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange})

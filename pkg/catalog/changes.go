@@ -20,7 +20,7 @@ func (p *Plan) compare(before State, now declcfg.DeclarativeConfig) error {
 	}
 	change := func(format string, args ...any) { p.Changes = append(p.Changes, fmt.Sprintf(format, args...)) }
 
-	earlier, later := deprecationsIn(*was), deprecationsIn(now)
+	earlier, later := DeprecationsIn(*was), DeprecationsIn(now)
 	for _, entry := range later {
 		if !slices.Contains(earlier, entry) {
 			change("%s is deprecated: %s", entry.Reference.Name, entry.Message)
@@ -53,7 +53,8 @@ func (p *Plan) compare(before State, now declcfg.DeclarativeConfig) error {
 	return nil
 }
 
-func deprecationsIn(content declcfg.DeclarativeConfig) []declcfg.DeprecationEntry {
+// DeprecationsIn returns the entries of all its deprecation blobs.
+func DeprecationsIn(content declcfg.DeclarativeConfig) []declcfg.DeprecationEntry {
 	var entries []declcfg.DeprecationEntry
 	for _, blob := range content.Deprecations {
 		entries = append(entries, blob.Entries...)

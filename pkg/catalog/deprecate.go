@@ -50,7 +50,7 @@ func (h History) hasWithdrawn(d config.Deprecation) bool {
 	if d.Version != nil {
 		return slices.Contains(h.Withdrawn, *d.Version)
 	}
-	return slices.ContainsFunc(h.Withdrawn, func(v version.Version) bool { return slices.Contains(graph.ChannelsOf(v), d.Channel) })
+	return slices.ContainsFunc(h.Withdrawn, func(v version.Version) bool { return slices.Contains(h.Channels.Of(v), d.Channel) })
 }
 
 // targetOf returns the bundle or channel that d names, and whether the catalog has it.

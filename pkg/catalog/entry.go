@@ -26,8 +26,12 @@ type Entry struct {
 }
 
 func entryOf(b declcfg.Bundle, text []byte) Entry {
-	isObject := func(p property.Property) bool { return p.Type == property.TypeBundleObject }
-	return Entry{text: text, image: b.Image, related: b.RelatedImages, hasObjects: slices.ContainsFunc(b.Properties, isObject)}
+	return Entry{text: text, image: b.Image, related: b.RelatedImages, hasObjects: HasObjects(b)}
+}
+
+// HasObjects reports whether a bundle is in the olm.bundle.object form.
+func HasObjects(b declcfg.Bundle) bool {
+	return slices.ContainsFunc(b.Properties, func(p property.Property) bool { return p.Type == property.TypeBundleObject })
 }
 
 // Entries holds a package's bundles.

@@ -21,7 +21,7 @@ func (h History) Layout(pkg string, versions []version.Version) graph.Package {
 		bypassed = append(bypassed, edge.To)
 	}
 	bypassed = slices.DeleteFunc(bypassed, func(v version.Version) bool { return !v.SupersededBy(versions) })
-	return graph.Layout(pkg, versions).Skipping(h.Withdrawn).Bypassing(bypassed)
+	return h.Channels.Layout(pkg, versions).Skipping(h.Withdrawn).Bypassing(bypassed)
 }
 
 // Downgrades returns the paths to an older operator that Layout cannot avoid, because their targets have no rebuild.

@@ -7,6 +7,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -25,9 +26,10 @@ type History struct {
 	Reasons map[version.Version]string
 	// Withdrawn builds have no entry, but clusters may still run them.
 	Withdrawn []version.Version
-	// Operators and OldRuntimes are the Record's.
+	// Operators, OldRuntimes and Channels are the Record's.
 	Operators   map[version.Version]int
 	OldRuntimes []version.Version
+	Channels    graph.Placement
 }
 
 // ListingOf returns what the config asks for.

@@ -24,6 +24,7 @@ func Merge(ours, theirs State) (Entries, Record) {
 	record.Operators = overlay(theirs.Record.Operators, ours.Record.Operators)
 	record.OldRuntimes = version.Sorted(slices.Concat(ours.Record.OldRuntimes, theirs.Record.OldRuntimes))
 	record.Undone = union(ours.Record.Undone, theirs.Record.Undone, ours.undidSilently(theirs), theirs.undidSilently(ours))
+	record.Channels = mergeChannels(ours, theirs)
 	record.Withdrawn = map[version.Version]Withdrawal{}
 
 	entries := overlay(theirs.Entries, ours.Entries)
@@ -47,8 +48,11 @@ func Merge(ours, theirs State) (Entries, Record) {
 }
 
 // Join returns the catalog that holds the changes of both. Two changes that are each sound may together leave out a
-// minor, or give a graph that is refused. Then it reports false.
+// minor, or give a graph that is refused. Then it reports false, as it does where other packages have changed.
 func Join(ours, theirs State) (State, bool) {
+	if len(ours.Entries) == 0 || len(theirs.Entries) == 0 || !ours.HasSameRest(theirs) {
+		return State{}, false
+	}
 	entries, record := Merge(ours, theirs)
 	record.SignedBy = cmp.Or(record.SignedBy, theirs.Record.SignedBy)
 	joined, err := Revise(ours, entries, record)
@@ -70,7 +74,8 @@ func (s State) gaps() []version.Line {
 func (s State) Covers(other State) bool {
 	entries, record := Merge(s, other)
 	sameWithdrawals := maps.EqualFunc(record.Withdrawn, s.Record.Withdrawn, func(a, b Withdrawal) bool { return slices.Equal(a.IDs, b.IDs) })
-	return sameWithdrawals && len(entries) == len(s.Entries) && len(without(other.Record.Undone, s.Record.Undone)) == 0
+	sameChannels := maps.EqualFunc(record.Channels, s.Record.Channels, slices.Equal)
+	return sameWithdrawals && sameChannels && len(entries) == len(s.Entries) && len(without(other.Record.Undone, s.Record.Undone)) == 0
 }
 
 // undidSilently returns the withdrawals of earlier that s has undone without a trace, as records 1 and 2 do.

@@ -21,6 +21,8 @@ const (
 	BuiltinBase = "builtin"
 	// NoBase leaves only files, which the cluster's own opm must serve.
 	NoBase = "scratch"
+	// KeptBase is that of the catalog before, back to one that another tool has built.
+	KeptBase = "kept"
 )
 
 // Build is what a catalog says and remembers of one build.
@@ -40,6 +42,8 @@ type Update struct {
 	// Kept holds the published entries, in the form that the config asks for.
 	Kept  Entries
 	Added []Build
+	// Channel is the only one for the versions that are new. If it is empty, they go to their usual ones.
+	Channel string
 	// Today holds the fingerprints that published versions would have now.
 	Today map[version.Version]Fingerprints
 	// OldRuntimes are published builds that no edge is to lead to, once they have a rebuild.
@@ -72,7 +76,8 @@ type Plan struct {
 
 // Next joins the added builds to what is published.
 func Next(before State, in Update) (Plan, error) {
-	p := Plan{State: State{Entries: Entries{}, Record: nextRecord(before.Record, in)}}
+	p := Plan{State: State{Entries: Entries{}, Record: nextRecord(before.Record, in), Rest: before.Rest}}
+	p.Record.Channels = before.placing(in.Added, in.Channel)
 	maps.Copy(p.Entries, in.Kept)
 	for _, added := range in.Added {
 		p.Entries[added.Version] = added.Entry

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -22,6 +23,8 @@ const (
 	// forwardFormat has a lineage, which an older tool would drop, or operators of a later generation, to which it
 	// would add upgrades that lead back.
 	forwardFormat = 3
+	// sharedFormat has a record for each package, since there are several, or builds that are kept out of a channel.
+	sharedFormat = 4
 )
 
 // Record describes one catalog image.
@@ -50,29 +53,35 @@ type Record struct {
 	// OldRuntimes are builds that had an older runtime than the rebuild of an earlier version. No edge leads to one
 	// that has a rebuild of its own.
 	OldRuntimes []version.Version `json:"oldRuntimes,omitempty"`
+
+	// Channels has those of each version that was released to one channel, or promoted.
+	Channels graph.Placement `json:"channels,omitempty"`
 }
 
 // ParseRecord reads a record.
 func ParseRecord(data []byte) (Record, error) {
 	var r Record
 	err := json.Unmarshal(data, &r)
-	known := plainFormat <= r.FormatVersion && r.FormatVersion <= forwardFormat
+	known := plainFormat <= r.FormatVersion && r.FormatVersion <= sharedFormat
 	if err != nil || !known {
-		return Record{}, errors.Join(fmt.Errorf("its %s is not of format %d to %d: upgrade agones-olm", RecordFile, plainFormat, forwardFormat), err)
+		return Record{}, errors.Join(fmt.Errorf("its %s is not of format %d to %d: upgrade agones-olm", RecordFile, plainFormat, sharedFormat), err)
 	}
 	return r, nil
 }
 
-// JSON writes the record.
+// JSON writes the record of an image with one package.
 func (r Record) JSON() ([]byte, error) {
 	switch {
 	case len(r.Operators) > 0 || r.Lineage != nil:
-		r.FormatVersion = forwardFormat
+		return r.in(forwardFormat)
 	case r.SignedBy != "" || len(r.Withdrawn) > 0:
-		r.FormatVersion = guardedFormat
-	default:
-		r.FormatVersion = plainFormat
+		return r.in(guardedFormat)
 	}
+	return r.in(plainFormat)
+}
+
+func (r Record) in(format int) ([]byte, error) {
+	r.FormatVersion = format
 	return json.MarshalIndent(r, "", "  ")
 }
 

@@ -47,6 +47,7 @@ func (r Record) History() History {
 		Withdrawn:   version.Sorted(slices.Collect(maps.Keys(r.Withdrawn))),
 		Operators:   r.Operators,
 		OldRuntimes: r.OldRuntimes,
+		Channels:    r.Channels,
 	}
 }
 

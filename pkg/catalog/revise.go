@@ -22,7 +22,7 @@ func Revise(before State, entries Entries, next Record) (Plan, error) {
 		}
 	}
 
-	p := Plan{State: State{Entries: entries, Record: next}}
+	p := Plan{State: State{Entries: entries, Record: next, Rest: before.Rest}}
 	_, err = p.compose(listing, before.Entries)
 	return p, err
 }

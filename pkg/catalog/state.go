@@ -1,16 +1,21 @@
 package catalog
 
 import (
+	"bytes"
+	"maps"
 	"slices"
 
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// State is a catalog as its image holds it. The zero State stands for a registry with none.
+// State is a catalog as its image holds it, seen from one package. The zero State stands for a registry with none.
 type State struct {
 	YAML    []byte
 	Entries Entries
 	Record  Record
+	// Rest has the image's other files, which are other packages and their records. They are carried as they are.
+	Rest fileset.Set
 }
 
 // Has reports whether v is published.
@@ -51,3 +56,6 @@ func (s State) Head() version.Version {
 
 // Newest is the newest version that the catalog holds, or has withdrawn. Unlike the head, it never goes down.
 func (s State) Newest() version.Version { return slices.MaxFunc(s.Known(), version.Version.Compare) }
+
+// HasSameRest reports whether the two differ only in this package.
+func (s State) HasSameRest(other State) bool { return maps.EqualFunc(s.Rest, other.Rest, bytes.Equal) }

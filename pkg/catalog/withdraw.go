@@ -35,11 +35,12 @@ type Removal struct {
 	Published string
 }
 
-// Change is a catalog without some of its builds, or with them back, and what that means for clusters.
+// Change is a catalog with some of its builds withdrawn, put back or promoted, and what that means for clusters.
 type Change struct {
 	Plan
 	Withdrawn       []NextUpgrade
 	Restored        Entries
+	Promoted        []version.Version
 	Warnings, Notes []string
 }
 

@@ -10,15 +10,15 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// NextUpgrade is where a cluster on a withdrawn build goes next, in the channel stable or, for a pre-release, candidate.
+// NextUpgrade is where a cluster on a withdrawn build goes next, in stable or else the channel that the build was in.
 type NextUpgrade struct {
 	Version version.Version `json:"version"`
 	// Next is nil where the catalog has no upgrade for it.
 	Next *version.Version `json:"next"`
 }
 
-func nextUpgrade(p graph.Package, v version.Version) NextUpgrade {
-	if next, moves := p.Successor(graph.ChannelsOf(v)[0], v); moves {
+func (r Record) nextUpgrade(p graph.Package, v version.Version) NextUpgrade {
+	if next, moves := p.Successor(r.Channels.Of(v)[0], v); moves {
 		return NextUpgrade{Version: v, Next: &next}
 	}
 	return NextUpgrade{Version: v}
@@ -30,15 +30,15 @@ func (c *Change) describe(before State, r Removal) error {
 
 	var ahead, stranded []version.Version
 	for _, v := range c.Record.History().Withdrawn {
-		upgrade, isNew := nextUpgrade(c.Graph, v), slices.Contains(r.Builds, v)
+		upgrade, isNew := c.Record.nextUpgrade(c.Graph, v), slices.Contains(r.Builds, v)
 		if isNew {
 			c.Withdrawn = append(c.Withdrawn, upgrade)
 		}
 
-		affected := isNew || nextUpgrade(was, v).Next != nil
+		affected := isNew || c.Record.nextUpgrade(was, v).Next != nil
 		switch {
 		case upgrade.Next != nil || !affected:
-		case c.waitsForRelease(v):
+		case !c.Record.Channels.HasLater(v, c.Entries.Versions()):
 			ahead = append(ahead, v)
 		default:
 			stranded = append(stranded, v)
@@ -64,14 +64,6 @@ func (c *Change) describe(before State, r Removal) error {
 	return nil
 }
 
-// waitsForRelease reports whether nothing that v could upgrade to is newer than it.
-func (c *Change) waitsForRelease(v version.Version) bool {
-	return !slices.ContainsFunc(c.Entries.Versions(), func(other version.Version) bool {
-		inItsChannel := other.Pre == "" || v.Pre != ""
-		return inItsChannel && other.Compare(v) > 0
-	})
-}
-
 // describeChannels tells of the subscriptions that must change their channel to go on.
 func (c *Change) describeChannels(was graph.Package, builds []version.Version) {
 	var gone []string
@@ -85,7 +77,7 @@ func (c *Change) describeChannels(was graph.Package, builds []version.Version) {
 	}
 
 	for _, upgrade := range c.Withdrawn {
-		channels := graph.ChannelsOf(upgrade.Version)
+		channels := c.Record.Channels.Of(upgrade.Version)
 		minor := channels[len(channels)-1]
 		_, movesInMinor := c.Graph.Successor(minor, upgrade.Version)
 		if upgrade.Next != nil && !movesInMinor && !slices.Contains(gone, minor) {

@@ -20,8 +20,12 @@ import (
 type stageFlags struct {
 	release.Options
 	versions, output, signKey string
-	platforms                 []string
+	platforms, skip           []string
+	// hasCatalog says that --catalog names where to write.
+	hasCatalog bool
 }
+
+var registryPlatforms = []oci.Platform{"linux/amd64", "linux/arm64"}
 
 func addRepoFlag(cmd *cobra.Command, into *string) {
 	cmd.Flags().StringVar(into, "repo", "", "chart repository, as `URL|DIR` (default: the config's)")
@@ -43,7 +47,11 @@ func (f *stageFlags) forValidate(cmd *cobra.Command) {
 
 func (f *stageFlags) forBuild(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.platforms, "platform", nil, "`platforms` of the operator and catalog images (default: this machine's for dist/; linux/amd64,linux/arm64 for a registry)")
-	cmd.Flags().StringVar(&f.CatalogBase, "catalog-base", "", "opm `IMAGE` that serves the catalog, builtin for our own server, or scratch for none (default: as chosen before, or else builtin)")
+	addCatalogBaseFlag(cmd, &f.CatalogBase)
+}
+
+func addCatalogBaseFlag(cmd *cobra.Command, into *string) {
+	cmd.Flags().StringVar(into, "catalog-base", "", "opm `IMAGE` that serves the catalog, builtin for our own server, or scratch for none (default: as chosen before, or else builtin)")
 }
 
 // forWrite adds what every command that writes to a registry takes.
@@ -51,6 +59,13 @@ func (f *stageFlags) forWrite(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Registry, "registry", "", "where to publish, as `HOST/NAMESPACE`")
 	addDryRunFlag(cmd, &f.DryRun)
 	addSignKeyFlag(cmd, &f.signKey)
+}
+
+func (f *stageFlags) forChannel(cmd *cobra.Command) {
+	cmd.Flags().Var(parsed("string", func(name string) error {
+		f.Channel = name
+		return config.CheckChartChannel(name)
+	}), "channel", "put new versions into only this `channel`, until they are promoted (default: the config's, or else their usual ones)")
 }
 
 func addDryRunFlag(cmd *cobra.Command, into *bool) {
@@ -70,6 +85,9 @@ func (f *stageFlags) parse(cmd *cobra.Command) error {
 	}
 	if _, err := lint.New(lint.Options{Select: f.Select}); err != nil {
 		return usagef("--select: %w", err)
+	}
+	if _, err := lint.New(lint.Options{Skip: f.skip}); err != nil {
+		return usagef("--skip: %w", err)
 	}
 
 	versions, err := version.ParseRange(f.versions)
@@ -108,7 +126,7 @@ func (f *stageFlags) parsePush(cmd *cobra.Command) error {
 		if f.RequirePublic {
 			return usagef("--require-public needs --registry")
 		}
-		if f.signKey != "" {
+		if f.signKey != "" && !f.hasCatalog {
 			return usagef("--sign-key needs --registry")
 		}
 		return nil
@@ -119,7 +137,7 @@ func (f *stageFlags) parsePush(cmd *cobra.Command) error {
 		return usagef("--registry: %w", err)
 	}
 	f.Registry = registry
-	f.DefaultPlatforms = []oci.Platform{"linux/amd64", "linux/arm64"}
+	f.DefaultPlatforms = registryPlatforms
 	return nil
 }
 
@@ -131,6 +149,7 @@ func (f *stageFlags) open(a *app, cmd *cobra.Command) (*release.Project, error) 
 	}
 	settings := project.Config.Publish
 
+	f.Channel = cmp.Or(f.Channel, settings.Channel)
 	f.CatalogBase = cmp.Or(f.CatalogBase, settings.CatalogBase)
 	if pin := cmd.Flags().Lookup("pin-operands"); pin != nil && !pin.Changed {
 		f.PinOperands = project.PinsOperands(f.Registry)

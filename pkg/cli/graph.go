@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -14,7 +15,10 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
-type graphFlags struct{ output, pkg, channel, from string }
+type graphFlags struct {
+	output, pkg, channel, from string
+	catalog                    catalogFlags
+}
 
 var drawings = map[string]func(graph.Package) string{"text": graph.Text, "mermaid": graph.Mermaid, "svg": graph.SVG}
 
@@ -37,6 +41,7 @@ func graphCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&flags.pkg, "package", "", "the `package` to show, in a catalog of several")
 	cmd.Flags().StringVar(&flags.channel, "channel", "", "show only this `channel` (default: all; with --from, the default channel)")
 	cmd.Flags().StringVar(&flags.from, "from", "", "print the hops that a cluster on this `version` takes under each OLM")
+	flags.catalog.add(cmd, "the `CATALOG` to show, in place of the argument; an image's tag is latest by default")
 	return cmd
 }
 
@@ -46,7 +51,7 @@ func (a *app) runGraph(ctx context.Context, flags graphFlags, args []string) err
 		return usagef("the formats are text, mermaid and svg, and --from prints only text")
 	}
 
-	catalog, err := a.catalogToDraw(args)
+	catalog, err := a.catalogToDraw(flags.catalog, args)
 	if err != nil {
 		return err
 	}
@@ -68,9 +73,15 @@ func (a *app) runGraph(ctx context.Context, flags graphFlags, args []string) err
 	return err
 }
 
-// catalogToDraw returns the argument, or else the project's catalog.
-func (a *app) catalogToDraw(args []string) (string, error) {
-	if len(args) > 0 {
+// catalogToDraw returns the one that is named, or else the project's.
+func (a *app) catalogToDraw(named catalogFlags, args []string) (string, error) {
+	switch {
+	case named.typed != "" && len(args) > 0:
+		return "", usagef("name the catalog as the argument, or with --catalog; one of the two")
+	case named.typed != "":
+		err := named.parse()
+		return cmp.Or(named.folder, named.address.String()), err
+	case len(args) > 0:
 		return args[0], nil
 	}
 

@@ -13,16 +13,16 @@ import (
 )
 
 func addSignKeyFlag(cmd *cobra.Command, into *string) {
-	cmd.Flags().Var(keyFlag(into), "sign-key", "sign with cosign's private key in `FILE`, or env://NAME; its password is COSIGN_PASSWORD")
+	cmd.Flags().Var(nonEmpty(into), "sign-key", "sign with cosign's private key in `FILE`, or env://NAME; its password is COSIGN_PASSWORD")
 }
 
 func addKeyFlag(cmd *cobra.Command, into *string) {
-	cmd.Flags().Var(keyFlag(into), "key", "verify signatures with cosign's public key in `FILE`, or env://NAME")
+	cmd.Flags().Var(nonEmpty(into), "key", "verify signatures with cosign's public key in `FILE`, or env://NAME")
 }
 
-func keyFlag(into *string) parsedFlag {
+// nonEmpty refuses what an unset variable in a script gives, which must not turn signatures off or name another catalog.
+func nonEmpty(into *string) parsedFlag {
 	return parsed("string", func(name string) error {
-		// An unset variable in a script must not turn signatures off.
 		if name == "" {
 			return errors.New("the name is empty")
 		}

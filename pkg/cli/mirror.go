@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ import (
 type mirrorFlags struct {
 	mirror.Request
 	versions, loginFor, key, signKey, filesDir, output string
+	catalog                                            catalogFlags
 }
 
 func mirrorCommand(a *app) *cobra.Command {
@@ -25,16 +27,23 @@ func mirrorCommand(a *app) *cobra.Command {
 		Use:   "mirror SOURCE DESTINATION",
 		Short: "Copy a catalog and all that it leads to, with signatures",
 		Long: `Copy a catalog, its bundles and operators and their signatures, and verify both ends. Each end is HOST/NAMESPACE or oci:FOLDER.
-What the destination has is not copied again. For a registry, it also writes the files that a cluster needs to pull from there.`,
+What the destination has is not copied again. For a registry, it also writes the files that a cluster needs to pull from there.
+With --catalog, that is the source, and the destination is the only argument.`,
 		Example: `  agones-olm mirror quay.io/YOUR-ORGANISATION oci:transfer --key cosign.pub --operands
   agones-olm mirror oci:transfer registry.example.com/games --key cosign.pub --operands
-  agones-olm mirror quay.io/YOUR-STAGING quay.io/YOUR-ORGANISATION --rewrite --sign-key cosign.key`,
-		Args: cobra.ExactArgs(2),
+  agones-olm mirror quay.io/YOUR-STAGING quay.io/YOUR-ORGANISATION --rewrite --sign-key cosign.key
+  agones-olm mirror --catalog quay.io/ORG/catalog --package widgets registry.example.com/games --operands`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if f.catalog.typed != "" {
+				return cobra.ExactArgs(1)(cmd, args)
+			}
+			return cobra.ExactArgs(2)(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := f.parse(args[0], args[1]); err != nil {
+			if err := f.parse(args); err != nil {
 				return err
 			}
-			project, err := a.project(f.loginFor)
+			source, err := f.open(a)
 			if err == nil {
 				err = f.loadKeys()
 			}
@@ -45,7 +54,7 @@ What the destination has is not copied again. For a registry, it also writes the
 			if !cmd.Flags().Changed("cluster-files") {
 				f.filesDir = filepath.Join(a.dir, f.filesDir)
 			}
-			done, err := project.Mirror(cmd.Context(), f.Request, f.filesDir)
+			done, err := source.Mirror(cmd.Context(), f.Request, f.filesDir)
 			return a.printReport(f.output, done, func(t *summaryText) { t.describeMirroring(done) }, err)
 		},
 	}
@@ -61,10 +70,41 @@ What the destination has is not copied again. For a registry, it also writes the
 	addSignKeyFlag(cmd, &f.signKey)
 	addDryRunFlag(cmd, &f.DryRun)
 	addReportFlag(cmd, &f.output)
+	f.catalog.addWithPackage(cmd, "copy anyone's catalog: an `IMAGE` by tag or digest, or oci:FOLDER:NAME")
+	cmd.MarkFlagsMutuallyExclusive("catalog", "rewrite")
+	cmd.MarkFlagsMutuallyExclusive("catalog", "versions")
 	return cmd
 }
 
-func (f *mirrorFlags) parse(source, destination string) (err error) {
+// mirrorSource is a project's package, or anyone's catalog.
+type mirrorSource interface {
+	Mirror(ctx context.Context, request mirror.Request, filesDir string) (*release.Mirroring, error)
+}
+
+func (f *mirrorFlags) open(a *app) (mirrorSource, error) {
+	if f.catalog.typed != "" {
+		return a.catalog(&f.catalog, f.loginFor)
+	}
+	return a.project(f.loginFor)
+}
+
+func (f *mirrorFlags) parseSource(typed string) (err error) {
+	switch {
+	case f.catalog.typed != "":
+		err = f.catalog.parseImage()
+		f.Source = f.catalog.address.Place
+		return err
+	case f.catalog.pkg != "":
+		return usagef("--package needs --catalog")
+	}
+	f.Source, err = registry.ParsePlace(typed)
+	if err != nil {
+		return usagef("the source: %w", err)
+	}
+	return nil
+}
+
+func (f *mirrorFlags) parse(args []string) (err error) {
 	if err := checkReportFormat(f.output); err != nil {
 		return err
 	}
@@ -72,11 +112,10 @@ func (f *mirrorFlags) parse(source, destination string) (err error) {
 	if err != nil {
 		return usagef("--versions: %w", err)
 	}
-	f.Source, err = registry.ParsePlace(source)
-	if err != nil {
-		return usagef("the source: %w", err)
+	if err := f.parseSource(args[0]); err != nil {
+		return err
 	}
-	f.Destination, err = registry.ParsePlace(destination)
+	f.Destination, err = registry.ParsePlace(args[len(args)-1])
 	if err != nil {
 		return usagef("the destination: %w", err)
 	}
@@ -115,7 +154,9 @@ func (t *summaryText) describeMirroring(m *release.Mirroring) {
 	if m.Catalog == nil {
 		return
 	}
-	t.linef("Builds:    %s", text.Span(m.Versions))
+	if len(m.Versions) > 0 {
+		t.linef("Builds:    %s", text.Span(m.Versions))
+	}
 	if len(m.Hops) > 0 {
 		t.linef("Hops:      %s, outside the range, so that every cluster can upgrade", text.Span(m.Hops))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/release"
 	"github.com/agones-operator/agones-olm/pkg/text"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 func addReportFlag(cmd *cobra.Command, into *string) {
@@ -63,6 +64,8 @@ func (t *summaryText) describeCatalog(c *release.CatalogImage, dryRun bool) {
 	case c == nil:
 	case !c.Updated:
 		t.linef("Catalog:   %s is up to date, at %s", c.Image, c.Digest)
+	case dryRun && c.Head == version.Version{}:
+		t.linef("Catalog:   %s would move", c.Image)
 	case dryRun:
 		t.linef("Catalog:   %s would move to one whose head is %s", c.Image, c.Head)
 	default:

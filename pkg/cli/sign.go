@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 var digestArgument = regexp.MustCompile(`^(?:\S+@)?(sha256:[0-9a-f]{64})$`)
 
 func signCommand(a *app) *cobra.Command {
-	flags := &stageFlags{}
+	flags, where := &stageFlags{}, &catalogFlags{}
 	cmd := &cobra.Command{
 		Use:   "sign DIGEST... --registry HOST/NAMESPACE --sign-key FILE",
 		Short: "Sign images that were published without this key",
@@ -30,6 +31,9 @@ A signature says that an image is yours, so take the digest from the report of t
 				}
 				digests = append(digests, match[1])
 			}
+			if where.typed != "" {
+				return a.signCatalogs(cmd, flags, where, digests)
+			}
 			if err := flags.parseForReport(cmd); err != nil {
 				return err
 			}
@@ -45,9 +49,23 @@ A signature says that an image is yours, so take the digest from the report of t
 
 	flags.forWrite(cmd)
 	addReportFlag(cmd, &flags.output)
-	cobra.CheckErr(cmd.MarkFlagRequired("registry"))
+	where.add(cmd, "sign only catalogs, which may be anyone's, for this `IMAGE` and its tag")
+	cmd.MarkFlagsOneRequired("registry", "catalog")
+	cmd.MarkFlagsMutuallyExclusive("registry", "catalog")
 	cobra.CheckErr(cmd.MarkFlagRequired("sign-key"))
 	return cmd
+}
+
+func (a *app) signCatalogs(cmd *cobra.Command, flags *stageFlags, where *catalogFlags, digests []string) error {
+	if err := cmp.Or(where.parseImage(), flags.parseForCatalog(cmd, where)); err != nil {
+		return err
+	}
+	opened, options, err := flags.openCatalog(a, where)
+	if err != nil {
+		return a.abort(flags.output, err)
+	}
+	done, err := opened.Sign(cmd.Context(), digests, options.Target)
+	return a.printReport(flags.output, done, func(t *summaryText) { t.describeSigning(done) }, err)
 }
 
 // parseForReport is parse for a command that has no findings, and so only two formats.

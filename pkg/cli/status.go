@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -15,18 +16,22 @@ import (
 )
 
 func statusCommand(a *app) *cobra.Command {
-	flags := &stageFlags{}
+	flags, where := &stageFlags{}, &catalogFlags{}
 	var keyName string
 	cmd := &cobra.Command{
 		Use:   "status --registry HOST/NAMESPACE",
 		Short: "List every published build, and what would differ if it were built today",
 		Long: `List every build that was published: its images, its runtime, whether it is signed, deprecated or withdrawn,
 and what a rebuild would change. Charts that the project lacks are fetched to compare with, and not kept.`,
-		Example: `  agones-olm status --registry quay.io/YOUR-ORGANISATION --key cosign.pub`,
-		Args:    cobra.NoArgs,
+		Example: `  agones-olm status --registry quay.io/YOUR-ORGANISATION --key cosign.pub
+  agones-olm status --catalog quay.io/ORG/catalog --package widgets`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := flags.parseForReport(cmd); err != nil {
 				return err
+			}
+			if where.typed != "" {
+				return a.catalogStatus(cmd.Context(), where, keyName, flags.output)
 			}
 			project, err := flags.open(a, cmd)
 			if err != nil {
@@ -46,39 +51,64 @@ and what a rebuild would change. Charts that the project lacks are fetched to co
 	addKeyFlag(cmd, &keyName)
 	addRepoFlag(cmd, &flags.Repo)
 	addReportFlag(cmd, &flags.output)
-	cobra.CheckErr(cmd.MarkFlagRequired("registry"))
+	where.addInPlaceOfRegistry(cmd, imageCatalogUsage)
 	return cmd
 }
 
-func (t *summaryText) describeStatus(s *release.Status) {
-	if s.Catalog == nil {
+func (a *app) catalogStatus(ctx context.Context, where *catalogFlags, keyName, output string) error {
+	if err := where.parseImage(); err != nil {
+		return err
+	}
+	opened, key, err := a.catalogWithKey(where, keyName)
+	if err != nil {
+		return a.abort(output, err)
+	}
+	contents, err := opened.Status(ctx, key)
+	return a.printReport(output, contents, func(t *summaryText) { t.describeContents(contents) }, err)
+}
+
+func (t *summaryText) describeContents(c *release.Contents) {
+	rows := [][]string{{"PACKAGE", "BUNDLE", "VERSION", "DIGEST", "CHANNELS", "STATE"}}
+	for _, b := range c.Bundles {
+		rows = append(rows, []string{b.Package, b.Name, b.Version, shortDigest(b.Image), strings.Join(b.Channels, ", "), stateOf(b.Withdrawn, b.Deprecated)})
+	}
+	t.describeListing(c.Catalog, rows)
+}
+
+func (t *summaryText) describeListing(c *release.CatalogStatus, rows [][]string) {
+	if c == nil {
 		return
 	}
-	t.linef("Catalog:   %s, at %s", s.Catalog.Image, s.Catalog.Digest)
-	t.linef("           base %s; signed: %s", orDash(s.Catalog.Base), s.Catalog.Signed)
-	if len(s.Catalog.Differs) > 0 {
+	t.linef("Catalog:   %s, at %s", c.Image, c.Digest)
+	t.linef("           base %s; signed: %s", orDash(c.Base), c.Signed)
+	if len(c.Differs) > 0 {
 		t.linef("           its base image has moved, and the next release or rebuild that publishes takes the new one")
 	}
 	t.linef("")
 
 	table := tabwriter.NewWriter(&t.Builder, 0, 0, 2, ' ', 0)
-	row := func(cells ...string) {
+	for _, cells := range rows {
 		for i, cell := range cells {
 			cells[i] = text.Line(orDash(cell))
 		}
 		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t")) // a Builder does not fail
 	}
+	_ = table.Flush()
+}
 
-	row("BUILD", "OPERATOR", "BUNDLE", "DATE", "RUNTIME", "GO", "HELM", "SIGNED", "DIFFERS TODAY", "STATE")
+func (t *summaryText) describeStatus(s *release.Status) {
+	rows := [][]string{{"BUILD", "OPERATOR", "BUNDLE", "DATE", "RUNTIME", "GO", "HELM", "SIGNED", "DIFFERS TODAY", "STATE"}}
 	for _, b := range s.Builds {
 		date := ""
 		if !b.Date.IsZero() {
 			date = b.Date.Format(time.DateOnly)
 		}
-		row(b.Version.String(), shortDigest(b.OperatorImage), shortDigest(b.BundleImage), date,
-			b.Runtime.Name, b.Runtime.Go, b.Runtime.Helm, string(b.Signed), strings.Join(b.Differs, ", "), stateOf(b))
+		rows = append(rows, []string{
+			b.Version.String(), shortDigest(b.OperatorImage), shortDigest(b.BundleImage), date,
+			b.Runtime.Name, b.Runtime.Go, b.Runtime.Helm, string(b.Signed), strings.Join(b.Differs, ", "), stateOf(b.Withdrawn, b.Deprecated),
+		})
 	}
-	_ = table.Flush()
+	t.describeListing(s.Catalog, rows)
 }
 
 func orDash(cell string) string { return cmp.Or(cell, "-") }
@@ -87,12 +117,12 @@ func shortDigest(image string) string {
 	return fmt.Sprintf("%.12s", strings.TrimPrefix(imageref.Digest(image), "sha256:"))
 }
 
-func stateOf(b release.BuildStatus) string {
+func stateOf(withdrawn, deprecated string) string {
 	switch {
-	case b.Withdrawn != "":
-		return "withdrawn: " + b.Withdrawn
-	case b.Deprecated != "":
-		return "deprecated: " + b.Deprecated
+	case withdrawn != "":
+		return "withdrawn: " + withdrawn
+	case deprecated != "":
+		return "deprecated: " + deprecated
 	}
 	return "current"
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/agones-operator/agones-olm/pkg/registry"
@@ -11,17 +13,22 @@ import (
 func verifyCommand(a *app) *cobra.Command {
 	var where, keyName, output string
 	var operands bool
+	named := &catalogFlags{}
 	cmd := &cobra.Command{
 		Use:   "verify --registry HOST/NAMESPACE",
 		Short: "Check that all a catalog leads to is there, unchanged and signed",
 		Long: `Download and hash the catalog, and every bundle and operator that it lists. With --key, each must also have a signature,
 an SBOM and provenance by that key. The exit status is 1 if anything is missing, changed or unsigned.`,
 		Example: `  agones-olm verify --registry quay.io/YOUR-ORGANISATION --key cosign.pub
-  agones-olm verify --registry oci:transfer --operands`,
+  agones-olm verify --registry oci:transfer --operands
+  agones-olm verify --catalog quay.io/ORG/catalog --package widgets`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := checkReportFormat(output); err != nil {
 				return err
+			}
+			if named.typed != "" {
+				return a.verifyCatalog(cmd.Context(), named, keyName, operands, output)
 			}
 			place, err := registry.ParsePlace(where)
 			if err != nil {
@@ -37,7 +44,7 @@ an SBOM and provenance by that key. The exit status is 1 if anything is missing,
 			}
 
 			found, err := project.Verify(cmd.Context(), place, key, operands)
-			return a.printReport(output, found, func(t *summaryText) { t.describeVerification(found, err == nil) }, err)
+			return a.printReport(output, found, func(t *summaryText) { t.describeVerification(found, err == nil, "ours are") }, err)
 		},
 	}
 
@@ -45,11 +52,23 @@ an SBOM and provenance by that key. The exit status is 1 if anything is missing,
 	addKeyFlag(cmd, &keyName)
 	cmd.Flags().BoolVar(&operands, "operands", false, "also look for the images that the chart runs: in a mirror, or else where the catalog names them")
 	addReportFlag(cmd, &output)
-	cobra.CheckErr(cmd.MarkFlagRequired("registry"))
+	named.addInPlaceOfRegistry(cmd, imageCatalogUsage)
 	return cmd
 }
 
-func (t *summaryText) describeVerification(v *release.Verification, sound bool) {
+func (a *app) verifyCatalog(ctx context.Context, where *catalogFlags, keyName string, operands bool, output string) error {
+	if err := where.parseImage(); err != nil {
+		return err
+	}
+	opened, key, err := a.catalogWithKey(where, keyName)
+	if err != nil {
+		return a.abort(output, err)
+	}
+	found, err := opened.Verify(ctx, key, operands)
+	return a.printReport(output, found, func(t *summaryText) { t.describeVerification(found, err == nil, "the catalog is") }, err)
+}
+
+func (t *summaryText) describeVerification(v *release.Verification, sound bool, whichAre string) {
 	if v.Catalog != "" {
 		t.linef("Catalog:   %s, with %s", v.Catalog, text.Count(v.Builds, "build"))
 	}
@@ -62,6 +81,6 @@ func (t *summaryText) describeVerification(v *release.Verification, sound bool) 
 	case v.Key == "":
 		t.linef("Verified:  %s there and unchanged. Signatures are checked only with --key", text.Count(v.Images, "image"))
 	default:
-		t.linef("Verified:  %s there and unchanged; ours are signed with the key %s", text.Count(v.Images, "image"), v.Key)
+		t.linef("Verified:  %s there and unchanged; %s signed with the key %s", text.Count(v.Images, "image"), whichAre, v.Key)
 	}
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 )
 
@@ -18,9 +19,10 @@ var ErrNoRegistry = errors.New("no registry of yours is named, so a cluster coul
 
 // Repositories names the three image repositories within a registry's namespace.
 type Repositories struct {
-	Operator string `yaml:"operator" doc:"Repository of the operator images. Default: chart.name."`
-	Bundle   string `yaml:"bundle" doc:"Repository of the bundle images. Default: package."`
-	Catalog  string `yaml:"catalog" doc:"Repository of the catalog images. Default: package, followed by -catalog."`
+	Operator   string `yaml:"operator" doc:"Repository of the operator images. Default: chart.name."`
+	Bundle     string `yaml:"bundle" doc:"Repository of the bundle images. Default: package."`
+	Catalog    string `yaml:"catalog" doc:"Repository of the catalog images. A catalog that is named here may hold other packages too. Default: package, followed by -catalog."`
+	CatalogTag string `yaml:"catalogTag" doc:"The catalog's tag that clusters follow. Default: latest."`
 }
 
 // DefaultRepositories returns the names that hold where the config sets none.
@@ -53,7 +55,24 @@ func (c *Config) checkRegistry(p *problems) {
 
 var repositoryName = regexp.MustCompile(`^[a-z0-9]+(([._]|-+)[a-z0-9]+)*$`)
 
+// catalogTag leaves room for what a permanent tag adds.
+var catalogTag = regexp.MustCompile(`^\w[\w.-]{0,99}$`)
+
+// CheckCatalogTag refuses a tag that cannot be the one which clusters follow.
+func CheckCatalogTag(tag string) error {
+	if !catalogTag.MatchString(tag) {
+		return fmt.Errorf("%q is not a tag of up to 100 letters, digits, '_', '.' and '-'", tag)
+	}
+	return nil
+}
+
 func (c *Config) checkRepositories(p *problems) {
+	if tag := c.Repositories.CatalogTag; tag != "" {
+		if err := CheckCatalogTag(tag); err != nil {
+			p.addf("repositories.catalogTag", "%v", err)
+		}
+	}
+
 	taken := map[string]string{}
 	for _, r := range []struct{ key, given, name string }{
 		{"repositories.operator", c.Repositories.Operator, c.OperatorRepository("")},

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -160,11 +161,7 @@ func (c Channel) without(name string) Channel {
 // any bundle that its channel has, or had.
 func (p Package) KeepsPaths(before Package) error {
 	for _, c := range p.Channels {
-		var earlier Channel
-		if i := slices.IndexFunc(before.Channels, func(other Channel) bool { return other.Name == c.Name }); i >= 0 {
-			earlier = before.Channels[i]
-		}
-		if err := c.keepsPaths(earlier); err != nil {
+		if err := c.keepsPaths(channelNamed(before.Channels, c.Name)); err != nil {
 			return fmt.Errorf("in the channel %s, %w", c.Name, err)
 		}
 	}
@@ -204,4 +201,52 @@ func pathFault(w *Walker, from Entry, heads []Entry) string {
 		return ""
 	}
 	return "be stranded"
+}
+
+// Upgrade is the step that OLM v0 takes from one bundle.
+type Upgrade struct{ From, To Entry }
+
+// UpgradesSince returns the steps that no channel had before. Of many to one bundle, it keeps the shortest and the longest.
+func (p Package) UpgradesSince(before Package) []Upgrade {
+	known := map[[2]string]bool{}
+	for _, u := range before.upgrades(nil) {
+		known[[2]string{u.From.Name, u.To.Name}] = true
+	}
+
+	starts := map[string][]Upgrade{}
+	for _, u := range p.upgrades(before.Channels) {
+		if pair := [2]string{u.From.Name, u.To.Name}; !known[pair] {
+			known[pair] = true
+			starts[u.To.Name] = append(starts[u.To.Name], u)
+		}
+	}
+
+	var found []Upgrade
+	for _, to := range slices.Sorted(maps.Keys(starts)) {
+		all := slices.SortedFunc(slices.Values(starts[to]), func(a, b Upgrade) int { return a.From.Compare(b.From) })
+		found = append(found, slices.Delete(all, 1, max(1, len(all)-1))...)
+	}
+	return found
+}
+
+// upgrades also starts from the entries that the channels had earlier.
+func (p Package) upgrades(earlier []Channel) []Upgrade {
+	var all []Upgrade
+	for _, c := range p.Channels {
+		walker := c.Walker(V0)
+		for _, from := range slices.Concat(c.Entries, channelNamed(earlier, c.Name).Entries) {
+			if to, moves := walker.Next(from); moves {
+				all = append(all, Upgrade{From: from, To: to})
+			}
+		}
+	}
+	return all
+}
+
+// channelNamed returns an empty channel where there is none of that name.
+func channelNamed(channels []Channel, name string) Channel {
+	if i := slices.IndexFunc(channels, func(c Channel) bool { return c.Name == name }); i >= 0 {
+		return channels[i]
+	}
+	return Channel{}
 }

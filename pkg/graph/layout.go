@@ -25,26 +25,27 @@ func ChannelsOf(v version.Version) []string {
 	return []string{Stable, Stable + "-v" + v.Line().String()}
 }
 
+// Layout puts the versions in their usual channels.
+func Layout(pkg string, versions []version.Version) Package { return Placement{}.Layout(pkg, versions) }
+
 // Layout puts the versions in their channels. Each entry replaces the one before it, and may be reached
 // from anywhere in its own minor or the one before.
-func Layout(pkg string, versions []version.Version) Package {
+func (pl Placement) Layout(pkg string, versions []version.Version) Package {
 	versions = version.Sorted(versions)
-	hasCandidates := slices.ContainsFunc(versions, isPreRelease)
+	others := pl.besideStable(versions)
 
-	p := Package{Name: pkg, DefaultChannel: Candidate}
+	p := Package{Name: pkg}
 	var stableLines []version.Line
 	for _, v := range versions {
-		channels := ChannelsOf(v)
 		if !isPreRelease(v) {
-			p.DefaultChannel = Stable
 			stableLines = append(stableLines, v.Line())
-			if hasCandidates {
-				channels = append(channels, Candidate)
-			}
+		}
+		if p.DefaultChannel != Stable {
+			p.DefaultChannel = pl.Of(v)[0]
 		}
 
 		entry := entryOf(pkg, v, previousLine(v.Line(), stableLines))
-		for _, name := range channels {
+		for _, name := range pl.holding(v, others) {
 			p.Channels = withHead(p.Channels, name, entry)
 		}
 	}

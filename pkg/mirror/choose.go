@@ -41,7 +41,8 @@ func (j Job) choose() (choice, error) {
 	if err := j.addLinks(&c, merged); err != nil {
 		return choice{}, err
 	}
-	c.derived = j.Rewrite || len(c.entries) < len(merged) || !from.Covers(to.State)
+	isShared := len(from.Rest)+len(to.Rest) > 0
+	c.derived = j.Rewrite || isShared || len(c.entries) < len(merged) || !from.Covers(to.State)
 	return c, nil
 }
 
@@ -101,5 +102,5 @@ func (j Job) stepFrom(v version.Version, c choice, available []version.Version) 
 	if j.strands(j.To.Catalog.State, v) || !j.strands(catalog.State{Entries: c.entries, Record: c.record}, v) {
 		return version.Version{}, false
 	}
-	return c.record.History().Layout(j.To.Package, available).Successor(graph.ChannelsOf(v)[0], v)
+	return c.record.History().Layout(j.To.Package, available).Successor(c.record.Channels.Of(v)[0], v)
 }

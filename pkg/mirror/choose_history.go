@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
-	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
@@ -66,7 +65,7 @@ func (j Job) refuseOlder(merged catalog.Record) error {
 	}
 
 	// Two copies with the same builds and withdrawals can still differ, as in what they deprecate.
-	alike := !j.Rewrite && from.Covers(to.State) && to.Covers(from.State)
+	alike := !j.Rewrite && len(to.Rest) == 0 && from.Covers(to.State) && to.Covers(from.State)
 	if alike && from.Record.Generation < to.Record.Generation {
 		return fmt.Errorf("%s. Mirror from a newer source", older)
 	}
@@ -103,10 +102,9 @@ func (j Job) checkStranded(next catalog.State) (warnings []string, err error) {
 // strands reports whether a catalog has something newer than a withdrawn build, and no way there.
 func (j Job) strands(s catalog.State, v version.Version) bool {
 	versions := s.Entries.Versions()
-	isLater := func(other version.Version) bool { return other.Compare(v) > 0 && (other.Pre == "" || v.Pre != "") }
-	if s.Has(v) || !slices.ContainsFunc(versions, isLater) {
+	if s.Has(v) || !s.Record.Channels.HasLater(v, versions) {
 		return false
 	}
-	_, moves := s.Record.History().Layout(j.To.Package, versions).Successor(graph.ChannelsOf(v)[0], v)
+	_, moves := s.Record.History().Layout(j.To.Package, versions).Successor(s.Record.Channels.Of(v)[0], v)
 	return !moves
 }

@@ -6,8 +6,10 @@ import (
 	"embed"
 	"encoding/base64"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
+	"strings"
 	"text/template"
 
 	"github.com/agones-operator/agones-olm/pkg/fileset"
@@ -22,8 +24,9 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{"quote": s
 
 // cluster is what the templates see.
 type cluster struct {
-	Package, Catalog string
-	Serves           bool
+	// Package names the files and objects, and Source the CatalogSource.
+	Package, Source, Catalog string
+	Serves                   bool
 	// PlainHTTP is true of a mirror on loopback.
 	PlainHTTP bool
 	// Redirects has each repository of ByDigest and ByTag once.
@@ -77,7 +80,11 @@ func render(name string, data any) ([]byte, error) {
 }
 
 func (j Job) describeCluster(result Result) cluster {
-	c := cluster{Package: j.To.Package, Catalog: j.To.Repos.Latest(), Serves: result.Serves, PlainHTTP: j.Destination.OnLoopback()}
+	c := cluster{Package: j.To.Package, Source: j.To.Package + "-catalog", Catalog: j.To.Repos.Latest(), Serves: result.Serves, PlainHTTP: j.Destination.OnLoopback()}
+	if j.To.Package == "" {
+		c.Package = strings.NewReplacer("_", "-", ".", "-").Replace(path.Base(j.To.Repos.Catalog))
+		c.Source = c.Package
+	}
 
 	for _, listed := range append(j.To.Builds(result.Entries), result.Operands...) {
 		to := redirect{Source: imageref.Repository(listed.Identities[0]), Mirror: imageref.Repository(listed.Reference)}
@@ -96,6 +103,11 @@ func (j Job) describeCluster(result Result) cluster {
 		return c
 	}
 	c.Key = base64.StdEncoding.EncodeToString(result.VerifiedBy.PEM())
+	if j.To.Package == "" {
+		c.Scopes = []scope{{Namespace: j.Destination.Namespace, SignedAs: j.Destination.Namespace, Repositories: j.To.Repos.All()}}
+		return c
+	}
+
 	// A pull that is redirected is judged under the name that was asked for; the catalog is pulled by the mirror's own.
 	for _, namespace := range slices.Compact([]string{j.origin(), j.Destination.Namespace}) {
 		c.Scopes = append(c.Scopes, scope{Namespace: namespace, SignedAs: j.origin(), Repositories: registry.RepositoriesIn(namespace, j.Config).All()})

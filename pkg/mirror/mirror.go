@@ -120,7 +120,7 @@ func (j Job) Run(ctx context.Context) (Result, error) {
 
 // checkSignatures refuses to leave a catalog unsigned where the user, or the destination's clusters, rely on signatures.
 func (j Job) checkSignatures(ctx context.Context, derived bool) (warnings []string, err error) {
-	if j.SignKey != nil && j.From.Catalog.Covers(j.To.Catalog.State) {
+	if j.SignKey != nil && len(j.To.Catalog.Rest) == 0 && j.From.Catalog.Covers(j.To.Catalog.State) {
 		return nil, nil
 	}
 	if j.SignKey != nil {
@@ -188,7 +188,8 @@ func (j Job) signer() *sign.Signer {
 
 	return &sign.Signer{
 		Key:         j.SignKey,
-		Config:      j.Config,
+		Package:     j.Config.Package,
+		ChartName:   j.Config.Chart.Name,
 		ToolVersion: j.ToolVersion,
 		Occasion:    sign.Mirrored,
 		Chart: func(ctx context.Context, v version.Version) (sign.Chart, error) {

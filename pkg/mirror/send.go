@@ -21,7 +21,14 @@ import (
 func (j Job) send(ctx context.Context, planned transfers) error {
 	signer := j.signer()
 	groups := slices.Concat(slices.Collect(slices.Chunk(slices.Concat(planned.operands, planned.underHosts), 1)), planned.builds)
+	if err := j.sendGroups(ctx, groups, signer); err != nil {
+		return err
+	}
+	return j.sendImage(ctx, planned.catalog, signer)
+}
 
+// sendGroups keeps the order within each group.
+func (j Job) sendGroups(ctx context.Context, groups [][]transfer, signer *sign.Signer) error {
 	var mu sync.Mutex
 	done := 0
 	_, err := stage.Map(ctx, workers, groups, func(ctx context.Context, group []transfer) (struct{}, error) {
@@ -37,10 +44,7 @@ func (j Job) send(ctx context.Context, planned transfers) error {
 		j.Progress.Step("mirror", path.Base(group[0].Tag), done, len(groups))
 		return struct{}{}, nil
 	})
-	if err != nil {
-		return err
-	}
-	return j.sendImage(ctx, planned.catalog, signer)
+	return err
 }
 
 // sendImage sets the tag last, so that a tagged image has its signatures.

@@ -155,6 +155,7 @@ func (j Job) openCatalog(ctx context.Context, chosen choice, entries catalog.Ent
 
 	// If all but the lineage is as the destination has it, there is nothing to add to its log.
 	to := j.To.Catalog
+	planned.Rest = to.Rest
 	same, err := j.packCatalog(planned, to.Record.Lineage, artifact)
 	unchanged := imageref.Digest(same.Reference) == to.Digest && !to.Forked()
 	if err != nil || unchanged {
@@ -171,13 +172,12 @@ func (j Job) packCatalog(planned catalog.Plan, lineage *catalog.Lineage, origina
 	}
 
 	digest, err := artifact.Digest()
-	listed := j.To.CatalogImage(planned.Entries, planned.Newest(), digest.String())
+	listed := j.To.CatalogImage(planned.State, digest.String())
 	return transfer{Image: j.signedAsOrigin(listed, j.To.Repos.Latest(), listed.Tag), artifact: artifact}, err
 }
 
-// compare finds what the destination lacks, and refuses a version's tag that holds another image before anything is sent.
-func (j Job) compare(ctx context.Context, planned transfers, result *Result) error {
-	all := planned.all()
+// findLacking finds what the destination lacks, and refuses a version's tag that holds another image before anything is sent.
+func (j Job) findLacking(ctx context.Context, all []transfer, result *Result) error {
 	present, err := stage.Map(ctx, workers, all, func(ctx context.Context, t transfer) (bool, error) {
 		digest, err := t.artifact.Digest()
 		if err != nil {
@@ -207,6 +207,14 @@ func (j Job) compare(ctx context.Context, planned transfers, result *Result) err
 		} else {
 			result.Copied = append(result.Copied, j.Destination.Shown(t.Tag))
 		}
+	}
+	return nil
+}
+
+// compare fills in the result.
+func (j Job) compare(ctx context.Context, planned transfers, result *Result) (err error) {
+	if err := j.findLacking(ctx, planned.all(), result); err != nil {
+		return err
 	}
 	for _, t := range planned.operands {
 		result.Operands = append(result.Operands, t.Image)

@@ -79,9 +79,12 @@ const (
 	ConfigsLabel = "operators.operatorframework.io.index.configs.v1"
 )
 
+// Serves reports whether a catalog on these bases serves itself.
+func Serves(bases []Base) bool { return len(bases[0].layers) > 0 || bases[0].name != "" }
+
 // Catalog makes a catalog's image. On CatalogServer or an opm image, it serves itself.
 func (p Packer) Catalog(bases []Base, files fileset.Set, about About) (Artifact, error) {
-	serves := len(bases[0].layers) > 0 || bases[0].name != ""
+	serves := Serves(bases)
 	var dirs []string
 	if serves {
 		dirs = []string{"tmp"}

@@ -33,6 +33,11 @@ func (p Paths) LockToWrite(ctx context.Context, progress stage.Progress) (unlock
 	return unlock, nil
 }
 
+// LockFolder waits until no other run uses a folder, which need be no project.
+func LockFolder(ctx context.Context, dir string, progress stage.Progress) (unlock func(), err error) {
+	return Paths{Dir: dir}.lock(ctx, progress, (*flock.Flock).TryLock)
+}
+
 // LockToRead waits until no other run writes to the project.
 func (p Paths) LockToRead(ctx context.Context, progress stage.Progress) (unlock func(), err error) {
 	return p.lock(ctx, progress, (*flock.Flock).TryRLock)

@@ -51,23 +51,33 @@ func (r Reader) Builds(entries catalog.Entries) []catalog.Image {
 	return all
 }
 
-// CatalogImage returns a catalog's own image. Newest is the newest version that it has ever held.
-func (r Reader) CatalogImage(entries catalog.Entries, newest version.Version, digest string) catalog.Image {
-	listed := catalog.Image{
-		Kind:      catalog.CatalogKind,
-		Version:   newest,
-		Reference: imageref.Pin(r.Repos.Catalog, digest),
-		Tag:       r.Repos.Permanent(newest, digest),
+// Permanent names a catalog for good.
+func (r Reader) Permanent(s catalog.State, digest string) string {
+	if len(s.Rest) > 0 {
+		return r.Repos.Permanent(nil, digest)
 	}
-	for _, v := range entries.Versions() {
+	return r.Repos.Permanent(new(s.Newest()), digest)
+}
+
+// CatalogImage returns a catalog's own image.
+func (r Reader) CatalogImage(s catalog.State, digest string) catalog.Image {
+	return r.catalogImage(s, digest, r.Permanent(s, digest))
+}
+
+func (r Reader) catalogImage(s catalog.State, digest, permanent string) catalog.Image {
+	listed := catalog.Image{Kind: catalog.CatalogKind, Reference: imageref.Pin(r.Repos.Catalog, digest), Tag: permanent}
+	for _, v := range s.Entries.Versions() {
 		listed.Version = v
-		listed.Uses = append(listed.Uses, entries[v].Image())
+		listed.Uses = append(listed.Uses, s.Entries[v].Image())
 	}
 
 	// A mirror's signature policy expects the source's names.
-	here := path.Dir(r.Repos.Catalog)
-	for _, namespace := range slices.Compact([]string{Origin(entries), here}) {
-		if namespace != registry.LayoutHost {
+	namespaces := []string{path.Dir(r.Repos.Catalog)}
+	if len(s.Entries) > 0 {
+		namespaces = slices.Insert(namespaces, 0, Origin(s.Entries))
+	}
+	for _, namespace := range slices.Compact(namespaces) {
+		if namespace != registry.LayoutHost || len(s.Entries) == 0 {
 			listed.Identities = append(listed.Identities, namespace+"/"+path.Base(r.Repos.Latest()), namespace+"/"+path.Base(listed.Tag))
 		}
 	}
@@ -95,7 +105,10 @@ func (r Reader) Operands(entries catalog.Entries) []string {
 
 // Own returns a published catalog's own image.
 func (r Reader) Own(c Catalog) catalog.Image {
-	return r.CatalogImage(c.Entries, c.Newest(), c.Digest)
+	if c.Permanent == "" {
+		return r.CatalogImage(c.State, c.Digest)
+	}
+	return r.catalogImage(c.State, c.Digest, r.Repos.Catalog+":"+imageref.Tag(c.Permanent))
 }
 
 // All returns the images of a published catalog's builds, and then its own.

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,9 +97,9 @@ func (l *Leftovers) objection(v version.Version, artifact oci.Artifact) (string,
 	if err != nil {
 		return "", err
 	}
-	switch {
-	case !isOurs(artifact):
-		return "", oci.ErrForeign
+	switch ours, err := isOurs(artifact); {
+	case !ours:
+		return "", cmp.Or(err, oci.ErrForeign)
 	case described.Version != v.String():
 		return fmt.Sprintf("it holds the chart %q", described.Version), nil
 	case bases[0].Generation() > operator.Generation:
@@ -117,11 +118,12 @@ func (l *Leftovers) objection(v version.Version, artifact oci.Artifact) (string,
 	return "", nil
 }
 
-func isOurs(artifact oci.Artifact) bool {
+// isOurs reports whether this tool has added an image's top layer.
+func isOurs(artifact oci.Artifact) (bool, error) {
 	img, err := oci.First(artifact)
 	if err != nil {
-		return false
+		return false, err
 	}
 	file, err := img.ConfigFile()
-	return err == nil && len(file.History) > 0 && file.History[len(file.History)-1].CreatedBy == "agones-olm"
+	return err == nil && len(file.History) > 0 && file.History[len(file.History)-1].CreatedBy == "agones-olm", err
 }

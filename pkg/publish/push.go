@@ -46,7 +46,7 @@ func (p Pusher) Push(ctx context.Context, builds []Build, next catalog.Plan, cat
 		return err
 	}
 
-	listed := p.CatalogImage(next.Entries, next.Newest(), digest.String())
+	listed := p.CatalogImage(next.State, digest.String())
 	if err := p.upload(ctx, listed, catalogImage); err != nil {
 		return err
 	}
@@ -146,6 +146,14 @@ func (p Pusher) uploadBuild(ctx context.Context, build Build) error {
 		return err
 	}
 	return p.upload(ctx, bundle, build.Bundle.Artifact)
+}
+
+// PushImage sends an image that no release has built, under a tag that only it can have.
+func (p Pusher) PushImage(ctx context.Context, listed catalog.Image, artifact oci.Artifact) error {
+	if err := p.upload(ctx, listed, artifact); err != nil {
+		return err
+	}
+	return p.Client.Create(ctx, listed.Tag, artifact)
 }
 
 // upload comes before an image gets its tag, so that whatever is tagged is signed.

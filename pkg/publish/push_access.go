@@ -15,8 +15,7 @@ import (
 
 // CheckPermissions names every repository that cannot be written, before anything is uploaded to any.
 // On quay.io, asking creates the repositories.
-func CheckPermissions(ctx context.Context, client *registry.Client, names registry.Repositories) error {
-	repositories := names.All()
+func CheckPermissions(ctx context.Context, client *registry.Client, repositories []string) error {
 	denials, err := stage.Map(ctx, len(repositories), repositories, func(ctx context.Context, repository string) (denial, _ error) {
 		return client.CheckPush(ctx, repository), nil
 	})

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
-	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fbc"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/registry"
@@ -21,6 +22,10 @@ type Catalog struct {
 	catalog.State
 	// Digest is that of the image which holds State. Where the log has forked there is none, and it is one side's.
 	Digest string
+	// Permanent is that image's tag in the log, if it has one.
+	Permanent string
+	// Foreign says that another tool has built that image.
+	Foreign bool
 	// Lineage is for the record of the next catalog.
 	Lineage *catalog.Lineage
 
@@ -45,9 +50,6 @@ func (c Catalog) sources() []string {
 	return []string{c.Digest}
 }
 
-// CatalogFile is where a catalog image holds a package.
-func CatalogFile(pkg string) string { return path.Join(oci.ConfigsDir, pkg, catalog.FileName) }
-
 // Catalog reads "latest" and the log, and merges what they hold.
 func (r Reader) Catalog(ctx context.Context) (Catalog, error) {
 	var read []head
@@ -69,15 +71,21 @@ func (r Reader) Catalog(ctx context.Context) (Catalog, error) {
 	}
 
 	heads := headsAmong(read, served.Digest)
+	if served.Foreign && len(heads) > 1 && heads[0].digest == served.Digest {
+		return Catalog{}, fmt.Errorf("another tool has replaced %s, which may have lost the bundles and withdrawals of %s\n"+
+			"To go on from that one, point the tag at it. To start anew, use another tag", r.Repos.Latest(), tagOf(log, heads[1].digest))
+	}
+
 	found := Catalog{Lineage: lineageAfter(heads, log), Latest: served.Digest, Offered: served.Entries.Versions()}
 	if len(heads) == 0 {
 		return found, nil
 	}
 
 	state, dropped := merged(heads)
-	found.State, found.Digest = state, heads[0].digest
+	found.State, found.Digest, found.Permanent = state, heads[0].digest, tagOf(log, heads[0].digest)
+	found.Foreign = served.Foreign && found.Digest == served.Digest
 	for _, h := range heads {
-		tag := r.Repos.Permanent(h.Newest(), h.digest)
+		tag := tagOf(log, h.digest)
 		if h.digest != served.Digest {
 			found.Ahead = append(found.Ahead, tag)
 		}
@@ -93,17 +101,12 @@ func (r Reader) CatalogAt(ctx context.Context, digest string) (Catalog, error) {
 	return r.catalogAt(ctx, imageref.Pin(r.Repos.Catalog, digest))
 }
 
-func (r Reader) catalogAt(ctx context.Context, reference string) (Catalog, error) {
-	pulled, err := r.Pull(ctx, reference)
-	if err != nil {
-		return Catalog{}, explainForeign(err)
-	}
-	found, err := parseCatalog(pulled.Files, r.Package)
-	if err != nil {
-		return Catalog{}, explainForeign(fmt.Errorf("reading %s: %w", reference, err))
-	}
-	found.Digest = imageref.Digest(pulled.Reference)
-	return found, nil
+func (r Reader) catalogAt(ctx context.Context, reference string) (found Catalog, err error) {
+	err = r.Client.Read(ctx, reference, func(artifact oci.Artifact) (err error) {
+		found, err = r.unpackCatalog(artifact)
+		return err
+	})
+	return found, explainForeign(err)
 }
 
 func explainForeign(err error) error {
@@ -113,23 +116,66 @@ func explainForeign(err error) error {
 	return err
 }
 
-func parseCatalog(files fileset.Set, pkg string) (Catalog, error) {
-	data := files[CatalogFile(pkg)]
-	if data == nil || len(files.Sub(oci.ConfigsDir)) != 1 {
-		return Catalog{}, fmt.Errorf("it is not a catalog of %s alone, so %w", pkg, oci.ErrForeign)
+// MaxCatalog is the limit on a catalog's files together.
+const MaxCatalog = 500 << 20
+
+func (r Reader) unpackCatalog(artifact oci.Artifact) (Catalog, error) {
+	digest, err := artifact.Digest()
+	if err != nil {
+		return Catalog{}, err
+	}
+	ours, err := isOurs(artifact)
+	if err != nil {
+		return Catalog{}, err
 	}
 
-	var err error
-	found := Catalog{State: catalog.State{YAML: data}}
-	if recorded, exists := files[catalog.RecordFile]; exists {
-		found.Record, err = catalog.ParseRecord(recorded)
-		if err != nil {
-			return Catalog{}, err
-		}
+	found := Catalog{Digest: digest.String(), Foreign: !ours}
+	if found.Foreign {
+		found.State, err = r.unpackForeign(artifact)
+	} else {
+		found.State, err = r.unpackOurs(artifact)
 	}
-	found.Entries, err = catalog.ReadEntries(data, pkg)
-	if err == nil && len(found.Entries) == 0 {
-		err = fmt.Errorf("it lists no bundle, so %w", oci.ErrForeign)
+	if err != nil || r.Package == "" || len(found.Entries) > 0 {
+		return found, err
+	}
+
+	if !r.Joins {
+		return Catalog{}, r.notAlone()
+	}
+	theirs, err := fbc.Open(found.Rest.Sub(oci.ConfigsDir), r.Package)
+	if err == nil && theirs.Exists() {
+		err = fmt.Errorf("it has a package %s that no release has made, so %w", r.Package, oci.ErrForeign)
 	}
 	return found, err
+}
+
+func (r Reader) notAlone() error {
+	return fmt.Errorf("it is not a catalog of %s alone, and the config does not name it under repositories.catalog, so %w", r.Package, oci.ErrForeign)
+}
+
+func (r Reader) unpackOurs(artifact oci.Artifact) (catalog.State, error) {
+	files, err := oci.OwnFiles(artifact)
+	if err != nil {
+		return catalog.State{}, err
+	}
+	return catalog.ReadState(files, r.Package)
+}
+
+func (r Reader) unpackForeign(artifact oci.Artifact) (catalog.State, error) {
+	if r.Package != "" && !r.Joins {
+		return catalog.State{}, r.notAlone()
+	}
+	dir, err := oci.Label(artifact, oci.ConfigsLabel)
+	if err != nil {
+		return catalog.State{}, err
+	}
+	if dir == "" {
+		return catalog.State{}, fmt.Errorf(`it is no file-based catalog, which has the label %s ("opm migrate" converts one in SQLite), so %w`, oci.ConfigsLabel, oci.ErrForeign)
+	}
+
+	files, err := oci.FilesIn(artifact, MaxCatalog, dir)
+	if relative := strings.TrimPrefix(path.Clean("/"+dir), "/"); relative != "" {
+		files = files.Sub(relative)
+	}
+	return catalog.State{Rest: files.Under(oci.ConfigsDir), Record: catalog.Record{Base: catalog.KeptBase}}, err
 }

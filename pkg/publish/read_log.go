@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/oci"
@@ -13,7 +12,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// The permanent tags are the log of a package. A change counts once its catalog has such a tag, and "latest" only shows
+// The permanent tags are the log of a catalog. A change counts once its catalog has such a tag, and "latest" only shows
 // clusters the newest. So nothing is lost where "latest" is written late, moved back or deleted.
 //
 // A run succeeds only if, after it has moved "latest", the log has gained no catalog but its own. So of two runs that
@@ -41,12 +40,20 @@ func (r Reader) log(ctx context.Context) ([]logEntry, error) {
 
 	var entries []logEntry
 	for _, tag := range tags {
-		if newest, permanent := registry.HeadOf(tag); permanent {
-			entries = append(entries, logEntry{reference: r.Repos.Catalog + ":" + tag, id: tag[strings.LastIndex(tag, "-")+1:], newest: newest})
+		if newest, id := r.Repos.ParsePermanent(tag); id != "" {
+			entries = append(entries, logEntry{reference: r.Repos.Catalog + ":" + tag, id: id, newest: newest})
 		}
 	}
 	slices.SortFunc(entries, func(a, b logEntry) int { return cmp.Or(b.newest.Compare(a.newest), cmp.Compare(a.id, b.id)) })
 	return entries, nil
+}
+
+// tagOf returns a catalog's permanent tag, or nothing.
+func tagOf(log []logEntry, digest string) string {
+	if i := slices.IndexFunc(log, func(e logEntry) bool { return e.id == catalog.ID(digest) }); i >= 0 {
+		return log[i].reference
+	}
+	return ""
 }
 
 // withLog adds every catalog of the log that may hold something new. It reads none that an earlier one descends from.
@@ -62,7 +69,10 @@ func (r Reader) withLog(ctx context.Context, read []head, log []logEntry) ([]hea
 		if err != nil {
 			return nil, err
 		}
-		read = append(read, head{State: found.State, digest: found.Digest})
+
+		// Where "latest" is far behind, this keeps the whole log out of memory.
+		next := head{State: found.State, digest: found.Digest}
+		read = append(slices.DeleteFunc(read, func(h head) bool { return next.Record.Lineage.Includes(catalog.ID(h.digest)) }), next)
 	}
 	return read, nil
 }
@@ -72,9 +82,9 @@ func headsAmong(read []head, latest string) []head {
 	var heads []head
 	for _, next := range read {
 		isSettled := slices.ContainsFunc(read, func(h head) bool { return h.descendsFrom(next) })
-		isCovered := slices.ContainsFunc(heads, func(h head) bool { return h.Covers(next.State) })
+		isCovered := slices.ContainsFunc(heads, func(h head) bool { return h.covers(next) })
 		if !isSettled && !isCovered {
-			heads = append(slices.DeleteFunc(heads, func(h head) bool { return next.Covers(h.State) }), next)
+			heads = append(slices.DeleteFunc(heads, func(h head) bool { return next.covers(h) }), next)
 		}
 	}
 
@@ -87,11 +97,14 @@ func headsAmong(read []head, latest string) []head {
 
 // isKnownTo goes by the version where the head has no lineage, since a catalog's newest version never goes down.
 func (e logEntry) isKnownTo(h head) bool {
-	if h.Record.Lineage == nil && e.newest.Compare(h.Newest()) < 0 {
+	hasVersions := len(h.Entries) > 0 && e.newest != version.Version{}
+	if h.Record.Lineage == nil && hasVersions && e.newest.Compare(h.Newest()) < 0 {
 		return true
 	}
 	return e.id == catalog.ID(h.digest) || h.Record.Lineage.Includes(e.id)
 }
+
+func (h head) covers(other head) bool { return h.Covers(other.State) && h.HasSameRest(other.State) }
 
 // descendsFrom goes by the generation where neither has a lineage.
 func (h head) descendsFrom(other head) bool {

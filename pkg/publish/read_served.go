@@ -30,7 +30,7 @@ func describeServed(artifact oci.Artifact, pkg string) (Served, error) {
 	if err != nil {
 		return Served{}, err
 	}
-	found := Catalog{State: catalog.State{YAML: files[CatalogFile(pkg)]}}
+	found := Catalog{State: catalog.State{YAML: files[catalog.PackageFile(pkg)]}}
 	found.Entries, err = catalog.ReadEntries(found.YAML, pkg)
 	if err != nil {
 		return Served{}, err
@@ -38,7 +38,8 @@ func describeServed(artifact oci.Artifact, pkg string) (Served, error) {
 	if len(found.Entries) == 0 {
 		return Served{}, fmt.Errorf("it is not a catalog of %s, so %w", pkg, oci.ErrForeign)
 	}
-	found.Record, _ = catalog.ParseRecord(files[catalog.RecordFile]) // a cluster does without it too
+	whole, _ := catalog.ReadState(files, pkg) // a cluster does without the record too
+	found.Record = whole.Record
 
 	digest, err := artifact.Digest()
 	if err != nil {

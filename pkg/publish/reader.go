@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/oci"
@@ -11,11 +12,19 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// Reader reads one package's repositories.
+// Reader reads a catalog, and the repositories of one chart's package in it.
 type Reader struct {
-	Client  registry.Store
-	Repos   registry.Repositories
+	Client registry.Store
+	Repos  registry.Repositories
+	// Package is empty for work on other packages, which are then all in the catalog's Rest.
 	Package string
+	// Joins lets the package join a catalog that has only others.
+	Joins bool
+}
+
+// ReaderFor returns the Reader of a config's package. A config that names its catalog may share it.
+func ReaderFor(cfg *config.Config, namespace string, from registry.Store) Reader {
+	return Reader{Client: from, Repos: registry.RepositoriesIn(namespace, cfg), Package: cfg.Package, Joins: cfg.Repositories.Catalog != ""}
 }
 
 // Pulled is what this tool put into an image.

@@ -36,16 +36,21 @@ func (r Reader) CheckNames(published catalog.State) error {
 // CheckOnlyCatalog refuses to start a second catalog of the same images, which would know nothing of the first one's withdrawals.
 func (r Reader) CheckOnlyCatalog(ctx context.Context, cfg *config.Config) error {
 	name := cfg.DefaultRepositories().Catalog
-	if name == path.Base(r.Repos.Catalog) {
+	usual := r
+	usual.Repos.Catalog, usual.Repos.Tag = path.Join(path.Dir(r.Repos.Catalog), name), ""
+	if usual.Repos.Latest() == r.Repos.Latest() {
 		return nil
 	}
 
-	r.Repos.Catalog = path.Join(path.Dir(r.Repos.Catalog), name)
 	// Some registries deny a repository that does not exist, so no failure here says anything.
-	if first, err := r.Served(ctx); err == nil && r.CheckNames(first.State) == nil {
-		return fmt.Errorf(renamed, r.Repos.Catalog, "catalog", name)
+	first, err := usual.Served(ctx)
+	switch isPublished := err == nil && r.CheckNames(first.State) == nil; {
+	case !isPublished:
+		return nil
+	case usual.Repos.Catalog == r.Repos.Catalog:
+		return fmt.Errorf("%s is published, and a catalog keeps its tag: take repositories.catalogTag out of the config", usual.Repos.Latest())
 	}
-	return nil
+	return fmt.Errorf(renamed, usual.Repos.Catalog, "catalog", name)
 }
 
 // checkApart refuses to publish into a repository that the chart takes an image from. One that has published

@@ -62,7 +62,7 @@ func (p *Project) availableInProject(versions []version.Version) *install.Availa
 }
 
 func (p *Project) availableInRegistry(ctx context.Context, host string) (*install.Available, error) {
-	reader := p.readerIn(host, p.Registry)
+	reader := publish.ReaderFor(p.Config, host, p.Registry)
 
 	served, err := reader.Served(ctx)
 	if errors.Is(err, registry.ErrNotFound) || errors.Is(err, registry.ErrDenied) {

@@ -75,7 +75,7 @@ func (p *Project) Mirror(ctx context.Context, request mirror.Request, filesDir s
 func (p *Project) mirrorToFolder(ctx context.Context, job mirror.Job) (mirrored, error) {
 	var done mirrored
 	run := func(layout *registry.Layout) (err error) {
-		job.To.Reader = p.readerIn(registry.LayoutHost, layout)
+		job.To.Reader = publish.ReaderFor(p.Config, registry.LayoutHost, layout)
 		job.To.Catalog, err = job.To.Reader.Catalog(ctx)
 		if err != nil {
 			return err
@@ -84,22 +84,22 @@ func (p *Project) mirrorToFolder(ctx context.Context, job mirror.Job) (mirrored,
 		return err
 	}
 
-	open := registry.EditLayout
-	if job.DryRun {
-		open = viewLayout
-	}
-	if err := open(job.Destination.Folder, run); err != nil {
+	if err := inLayout(job.Destination.Folder, job.DryRun, run); err != nil {
 		return mirrored{}, err
 	}
 	return done, nil
 }
 
-func viewLayout(dir string, view func(*registry.Layout) error) error {
+// inLayout gives work a folder of images, which it may change unless this is a dry run.
+func inLayout(dir string, dryRun bool, work func(*registry.Layout) error) error {
+	if !dryRun {
+		return registry.EditLayout(dir, work)
+	}
 	layout, err := registry.OpenLayout(dir)
 	if err != nil {
 		return err
 	}
-	return view(layout)
+	return work(layout)
 }
 
 func (p *Project) mirrorToRegistry(ctx context.Context, job mirror.Job, filesDir string) (mirrored, error) {
@@ -113,7 +113,7 @@ func (p *Project) mirrorToRegistry(ctx context.Context, job mirror.Job, filesDir
 	}
 
 	names := registry.RepositoriesIn(job.Destination.Namespace, p.Config)
-	before, err := p.read(ctx, names, job.DryRun, func() error { return publish.CheckPermissions(ctx, p.Registry, names) })
+	before, err := p.read(ctx, job.Destination.Namespace, job.DryRun, func() error { return publish.CheckPermissions(ctx, p.Registry, names.All()) })
 	if err != nil {
 		return mirrored{}, err
 	}
@@ -124,6 +124,10 @@ func (p *Project) mirrorToRegistry(ctx context.Context, job mirror.Job, filesDir
 		return mirrored{}, err
 	}
 
+	return writeClusterFiles(job, folder, copied)
+}
+
+func writeClusterFiles(job mirror.Job, folder *mirror.Folder, copied mirror.Result) (mirrored, error) {
 	files, err := job.ClusterFiles(copied)
 	if err != nil {
 		return mirrored{Result: copied}, err
@@ -133,8 +137,8 @@ func (p *Project) mirrorToRegistry(ctx context.Context, job mirror.Job, filesDir
 	return mirrored{Result: copied, files: written}, err
 }
 
-func (p *Project) describeMirroring(request mirror.Request, done mirrored) *Mirroring {
-	report := &Mirroring{
+func newMirroring(request mirror.Request, done mirrored) *Mirroring {
+	return &Mirroring{
 		Outcome:  Outcome{DryRun: request.DryRun, Warnings: list(done.Warnings), Notes: []string{}},
 		Versions: list(done.Entries.Versions()),
 		Hops:     list(done.Hops),
@@ -142,6 +146,10 @@ func (p *Project) describeMirroring(request mirror.Request, done mirrored) *Mirr
 		Kept:     done.Kept,
 		Files:    list(done.files),
 	}
+}
+
+func (p *Project) describeMirroring(request mirror.Request, done mirrored) *Mirroring {
+	report := newMirroring(request, done)
 	if len(done.Entries) == 0 {
 		return report
 	}

@@ -40,6 +40,8 @@ type ImageOptions struct {
 	// CatalogBase is an image, catalog.BuiltinBase, catalog.NoBase, or empty to keep the published catalog's.
 	CatalogBase string
 	PinOperands bool
+	// Channel is the only one for new versions. If it is empty, they go to their usual ones.
+	Channel string
 }
 
 // Target is where a command writes to, and on what terms.

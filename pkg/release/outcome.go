@@ -34,13 +34,9 @@ func (o *Outcome) note(format string, args ...any) {
 	o.Notes = append(o.Notes, fmt.Sprintf(format, args...))
 }
 
-func (p *Project) readerIn(namespace string, from registry.Store) publish.Reader {
-	return publish.Reader{Client: from, Repos: registry.RepositoriesIn(namespace, p.Config), Package: p.Config.Package}
-}
-
 // existing reads the catalog of a place that must have one.
 func (p *Project) existing(ctx context.Context, place registry.Place) (publish.Reader, publish.Catalog, error) {
-	reader := p.readerIn(place.Namespace, p.Registry)
+	reader := publish.ReaderFor(p.Config, place.Namespace, p.Registry)
 	if place.Folder != "" {
 		layout, err := registry.OpenLayout(place.Folder)
 		if err != nil {
@@ -53,7 +49,7 @@ func (p *Project) existing(ctx context.Context, place registry.Place) (publish.R
 	switch {
 	case errors.Is(err, registry.ErrDenied):
 		err = fmt.Errorf("%w\nCheck the name and your login", err)
-	case err == nil && found.Digest == "":
+	case err == nil && len(found.Entries) == 0:
 		err = fmt.Errorf("%s has no catalog of %s: check the name, and --config", place, p.Config.Package)
 	case err == nil:
 		err = reader.CheckNames(found.State)

@@ -199,6 +199,7 @@ func (pl plan) nextCatalog(ctx context.Context) (catalog.Plan, error) {
 	update := catalog.Update{
 		Config:      pl.Charts.Config,
 		Kept:        kept,
+		Channel:     pl.images.Channel,
 		Today:       map[version.Version]catalog.Fingerprints{},
 		SignedBy:    pl.target.signedBy(),
 		Base:        pl.images.CatalogBase,

@@ -54,11 +54,11 @@ func (p *Project) publishOnce(ctx context.Context, wanted request, scratch strin
 		if wanted.target.DryRun {
 			return nil // on quay.io, asking creates the repositories
 		}
-		return publish.CheckPermissions(ctx, p.Registry, to.names)
+		return publish.CheckPermissions(ctx, p.Registry, to.names.All())
 	})
 
 	var err error
-	to.before, err = p.read(ctx, to.names, wanted.target.DryRun, to.mayPush)
+	to.before, err = p.read(ctx, wanted.target.Registry, wanted.target.DryRun, to.mayPush)
 	if err != nil {
 		return result{}, err
 	}
@@ -87,28 +87,34 @@ func (p *Project) publishOnce(ctx context.Context, wanted request, scratch strin
 	return r, err
 }
 
-// read takes a snapshot of the registry. quay.io denies a repository that does not exist, and creates it for whoever asks to push.
-func (p *Project) read(ctx context.Context, names registry.Repositories, dryRun bool, mayPush func() error) (publish.Snapshot, error) {
-	reader := publish.Reader{Client: p.Registry, Repos: names, Package: p.Config.Package}
-	found, err := publish.Read(ctx, reader)
+// readOrCreate serves quay.io, which denies a repository that does not exist, and creates it for whoever asks to push.
+func readOrCreate(client *registry.Client, dryRun bool, mayPush func() error, read func(registry.Store) (publish.Snapshot, error)) (publish.Snapshot, error) {
+	found, err := read(client)
 	if errors.Is(err, registry.ErrDenied) && !dryRun {
 		if err := mayPush(); err != nil {
 			return publish.Snapshot{}, err
 		}
-		reader.Client = p.Registry.Renewed()
-		found, err = publish.Read(ctx, reader)
+		found, err = read(client.Renewed())
 	}
 
 	if errors.Is(err, registry.ErrDenied) {
-		return publish.Snapshot{}, fmt.Errorf("%w\nNothing can be planned without knowing what is published. Check the login, and that the repository exists", err)
+		err = fmt.Errorf("%w\nNothing can be planned without knowing what is published. Check the login, and that the repository exists", err)
 	}
+	return found, err
+}
+
+// read takes a snapshot of the package in a namespace.
+func (p *Project) read(ctx context.Context, namespace string, dryRun bool, mayPush func() error) (publish.Snapshot, error) {
+	found, err := readOrCreate(p.Registry, dryRun, mayPush, func(from registry.Store) (publish.Snapshot, error) {
+		return publish.Read(ctx, publish.ReaderFor(p.Config, namespace, from))
+	})
 	if err != nil {
 		return publish.Snapshot{}, err
 	}
 	if len(found.Catalog.Entries) == 0 {
-		return found, reader.CheckOnlyCatalog(ctx, p.Config)
+		return found, found.Reader.CheckOnlyCatalog(ctx, p.Config)
 	}
-	return found, reader.CheckNames(found.Catalog.State)
+	return found, found.Reader.CheckNames(found.Catalog.State)
 }
 
 // push carries a plan out. When it fails, it still returns what it got to.
@@ -180,7 +186,7 @@ func (p *Project) pusher(reader publish.Reader, target Target, charts project.Ch
 }
 
 func (p *Project) packCatalog(ctx context.Context, pl plan) (artifact oci.Artifact, digest string, err error) {
-	bases, err := p.bases(pl.images, pl.target.DryRun).Catalog(ctx, pl.next.Record.Base, pl.next.Record.Platforms)
+	bases, _, err := p.bases(pl.images, pl.target.DryRun).Next(ctx, pl.to.before, pl.next.Record)
 	if err != nil {
 		return nil, "", err
 	}

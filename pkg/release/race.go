@@ -7,36 +7,57 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/publish"
+	"github.com/agones-operator/agones-olm/pkg/registry"
+	"github.com/agones-operator/agones-olm/pkg/stage"
 )
 
 // attempts allows for a run that loses its claim, its place in the log and "latest", one after another.
 const attempts = 5
 
-// untilUncontested starts a change again, from what is published, whenever another run gets there first.
-func (p *Project) untilUncontested(ctx context.Context, target Target, change func(*Project) error) error {
-	renewed := *p
+// contest is a change of a catalog that other runs may be changing too.
+type contest struct {
+	client   *registry.Client
+	progress stage.Progress
+	// change works from what is published. settle only ends a fork: until then, nothing but "latest" says which side has won.
+	change, settle func(*registry.Client) error
+}
+
+// run starts again whenever another run gets there first.
+func (c contest) run() error {
 	isLogged := false
 	for attempt := 1; ; attempt++ {
-		err := change(&renewed)
+		err := c.change(c.client)
 		raced := errors.Is(err, publish.ErrRaced)
 		switch {
 		case err != nil && !raced && isLogged:
-			return errors.Join(err, renewed.settle(ctx, target))
+			return errors.Join(err, c.settle(c.client))
 		case !raced || attempt == attempts:
 			return err
 		}
 
-		p.Progress.Say(fmt.Sprintf("Starting again, to keep its work: %v", err))
+		c.progress.Say(fmt.Sprintf("Starting again, to keep its work: %v", err))
 		isLogged = isLogged || errors.Is(err, publish.ErrOvertaken)
-		renewed.Registry = renewed.Registry.Renewed()
+		c.client = c.client.Renewed()
 	}
 }
 
-// settle ends the fork that a run has left, whose change has lost a race and is now refused.
-// Until then, only "latest" says which side has won.
-func (p *Project) settle(ctx context.Context, target Target) error {
-	_, _, err := p.changeOnce(ctx, RuleOptions{}, target, func(publish.Snapshot) (catalog.Change, error) {
+// untilUncontested runs a change of the project's package as a contest.
+func (p *Project) untilUncontested(ctx context.Context, target Target, change func(*Project) error) error {
+	with := func(client *registry.Client) *Project {
+		renewed := *p
+		renewed.Registry = client
+		return &renewed
+	}
+	unchanged := func(publish.Snapshot) (catalog.Change, error) {
 		return catalog.Change{Plan: catalog.Plan{Unchanged: true}}, nil
-	})
-	return err
+	}
+
+	return contest{
+		client: p.Registry, progress: p.Progress,
+		change: func(client *registry.Client) error { return change(with(client)) },
+		settle: func(client *registry.Client) error {
+			_, _, err := with(client).changeOnce(ctx, RuleOptions{}, target, unchanged)
+			return err
+		},
+	}.run()
 }

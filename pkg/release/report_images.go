@@ -6,6 +6,7 @@ import (
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/project"
+	"github.com/agones-operator/agones-olm/pkg/publish"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -18,7 +19,7 @@ func (pl plan) describeImages(d delivery) images {
 		catalog: &CatalogImage{Image: names.Latest(), Digest: d.digest, Head: pl.next.Head(), Updated: !pl.isCurrent(), SignedBy: pl.next.Record.SignedBy},
 	}
 	if d.digest != "" {
-		described.catalog.Permanent = names.Permanent(pl.next.Newest(), d.digest)
+		described.catalog.Permanent = publish.Reader{Repos: names}.Permanent(pl.next.State, d.digest)
 	}
 
 	builds, folders := pl.built.builds(), pl.generated.folders

@@ -33,7 +33,7 @@ func (p *Project) Sign(ctx context.Context, digests []string, target Target) (*S
 	if err != nil {
 		return report, err
 	}
-	reader := p.readerIn(target.Registry, p.Registry)
+	reader := publish.ReaderFor(p.Config, target.Registry, p.Registry)
 
 	var builds, catalogs []catalog.Image
 	for _, digest := range digests {

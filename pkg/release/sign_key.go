@@ -21,7 +21,8 @@ func (p *Project) signer(target Target, occasion sign.Occasion, charts project.C
 
 	return &sign.Signer{
 		Key:         target.SignKey,
-		Config:      p.Config,
+		Package:     p.Config.Package,
+		ChartName:   p.Config.Chart.Name,
 		ToolVersion: p.ToolVersion,
 		Occasion:    occasion,
 		DryRun:      target.DryRun,

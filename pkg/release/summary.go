@@ -89,10 +89,11 @@ type Difference struct {
 type CatalogImage struct {
 	Image string `json:"image"`
 	// Permanent is the reference that never moves. It and Digest are empty in a dry run that would push.
-	Permanent string          `json:"permanent"`
-	Digest    string          `json:"digest"`
-	Head      version.Version `json:"head"`
-	Updated   bool            `json:"updated"`
+	Permanent string `json:"permanent"`
+	Digest    string `json:"digest"`
+	// Head is left out where the report is about a whole catalog.
+	Head    version.Version `json:"head,omitzero"`
+	Updated bool            `json:"updated"`
 	// SignedBy is the fingerprint of the key that it was published with, or empty.
 	SignedBy string `json:"signedBy"`
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/chartrepo"
 	"github.com/agones-operator/agones-olm/pkg/crd"
 	"github.com/agones-operator/agones-olm/pkg/project"
+	"github.com/agones-operator/agones-olm/pkg/publish"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -48,7 +49,7 @@ func (p *Project) publishedCRDs(host string) func(context.Context, version.Versi
 			return nil, false
 		}
 
-		reader := p.readerIn(host, p.Registry)
+		reader := publish.ReaderFor(p.Config, host, p.Registry)
 		pulled, err := reader.Pull(ctx, reader.Repos.BundleTag(v))
 		if err != nil {
 			return nil, false

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,37 +30,19 @@ type Verification struct {
 
 // Verify reads every byte of the images that a catalog leads to. The key may be nil.
 func (p *Project) Verify(ctx context.Context, place registry.Place, key *sign.PublicKey, withOperands bool) (*Verification, error) {
-	report := &Verification{Outcome: NewOutcome(false), Problems: publish.Problems{}}
-	if key != nil {
-		report.Key = key.Fingerprint()
-	}
+	report := newVerification(key)
 	reader, found, err := p.existing(ctx, place)
 	if err != nil {
 		return report, err
 	}
-
-	if found.Latest != "" && !found.IsServed() {
-		report.Problems = append(report.Problems, publish.Problem{
-			Fault: publish.Forked, Kind: catalog.CatalogKind, Image: place.Shown(reader.Repos.Latest()),
-			Detail: fmt.Sprintf("it lacks changes of %s, which may be withdrawals; the next run that writes there takes them in", place.Shown(found.Ahead[0])),
-		})
-
-		// What clusters are offered is what counts here.
-		served, err := reader.CatalogAt(ctx, found.Latest)
-		if err != nil {
-			return report, err
-		}
-		found.State, found.Digest = served.State, served.Digest
+	found, err = report.served(ctx, place, reader, found)
+	if err != nil {
+		return report, err
 	}
 
 	images := reader.All(found)
 	report.Catalog = place.Shown(reader.Own(found).Reference)
 	report.Builds = len(found.Entries)
-	if found.Latest == "" {
-		report.Problems = append(report.Problems, publish.Problem{
-			Fault: publish.Missing, Kind: catalog.CatalogKind, Image: place.Shown(reader.Repos.Latest()), Detail: "the next release puts it back",
-		})
-	}
 	if place.Folder != "" {
 		report.checkMarker(place)
 	}
@@ -69,10 +52,40 @@ func (p *Project) Verify(ctx context.Context, place registry.Place, key *sign.Pu
 		err = p.verifyOperands(ctx, report, place, reader, found.Entries)
 	}
 
-	if err == nil && len(report.Problems) > 0 {
-		err = fmt.Errorf("%s has %s", place, text.Count(len(report.Problems), "problem"))
+	return report, cmp.Or(err, report.failure(place))
+}
+
+func newVerification(key *sign.PublicKey) *Verification {
+	report := &Verification{Outcome: NewOutcome(false), Problems: publish.Problems{}}
+	if key != nil {
+		report.Key = key.Fingerprint()
 	}
-	return report, err
+	return report
+}
+
+// served returns the catalog that clusters are offered, and notes a problem unless that is the newest.
+func (v *Verification) served(ctx context.Context, place registry.Place, reader publish.Reader, found publish.Catalog) (publish.Catalog, error) {
+	problem := publish.Problem{Kind: catalog.CatalogKind, Image: place.Shown(reader.Repos.Latest())}
+	switch {
+	case found.IsServed():
+		return found, nil
+	case found.Latest == "":
+		problem.Fault, problem.Detail = publish.Missing, "the next release puts it back"
+		v.Problems = append(v.Problems, problem)
+		return found, nil
+	}
+
+	problem.Fault = publish.Forked
+	problem.Detail = fmt.Sprintf("it lacks changes of %s, which may be withdrawals; the next run that writes there takes them in", place.Shown(found.Ahead[0]))
+	v.Problems = append(v.Problems, problem)
+	return reader.CatalogAt(ctx, found.Latest)
+}
+
+func (v *Verification) failure(of fmt.Stringer) error {
+	if len(v.Problems) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s has %s", of, text.Count(len(v.Problems), "problem"))
 }
 
 // verifyOperands reads a mirror's own copies, and otherwise asks for the images where the catalog names them.
@@ -114,7 +127,7 @@ func (p *Project) VerifyAvailable(ctx context.Context, available *install.Availa
 		return errors.New("--key verifies what a registry has published, and the project's own bundles are not signed: give --registry")
 	}
 	place := registry.Place{Namespace: available.Origin}
-	reader := p.readerIn(place.Namespace, p.Registry)
+	reader := publish.ReaderFor(p.Config, place.Namespace, p.Registry)
 	found, err := reader.CatalogAt(ctx, available.CatalogDigest)
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
-	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/registry"
@@ -19,12 +18,13 @@ type Chart struct{ URL, Digest string }
 // Signer gives images their signature, SBOM and provenance. The caller decides whether an image deserves them.
 // A nil Signer, which a run without a key has, does nothing.
 type Signer struct {
-	Key         *Key
-	Config      *config.Config
-	ToolVersion string
-	Occasion    Occasion
-	Chart       func(context.Context, version.Version) (Chart, error)
-	Programs    Programs
+	Key *Key
+	// Package and ChartName are empty for images that no chart project has made.
+	Package, ChartName string
+	ToolVersion        string
+	Occasion           Occasion
+	Chart              func(context.Context, version.Version) (Chart, error)
+	Programs           Programs
 	// DryRun only finds out what is lacking.
 	DryRun bool
 }
@@ -115,11 +115,18 @@ type ingredients struct {
 
 func (s *Signer) ingredients(ctx context.Context, listed catalog.Image, manifest oci.Artifact) (ingredients, error) {
 	bases, _, err := oci.Unpack(manifest)
-	if err != nil || listed.Kind == catalog.CatalogKind {
+	if s.ChartName == "" && errors.Is(err, oci.ErrForeign) {
+		return ingredients{Image: listed}, nil
+	}
+	if err != nil || !s.isOfChart(listed) {
 		return ingredients{Image: listed, bases: bases}, err
 	}
 	chart, err := s.Chart(ctx, listed.Version)
 	return ingredients{Image: listed, chart: chart, bases: bases}, err
+}
+
+func (s *Signer) isOfChart(listed catalog.Image) bool {
+	return s.ChartName != "" && listed.Kind != catalog.CatalogKind
 }
 
 // baseImages names the ready-made bases by digest.

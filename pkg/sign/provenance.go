@@ -42,14 +42,16 @@ func (s *Signer) provenance(made ingredients) ([]byte, error) {
 		dependencies = append(dependencies, dependency("image", "oci://"+used, imageref.Digest(used)))
 	}
 
+	parameters := map[string]*structpb.Value{"image": structpb.NewStringValue(string(made.Kind))}
+	if s.ChartName != "" {
+		parameters["package"] = structpb.NewStringValue(s.Package)
+		parameters["version"] = structpb.NewStringValue(made.Version.String())
+	}
+
 	return Marshal(&slsa.Provenance{
 		BuildDefinition: &slsa.BuildDefinition{
-			BuildType: builder + "/blob/main/docs/signing.md#" + string(s.Occasion),
-			ExternalParameters: &structpb.Struct{Fields: map[string]*structpb.Value{
-				"package": structpb.NewStringValue(s.Config.Package),
-				"version": structpb.NewStringValue(made.Version.String()),
-				"image":   structpb.NewStringValue(string(made.Kind)),
-			}},
+			BuildType:            builder + "/blob/main/docs/signing.md#" + string(s.Occasion),
+			ExternalParameters:   &structpb.Struct{Fields: parameters},
 			ResolvedDependencies: dependencies,
 		},
 		RunDetails: &slsa.RunDetails{Builder: &slsa.Builder{Id: builder, Version: map[string]string{"agones-olm": s.ToolVersion}}},

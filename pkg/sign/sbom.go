@@ -9,14 +9,13 @@ import (
 
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
-	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 )
 
 // sbom lists the chart, the Go modules of the image's program, and the images that it is built on or names.
 func (s *Signer) sbom(made ingredients, digest string) ([]byte, error) {
 	var components []cdx.Component
-	if made.Kind != catalog.CatalogKind {
+	if s.isOfChart(made.Image) {
 		components = append(components, s.chartComponent(made))
 	}
 	for _, base := range made.bases {
@@ -35,7 +34,9 @@ func (s *Signer) sbom(made ingredients, digest string) ([]byte, error) {
 	components = slices.CompactFunc(components, func(a, b cdx.Component) bool { return a.BOMRef == b.BOMRef })
 
 	itself := imageComponent(imageref.Pin(made.Identities[0], digest))
-	itself.Version = made.Version.String()
+	if s.ChartName != "" {
+		itself.Version = made.Version.String()
+	}
 	tool := cdx.Component{Type: cdx.ComponentTypeApplication, Name: "agones-olm", Version: s.ToolVersion}
 
 	bom := cdx.NewBOM()
@@ -48,7 +49,7 @@ func (s *Signer) sbom(made ingredients, digest string) ([]byte, error) {
 }
 
 func (s *Signer) chartComponent(made ingredients) cdx.Component {
-	name, v := s.Config.Chart.Name, made.Version.Upstream().String()
+	name, v := s.ChartName, made.Version.Upstream().String()
 	chart := cdx.Component{BOMRef: "chart:" + name + "@" + v, Type: cdx.ComponentTypeApplication, Name: name, Version: v, Description: "Helm chart"}
 	if made.chart != (Chart{}) {
 		chart.Hashes = hashes(made.chart.Digest)

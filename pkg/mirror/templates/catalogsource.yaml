@@ -2,7 +2,7 @@
 apiVersion: operators.coreos.com/v1alpha1
 kind: CatalogSource
 metadata:
-  name: {{.Package}}-catalog
+  name: {{.Source}}
 spec:
   sourceType: grpc
   image: {{quote .Catalog}}
