@@ -1,10 +1,12 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
 
+	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -22,6 +24,7 @@ func Merge(ours, theirs State) (Entries, Record) {
 	record.Operators = overlay(theirs.Record.Operators, ours.Record.Operators)
 	record.OldRuntimes = version.Sorted(slices.Concat(ours.Record.OldRuntimes, theirs.Record.OldRuntimes))
 	record.Undone = union(ours.Record.Undone, theirs.Record.Undone, ours.undidSilently(theirs), theirs.undidSilently(ours))
+	record.Channels = mergeChannels(ours, theirs)
 	record.Withdrawn = map[version.Version]Withdrawal{}
 
 	entries := overlay(theirs.Entries, ours.Entries)
@@ -44,11 +47,35 @@ func Merge(ours, theirs State) (Entries, Record) {
 	return entries, record
 }
 
+// Join returns the catalog that holds the changes of both. Two changes that are each sound may together leave out a
+// minor, or give a graph that is refused. Then it reports false, as it does where other packages have changed.
+func Join(ours, theirs State) (State, bool) {
+	if len(ours.Entries) == 0 || len(theirs.Entries) == 0 || !ours.HasSameRest(theirs) {
+		return State{}, false
+	}
+	entries, record := Merge(ours, theirs)
+	record.SignedBy = cmp.Or(record.SignedBy, theirs.Record.SignedBy)
+	joined, err := Revise(ours, entries, record)
+	if err != nil {
+		return State{}, false
+	}
+
+	known := slices.Concat(ours.gaps(), theirs.gaps())
+	return joined.State, !slices.ContainsFunc(joined.gaps(), func(gap version.Line) bool { return !slices.Contains(known, gap) })
+}
+
+// gaps returns the minors that have no build left. The oldest build counts even if it is withdrawn, since clusters may still run it.
+func (s State) gaps() []version.Line {
+	known := s.Known()
+	return graph.Gaps(known, append(s.Entries.Versions(), known[0]))
+}
+
 // Covers reports whether s has all the builds of other, and knows of all that other has withdrawn or put back.
 func (s State) Covers(other State) bool {
 	entries, record := Merge(s, other)
 	sameWithdrawals := maps.EqualFunc(record.Withdrawn, s.Record.Withdrawn, func(a, b Withdrawal) bool { return slices.Equal(a.IDs, b.IDs) })
-	return sameWithdrawals && len(entries) == len(s.Entries) && len(without(other.Record.Undone, s.Record.Undone)) == 0
+	sameChannels := maps.EqualFunc(record.Channels, s.Record.Channels, slices.Equal)
+	return sameWithdrawals && sameChannels && len(entries) == len(s.Entries) && len(without(other.Record.Undone, s.Record.Undone)) == 0
 }
 
 // undidSilently returns the withdrawals of earlier that s has undone without a trace, as records 1 and 2 do.

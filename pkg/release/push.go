@@ -14,9 +14,6 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/sign"
 )
 
-// attempts allows for a run that loses its claim, its place in the log and "latest", one after another.
-const attempts = 5
-
 // delivery is what became of a plan.
 type delivery struct {
 	// done says that the plan was carried out or, in a dry run, could be.
@@ -30,25 +27,24 @@ type delivery struct {
 
 // toRegistry starts again from what is published whenever another release gets there first.
 func (p *Project) toRegistry(ctx context.Context, wanted request) (result, error) {
-	renewed := *p
+	var r result
 	var written []string
-	for attempt := 1; ; attempt++ {
-		r, err := inTempDir(func(scratch string) (result, error) { return renewed.publishOnce(ctx, wanted, scratch, attempt > 1) })
-		if !errors.Is(err, publish.ErrRaced) || attempt == attempts {
-			r.writtenEarlier = written
-			r.warnings = append(placeholderWarnings(p.Config), r.warnings...)
-			return r, err
+	raced := false
+	err := p.untilUncontested(ctx, wanted.target, func(p *Project) (err error) {
+		if raced && wanted.Tree.Mode == project.Write {
+			written = append(written, r.changed()...) // this attempt finds those files up to date
 		}
-
-		p.Progress.Say(fmt.Sprintf("Starting again, to keep its work: %v", err))
-		if wanted.Tree.Mode == project.Write {
-			written = append(written, r.changed()...) // the next attempt finds those files up to date
-		}
+		r, err = inTempDir(func(scratch string) (result, error) { return p.publishOnce(ctx, wanted, scratch, raced) })
 		if errors.Is(err, publish.ErrOvertaken) {
 			wanted.logged = append(wanted.logged, r.added...)
 		}
-		renewed.Registry = renewed.Registry.Renewed()
-	}
+		raced = true
+		return err
+	})
+
+	r.writtenEarlier = written
+	r.warnings = append(placeholderWarnings(p.Config), r.warnings...)
+	return r, err
 }
 
 func (p *Project) publishOnce(ctx context.Context, wanted request, scratch string, raced bool) (result, error) {
@@ -58,11 +54,11 @@ func (p *Project) publishOnce(ctx context.Context, wanted request, scratch strin
 		if wanted.target.DryRun {
 			return nil // on quay.io, asking creates the repositories
 		}
-		return publish.CheckPermissions(ctx, p.Registry, to.names)
+		return publish.CheckPermissions(ctx, p.Registry, to.names.All())
 	})
 
 	var err error
-	to.before, err = p.read(ctx, to.names, wanted.target.DryRun, to.mayPush)
+	to.before, err = p.read(ctx, wanted.target.Registry, wanted.target.DryRun, to.mayPush)
 	if err != nil {
 		return result{}, err
 	}
@@ -91,28 +87,34 @@ func (p *Project) publishOnce(ctx context.Context, wanted request, scratch strin
 	return r, err
 }
 
-// read takes a snapshot of the registry. quay.io denies a repository that does not exist, and creates it for whoever asks to push.
-func (p *Project) read(ctx context.Context, names registry.Repositories, dryRun bool, mayPush func() error) (publish.Snapshot, error) {
-	reader := publish.Reader{Client: p.Registry, Repos: names, Package: p.Config.Package}
-	found, err := publish.Read(ctx, reader)
+// readOrCreate serves quay.io, which denies a repository that does not exist, and creates it for whoever asks to push.
+func readOrCreate(client *registry.Client, dryRun bool, mayPush func() error, read func(registry.Store) (publish.Snapshot, error)) (publish.Snapshot, error) {
+	found, err := read(client)
 	if errors.Is(err, registry.ErrDenied) && !dryRun {
 		if err := mayPush(); err != nil {
 			return publish.Snapshot{}, err
 		}
-		reader.Client = p.Registry.Renewed()
-		found, err = publish.Read(ctx, reader)
+		found, err = read(client.Renewed())
 	}
 
 	if errors.Is(err, registry.ErrDenied) {
-		return publish.Snapshot{}, fmt.Errorf("%w\nNothing can be planned without knowing what is published. Check the login, and that the repository exists", err)
+		err = fmt.Errorf("%w\nNothing can be planned without knowing what is published. Check the login, and that the repository exists", err)
 	}
+	return found, err
+}
+
+// read takes a snapshot of the package in a namespace.
+func (p *Project) read(ctx context.Context, namespace string, dryRun bool, mayPush func() error) (publish.Snapshot, error) {
+	found, err := readOrCreate(p.Registry, dryRun, mayPush, func(from registry.Store) (publish.Snapshot, error) {
+		return publish.Read(ctx, publish.ReaderFor(p.Config, namespace, from))
+	})
 	if err != nil {
 		return publish.Snapshot{}, err
 	}
 	if len(found.Catalog.Entries) == 0 {
-		return found, reader.CheckOnlyCatalog(ctx, p.Config)
+		return found, found.Reader.CheckOnlyCatalog(ctx, p.Config)
 	}
-	return found, reader.CheckNames(found.Catalog.State)
+	return found, found.Reader.CheckNames(found.Catalog.State)
 }
 
 // push carries a plan out. When it fails, it still returns what it got to.
@@ -184,7 +186,7 @@ func (p *Project) pusher(reader publish.Reader, target Target, charts project.Ch
 }
 
 func (p *Project) packCatalog(ctx context.Context, pl plan) (artifact oci.Artifact, digest string, err error) {
-	bases, err := p.bases(pl.images, pl.target.DryRun).Catalog(ctx, pl.next.Record.Base, pl.next.Record.Platforms)
+	bases, _, err := p.bases(pl.images, pl.target.DryRun).Next(ctx, pl.to.before, pl.next.Record)
 	if err != nil {
 		return nil, "", err
 	}
