@@ -17,7 +17,7 @@ func (c *Checker) additions(bundles Report) Report {
 	var reports []Report
 	for _, earlier := range c.earlier {
 		for _, a := range rules.Additions(earlier, bundles.checked) {
-			isWhole := c.fetchEnds(a)
+			isWhole := c.wants(rules.CatalogWithEdges{}) && c.fetchEnds(a)
 			report := c.run(a)
 			report.additions = a.Describe()
 			if !isWhole {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint/finding"
 )
 
@@ -107,16 +106,4 @@ func (b *Bundle) Deployments() []v1alpha1.StrategyDeploymentSpec {
 // Owned returns the list at OwnedPath.
 func (b *Bundle) Owned() []v1alpha1.CRDDescription {
 	return b.CSV.Spec.CustomResourceDefinitions.Owned
-}
-
-// EntryOf returns the name, version and edges that a CSV gives itself.
-func EntryOf(csv *v1alpha1.ClusterServiceVersion) graph.Entry {
-	return graph.Entry{
-		Name:      csv.Name,
-		Version:   csv.Spec.Version.Version,
-		Release:   csv.Spec.Release.String(),
-		Replaces:  csv.Spec.Replaces,
-		Skips:     csv.Spec.Skips,
-		SkipRange: csv.Annotations[v1alpha1.SkipRangeAnnotationKey],
-	}
 }

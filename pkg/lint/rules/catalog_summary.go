@@ -69,7 +69,7 @@ func Checked(b *load.Bundle, forEdges bool) *CheckedBundle {
 }
 
 func summarizeCSV(csv *v1alpha1.ClusterServiceVersion) csvSummary {
-	s := csvSummary{Entry: load.EntryOf(csv), minKubeVersion: csv.Spec.MinKubeVersion, installModes: csv.Spec.InstallModes}
+	s := csvSummary{Entry: graph.EntryOf(csv), minKubeVersion: csv.Spec.MinKubeVersion, installModes: csv.Spec.InstallModes}
 	for _, owned := range csv.Spec.CustomResourceDefinitions.Owned {
 		_, group, _ := strings.Cut(owned.Name, ".")
 		s.owned = append(s.owned, property.GVK{Group: group, Kind: owned.Kind, Version: owned.Version})

@@ -28,7 +28,7 @@ type SubmittedVersion struct {
 // SubmittedVersionOf takes a bundle that has a CSV.
 func SubmittedVersionOf(b *load.Bundle) SubmittedVersion {
 	return SubmittedVersion{
-		Entry:      load.EntryOf(b.CSV),
+		Entry:      graph.EntryOf(b.CSV),
 		folder:     b.Folder,
 		pkg:        b.Annotations[load.PackageKey],
 		openShift:  b.Annotations[openShiftKey],
