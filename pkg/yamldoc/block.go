@@ -41,11 +41,14 @@ func newBlockParser(text []byte, dropsComments bool) *blockParser {
 // hasOnlyPlainCharacters leaves out those that the library refuses, and every line break but \n.
 func hasOnlyPlainCharacters(text []byte) bool {
 	for i := 0; i < len(text); i++ {
-		if c := text[i]; c-' ' < 0x7f-' ' || c == '\n' || c == '\t' {
+		c := text[i]
+		isPrintable := ' ' <= c && c <= '~'
+		if isPrintable || c == '\n' || c == '\t' {
 			continue
 		}
 		r, size := utf8.DecodeRune(text[i:])
-		if r < 0xa0 || r >= 0xfffd && r <= 0xffff || r == 0x2028 || r == 0x2029 || r == 0xfeff {
+		isInvalid := r >= utf8.RuneError && r <= 0xffff
+		if r < 0xa0 || isInvalid || r == 0x2028 || r == 0x2029 || r == 0xfeff {
 			return false
 		}
 		i += size - 1
@@ -60,14 +63,16 @@ func (p *blockParser) document() *yaml.Node {
 	}
 	start, number := p.next, p.number
 
-	if p.advance(); p.indent == ended && p.next < len(p.text) && !p.gaveUp {
+	p.advance()
+	if p.indent == ended && p.next < len(p.text) && !p.gaveUp {
 		p.readLine() // the marker that starts this document
 		p.advance()
 	}
-	if p.indent == ended || !p.isItem() && p.keyEnd() < 0 {
-		p.giveUp()
-	} else {
+	isCollection := p.indent != ended && (p.isItem() || p.keyEnd() >= 0)
+	if isCollection {
 		p.node(ended, 0)
+	} else {
+		p.giveUp()
 	}
 
 	if p.gaveUp || p.indent != ended {
@@ -178,7 +183,11 @@ func (p *blockParser) sequence(depth int) {
 		if !p.isSpent(indent + 1) {
 			p.indent = skipSpaces(p.line, indent+1)
 			p.node(indent, depth+1)
-		} else if p.skipNull(indent + 1); p.indent > indent {
+			continue
+		}
+
+		p.skipNull(indent + 1)
+		if p.indent > indent {
 			p.replaceNull(indent, depth)
 		}
 	}
@@ -199,7 +208,12 @@ func (p *blockParser) mapping(depth int) {
 
 		if !p.isSpent(colon + 1) {
 			p.scalarAt(skipSpaces(p.line, colon+1), indent)
-		} else if p.skipNull(colon + 1); p.indent > indent || p.indent == indent && p.isItem() {
+			continue
+		}
+
+		p.skipNull(colon + 1)
+		isFlushList := p.indent == indent && p.isItem()
+		if p.indent > indent || isFlushList {
 			p.replaceNull(indent, depth)
 		}
 	}

@@ -73,7 +73,8 @@ func (p *blockParser) plain(at, parent int) []byte {
 			p.giveUp()
 		}
 
-		if p.advance(); p.indent <= parent || hasComment || p.afterComment {
+		p.advance()
+		if p.indent <= parent || hasComment || p.afterComment {
 			return p.scratch
 		}
 		p.scratch, at = appendFold(p.scratch, p.blanks), p.indent
@@ -110,7 +111,8 @@ func (p *blockParser) quoted(at int) string {
 		}
 
 		blanks := p.continueQuoted()
-		if at = p.indent; isJoined {
+		at = p.indent
+		if isJoined {
 			p.scratch = appendBreaks(p.scratch, blanks)
 		} else {
 			p.scratch = appendFold(p.scratch, blanks)
@@ -169,7 +171,8 @@ func (p *blockParser) escape(text []byte) int {
 // continueQuoted moves to the next line that is not empty, and returns how many were.
 func (p *blockParser) continueQuoted() (blanks int) {
 	for !p.gaveUp && p.readLine() && !isMarker(p.line) && bytes.IndexByte(p.line, '\t') < 0 {
-		if p.indent = skipSpaces(p.line, 0); p.indent < len(p.line) {
+		p.indent = skipSpaces(p.line, 0)
+		if p.indent < len(p.line) {
 			return blanks
 		}
 		blanks++
@@ -188,14 +191,17 @@ func (p *blockParser) indented(at, parent int) string {
 	for start := p.next; !p.gaveUp && p.readLine(); start = p.next {
 		spaces := skipSpaces(p.line, 0)
 		isBlank := spaces == len(p.line)
-		if p.text[p.next-1] != '\n' || indent == 0 && !isBlank && p.line[spaces] == '\t' {
+		setsIndent := indent == 0 && !isBlank
+		isIndentedByTab := setsIndent && p.line[spaces] == '\t'
+		if isIndentedByTab || p.text[p.next-1] != '\n' {
 			p.giveUp()
 		}
-
-		if indent == 0 && !isBlank {
+		if setsIndent {
 			indent = max(spaces, widestBlank, parent+1)
 		}
-		if isBlank && (indent == 0 || spaces <= indent) {
+
+		isWithinIndent := indent == 0 || spaces <= indent
+		if isBlank && isWithinIndent {
 			breaks, widestBlank = breaks+1, max(widestBlank, spaces)
 			continue
 		}
@@ -231,7 +237,7 @@ func (p *blockParser) header(at, parent int) (indent int, chomping byte) {
 		indent = parent + int(p.line[at]-'0')
 		at++
 	}
-	if at < len(p.line) && (p.line[at] == '+' || p.line[at] == '-') {
+	if at < len(p.line) && strings.IndexByte("+-", p.line[at]) >= 0 {
 		chomping = p.line[at]
 		at++
 	}

@@ -18,7 +18,8 @@ func ReadPublished(entry declcfg.Bundle, pull Pull, cache *Cache) (*Bundle, erro
 	}
 	if entry.CsvJSON == "" {
 		var err error
-		if files, err = pullBundle(entry.Image, pull); err != nil {
+		files, err = pullBundle(entry.Image, pull)
+		if err != nil {
 			return nil, err
 		}
 	}
