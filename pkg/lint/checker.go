@@ -11,10 +11,15 @@ import (
 // Options chooses the rules.
 type Options struct {
 	// Select names suites and rules. Empty selects every suite that is not optional.
-	Select  []string
+	Select []string
+	// Skip names suites and rules to leave out of those.
+	Skip    []string
 	Waivers []Waiver
 	// Against holds earlier catalogs, whose versions must keep an upgrade path, whatever is selected.
+	// Where the targets are only bundles, they are checked as additions to these.
 	Against []load.Target
+	// Pull fetches the bundles of those catalogs that an addition makes an upgrade from.
+	Pull load.Pull
 }
 
 // Checker runs the chosen rules. It is safe for concurrent use.
@@ -23,6 +28,7 @@ type Checker struct {
 	// waivers are listed by their rule.
 	waivers map[string][]Waiver
 	earlier []*load.Catalog
+	pull    load.Pull
 	cache   *load.Cache
 	// checksEdges has a bundle's report keep what the edges of a catalog need of it.
 	checksEdges bool
@@ -51,24 +57,31 @@ func New(options Options) (*Checker, error) {
 		selected[rules.UpgradePathRule] = true
 		selected[rules.VersionsKeptRule] = true
 		selected[rules.DigestsKeptRule] = true
+		selected[rules.AdditionRule] = true
 	}
 
-	return &Checker{selected: selected, waivers: waivers, earlier: earlier, cache: load.NewCache()}, nil
+	if err := skipRules(selected, options.Skip); err != nil {
+		return nil, err
+	}
+
+	return &Checker{selected: selected, waivers: waivers, earlier: earlier, pull: options.Pull, cache: load.NewCache()}, nil
 }
 
 // run applies each selected rule to the one of the subjects that it takes, if there is one.
 func (c *Checker) run(subjects ...rules.Subject) Report {
-	report := Report{outcomes: map[string]outcome{}}
+	report := emptyReport()
 	for _, r := range rules.All() {
-		selected := c.selected[r.Name]
-		if !selected && !r.Gate {
-			continue
-		}
 		i := slices.IndexFunc(subjects, r.Takes)
 		if i < 0 {
 			continue
 		}
+		selected := c.selected[r.Name]
+		if !selected && !r.Gate {
+			report.unchecked[r.Impact] = true
+			continue
+		}
 		if !r.CanRun(subjects[i]) {
+			report.unchecked[r.Impact] = true
 			report.outcomes[r.Name] = outcome{blocked: true}
 			continue
 		}

@@ -18,7 +18,7 @@ import (
 // ErrRaced says that the registry changed after the run had read it. Planning again is safe.
 var ErrRaced = errors.New("another release is publishing to this registry")
 
-// ErrOvertaken is an ErrRaced that came after the run's own catalog had joined the log, so its change is safe.
+// ErrOvertaken is an ErrRaced that came after the run's own catalog had joined the log.
 var ErrOvertaken = fmt.Errorf("%w", ErrRaced)
 
 // Pusher publishes to a registry.
@@ -46,7 +46,7 @@ func (p Pusher) Push(ctx context.Context, builds []Build, next catalog.Plan, cat
 		return err
 	}
 
-	listed := p.CatalogImage(next.Entries, next.Newest(), digest.String())
+	listed := p.CatalogImage(next.State, digest.String())
 	if err := p.upload(ctx, listed, catalogImage); err != nil {
 		return err
 	}
@@ -57,7 +57,11 @@ func (p Pusher) Push(ctx context.Context, builds []Build, next catalog.Plan, cat
 		return err
 	}
 
-	err = p.serve(ctx, next.State, listed, catalogImage, before)
+	return Overtaken(p.serve(ctx, next.State, listed, catalogImage, before))
+}
+
+// Overtaken turns an ErrRaced into an ErrOvertaken.
+func Overtaken(err error) error {
 	if errors.Is(err, ErrRaced) {
 		return fmt.Errorf("%w%s", ErrOvertaken, strings.TrimPrefix(err.Error(), ErrRaced.Error()))
 	}
@@ -142,6 +146,14 @@ func (p Pusher) uploadBuild(ctx context.Context, build Build) error {
 		return err
 	}
 	return p.upload(ctx, bundle, build.Bundle.Artifact)
+}
+
+// PushImage sends an image that no release has built, under a tag that only it can have.
+func (p Pusher) PushImage(ctx context.Context, listed catalog.Image, artifact oci.Artifact) error {
+	if err := p.upload(ctx, listed, artifact); err != nil {
+		return err
+	}
+	return p.Client.Create(ctx, listed.Tag, artifact)
 }
 
 // upload comes before an image gets its tag, so that whatever is tagged is signed.

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
-	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/fbc"
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/registry"
@@ -20,14 +22,18 @@ type Catalog struct {
 	catalog.State
 	// Digest is that of the image which holds State. Where the log has forked there is none, and it is one side's.
 	Digest string
+	// Permanent is that image's tag in the log, if it has one.
+	Permanent string
+	// Foreign says that another tool has built that image.
+	Foreign bool
 	// Lineage is for the record of the next catalog.
 	Lineage *catalog.Lineage
 
 	// Latest is the digest that "latest" points to, or empty where there is no such tag. Offered are its builds.
 	Latest  string
 	Offered []version.Version
-	// Ahead are the permanent tags that hold what "latest" lacks.
-	Ahead []string
+	// Ahead are the permanent tags that hold what "latest" lacks. Dropped are those of them that State leaves out.
+	Ahead, Dropped []string
 }
 
 // Forked reports whether State is a merge that no image holds yet.
@@ -44,16 +50,13 @@ func (c Catalog) sources() []string {
 	return []string{c.Digest}
 }
 
-// CatalogFile is where a catalog image holds a package.
-func CatalogFile(pkg string) string { return path.Join(oci.ConfigsDir, pkg, catalog.FileName) }
-
 // Catalog reads "latest" and the log, and merges what they hold.
 func (r Reader) Catalog(ctx context.Context) (Catalog, error) {
-	var heads []head
+	var read []head
 	served, err := r.catalogAt(ctx, r.Repos.Latest())
 	switch {
 	case err == nil:
-		heads = []head{{State: served.State, digest: served.Digest}}
+		read = []head{{State: served.State, digest: served.Digest}}
 	case !errors.Is(err, registry.ErrNotFound):
 		return Catalog{}, err
 	}
@@ -62,18 +65,32 @@ func (r Reader) Catalog(ctx context.Context) (Catalog, error) {
 	if err != nil {
 		return Catalog{}, err
 	}
-	heads, err = r.withLog(ctx, heads, log)
+	read, err = r.withLog(ctx, read, log)
 	if err != nil {
 		return Catalog{}, err
 	}
 
-	found := Catalog{Lineage: lineageAfter(heads, log), Latest: served.Digest, Offered: served.Entries.Versions()}
-	if len(heads) > 0 {
-		found.State, found.Digest = merged(heads), heads[0].digest
+	heads := headsAmong(read, served.Digest)
+	if served.Foreign && len(heads) > 1 && heads[0].digest == served.Digest {
+		return Catalog{}, fmt.Errorf("another tool has replaced %s, which may have lost the bundles and withdrawals of %s\n"+
+			"To go on from that one, point the tag at it. To start anew, use another tag", r.Repos.Latest(), tagOf(log, heads[1].digest))
 	}
+
+	found := Catalog{Lineage: lineageAfter(heads, log), Latest: served.Digest, Offered: served.Entries.Versions()}
+	if len(heads) == 0 {
+		return found, nil
+	}
+
+	state, dropped := merged(heads)
+	found.State, found.Digest, found.Permanent = state, heads[0].digest, tagOf(log, heads[0].digest)
+	found.Foreign = served.Foreign && found.Digest == served.Digest
 	for _, h := range heads {
+		tag := tagOf(log, h.digest)
 		if h.digest != served.Digest {
-			found.Ahead = append(found.Ahead, r.Repos.Permanent(h.Newest(), h.digest))
+			found.Ahead = append(found.Ahead, tag)
+		}
+		if slices.Contains(dropped, h.digest) {
+			found.Dropped = append(found.Dropped, tag)
 		}
 	}
 	return found, nil
@@ -84,17 +101,12 @@ func (r Reader) CatalogAt(ctx context.Context, digest string) (Catalog, error) {
 	return r.catalogAt(ctx, imageref.Pin(r.Repos.Catalog, digest))
 }
 
-func (r Reader) catalogAt(ctx context.Context, reference string) (Catalog, error) {
-	pulled, err := r.Pull(ctx, reference)
-	if err != nil {
-		return Catalog{}, explainForeign(err)
-	}
-	found, err := parseCatalog(pulled.Files, r.Package)
-	if err != nil {
-		return Catalog{}, explainForeign(fmt.Errorf("reading %s: %w", reference, err))
-	}
-	found.Digest = imageref.Digest(pulled.Reference)
-	return found, nil
+func (r Reader) catalogAt(ctx context.Context, reference string) (found Catalog, err error) {
+	err = r.Client.Read(ctx, reference, func(artifact oci.Artifact) (err error) {
+		found, err = r.unpackCatalog(artifact)
+		return err
+	})
+	return found, explainForeign(err)
 }
 
 func explainForeign(err error) error {
@@ -104,23 +116,66 @@ func explainForeign(err error) error {
 	return err
 }
 
-func parseCatalog(files fileset.Set, pkg string) (Catalog, error) {
-	data := files[CatalogFile(pkg)]
-	if data == nil || len(files.Sub(oci.ConfigsDir)) != 1 {
-		return Catalog{}, fmt.Errorf("it is not a catalog of %s alone, so %w", pkg, oci.ErrForeign)
+// MaxCatalog is the limit on a catalog's files together.
+const MaxCatalog = 500 << 20
+
+func (r Reader) unpackCatalog(artifact oci.Artifact) (Catalog, error) {
+	digest, err := artifact.Digest()
+	if err != nil {
+		return Catalog{}, err
+	}
+	ours, err := isOurs(artifact)
+	if err != nil {
+		return Catalog{}, err
 	}
 
-	var err error
-	found := Catalog{State: catalog.State{YAML: data}}
-	if recorded, exists := files[catalog.RecordFile]; exists {
-		found.Record, err = catalog.ParseRecord(recorded)
-		if err != nil {
-			return Catalog{}, err
-		}
+	found := Catalog{Digest: digest.String(), Foreign: !ours}
+	if found.Foreign {
+		found.State, err = r.unpackForeign(artifact)
+	} else {
+		found.State, err = r.unpackOurs(artifact)
 	}
-	found.Entries, err = catalog.ReadEntries(data, pkg)
-	if err == nil && len(found.Entries) == 0 {
-		err = fmt.Errorf("it lists no bundle, so %w", oci.ErrForeign)
+	if err != nil || r.Package == "" || len(found.Entries) > 0 {
+		return found, err
+	}
+
+	if !r.Joins {
+		return Catalog{}, r.notAlone()
+	}
+	theirs, err := fbc.Open(found.Rest.Sub(oci.ConfigsDir), r.Package)
+	if err == nil && theirs.Exists() {
+		err = fmt.Errorf("it has a package %s that no release has made, so %w", r.Package, oci.ErrForeign)
 	}
 	return found, err
+}
+
+func (r Reader) notAlone() error {
+	return fmt.Errorf("it is not a catalog of %s alone, and the config does not name it under repositories.catalog, so %w", r.Package, oci.ErrForeign)
+}
+
+func (r Reader) unpackOurs(artifact oci.Artifact) (catalog.State, error) {
+	files, err := oci.OwnFiles(artifact)
+	if err != nil {
+		return catalog.State{}, err
+	}
+	return catalog.ReadState(files, r.Package)
+}
+
+func (r Reader) unpackForeign(artifact oci.Artifact) (catalog.State, error) {
+	if r.Package != "" && !r.Joins {
+		return catalog.State{}, r.notAlone()
+	}
+	dir, err := oci.Label(artifact, oci.ConfigsLabel)
+	if err != nil {
+		return catalog.State{}, err
+	}
+	if dir == "" {
+		return catalog.State{}, fmt.Errorf(`it is no file-based catalog, which has the label %s ("opm migrate" converts one in SQLite), so %w`, oci.ConfigsLabel, oci.ErrForeign)
+	}
+
+	files, err := oci.FilesIn(artifact, MaxCatalog, dir)
+	if relative := strings.TrimPrefix(path.Clean("/"+dir), "/"); relative != "" {
+		files = files.Sub(relative)
+	}
+	return catalog.State{Rest: files.Under(oci.ConfigsDir), Record: catalog.Record{Base: catalog.KeptBase}}, err
 }
