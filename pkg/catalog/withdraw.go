@@ -120,7 +120,7 @@ func refuseGaps(cfg *config.Config, was, now []version.Version) error {
 		}
 		inGap := slices.DeleteFunc(slices.Clone(was), func(v version.Version) bool { return v.Line() != gap })
 		return fmt.Errorf(`no build of %s would be left, so clusters would skip that minor, which upstream does not test
-Publish one to take its place first, with "agones-olm rebuild --versions %s"; or, to let clusters skip it, list %[1]s under catalog.acceptGaps in the config`,
+Publish one to take its place first, with "agones-olm rebuild --versions %s"; or, to let clusters skip it, list %[1]s under catalog.acceptGaps in the config and rebuild the next minor`,
 			gap, inGap[len(inGap)-1].Upstream())
 	}
 	return nil

@@ -85,6 +85,20 @@ func Find(source Source) *Known {
 	return known
 }
 
+// Tree has every known name, with nil for a value.
+func (k *Known) Tree() map[string]any { return k.root.tree() }
+
+func (n *name) tree() map[string]any {
+	tree := map[string]any{}
+	for key, child := range n.children {
+		tree[key] = nil
+		if len(child.children) > 0 {
+			tree[key] = child.tree()
+		}
+	}
+	return tree
+}
+
 // partsOf lists a chart and its subcharts, whether or not they are on.
 func partsOf(chart *helmchart.Chart, values, root *name) []part {
 	subcharts := &collection{fields: map[string]value{}}

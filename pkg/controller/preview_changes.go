@@ -1,7 +1,10 @@
 package controller
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"reflect"
+	"regexp"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
@@ -94,5 +97,10 @@ func (p *preview) show(o, earlier *apply.Object) string {
 
 	// YAML may fold a text, so the mask comes first.
 	text, _ := yaml.Marshal(p.mask.hideAll(shown.Object)) // it was read from JSON
-	return string(text)
+	return caBundle.ReplaceAllStringFunc(string(text), func(line string) string {
+		return fmt.Sprintf("caBundle: (digest %.6x)", sha256.Sum256([]byte(line)))
+	})
 }
+
+// caBundle would fill the screen, and says nothing to a reader.
+var caBundle = regexp.MustCompile(`caBundle: [A-Za-z0-9+/=]{100,}`)

@@ -97,7 +97,9 @@ func (i *installation) rollBack(ctx context.Context, res *resource, past history
 	if good.Manifest, err = i.withPresentTrust(good.Manifest, latest.Manifest); err != nil {
 		return result{}, err
 	}
-	return i.begin(ctx, res, past, revision{Status: common.StatusPendingRollback, content: good, request: target.request})
+	// The copy counts as having been ready, so that the rollback holds once the original is trimmed.
+	wasReady := progress{finished: []step{becameReady}}
+	return i.begin(ctx, res, past, revision{Status: common.StatusPendingRollback, content: good, request: target.request, progress: wasReady})
 }
 
 // withPresentTrust returns an old manifest, less what would bring back a replaced key or a removed CA.

@@ -33,6 +33,13 @@ type UnknownValue = chartvalues.Unknown
 // UnknownValues returns the values that the chart would pass over in silence, in order. The first call reads every template.
 func (c *Chart) UnknownValues(values map[string]any) []UnknownValue { return c.known().Unknown(values) }
 
+// AllValues returns the defaults, and nil for each value that the chart reads and that has none.
+func (c *Chart) AllValues() map[string]any {
+	all := loader.MergeMaps(c.known().Tree(), c.loaded.Values)
+	delete(all, "operator")
+	return all
+}
+
 func (c *Chart) findKnownValues() *chartvalues.Known {
 	upstream, _ := c.load(nil) // Load has shown that it loads
 

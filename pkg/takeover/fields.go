@@ -41,7 +41,7 @@ func parentOf(path string) string { return path[:max(0, strings.LastIndex(path, 
 // textOf is false for what is no single value.
 func textOf(value any) (string, bool) {
 	switch value.(type) {
-	case nil, map[string]any, []any:
+	case nil, unchosen, map[string]any, []any:
 		return "", false
 	}
 	return fmt.Sprint(value), true

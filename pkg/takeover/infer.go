@@ -39,23 +39,25 @@ type inference struct {
 	set       [][]string
 	generated map[string]bool
 	live      map[render.Query]fields
+	edits     []config.Edit
 	// failure is the cluster's first. A render that the chart refuses is none.
 	failure error
 }
 
-func infer(ctx context.Context, r *renderer) (config.Values, error) {
-	in := &inference{renderer: r, live: map[render.Query]fields{}}
+func infer(ctx context.Context, r *renderer, edits []config.Edit) (config.Values, error) {
+	in := &inference{renderer: r, edits: edits, live: map[render.Query]fields{}}
 	if err := in.start(ctx); err != nil {
 		return nil, err
 	}
 
 	// One value may turn on the objects in which others show. A list comes last, since it could stand in for a single
 	// value, as a list of variables can.
+	values := r.chart.AllValues()
 	for before := in.best.score - 1; before < in.best.score && in.failure == nil; {
 		before = in.best.score
-		in.improve(ctx, nil, r.chart.Defaults(), in.singleValues)
+		in.improve(ctx, nil, values, in.singleValues)
 	}
-	in.improve(ctx, nil, r.chart.Defaults(), in.collections)
+	in.improve(ctx, nil, values, in.collections)
 
 	for _, path := range in.set {
 		if tried, err := in.try(ctx, without(in.best.spec, path)); err == nil && tried.score >= in.best.score {
@@ -159,7 +161,7 @@ func (in *inference) agreement(ctx context.Context, q render.Query, path, text s
 	live := in.liveFields(ctx, q)
 	actual, isThere := textOf(live[path])
 	switch {
-	case in.generated[path]:
+	case in.generated[path], live.isUnchosen(path):
 		return 0
 	case actual == text:
 		return 1
@@ -173,6 +175,7 @@ func (in *inference) liveFields(ctx context.Context, q render.Query) fields {
 	if in.live[q] == nil && !strings.Contains(q.Name+q.Namespace, textMarker) {
 		object, err := in.lookUp(ctx, q)
 		in.live[q] = fieldsOf(object)
+		in.live[q].markUnchosen(in.edits)
 		if in.failure == nil && !isBadName(q) {
 			in.failure = err
 		}
@@ -223,7 +226,23 @@ func (in *inference) texts(ctx context.Context, path []string, now string) (foun
 	for _, l := range in.landings(ctx, path, textMarker, textMarker) {
 		found = appendNew(found, in.between(ctx, l, textMarker))
 	}
+	if found == nil {
+		found = in.textsInPlaceOf(ctx, now)
+	}
 	return slices.DeleteFunc(found, func(text any) bool { return text == "" })
+}
+
+// textsInPlaceOf is for a value whose marker the chart refuses, as Agones does with an unknown feature gate.
+func (in *inference) textsInPlaceOf(ctx context.Context, now string) (found []any) {
+	for q, object := range in.best.objects {
+		for path, value := range object {
+			if actual, isText := in.liveFields(ctx, q)[path].(string); isText && value == now && in.agreement(ctx, q, path, now) < 0 {
+				found = appendNew(found, actual)
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b any) int { return strings.Compare(a.(string), b.(string)) })
+	return found
 }
 
 func (in *inference) numbers(ctx context.Context, path []string, now any) (found []any) {

@@ -28,7 +28,7 @@ type SpecDigest [sha256.Size]byte
 
 // CutAtSpec cuts only a text that is large enough for that to pay.
 func CutAtSpec(text []byte) (Halves, bool) {
-	if len(text) < largeFile || len(text) > mostBytesToShare {
+	if len(text) < leastBytesToCut || len(text) > mostBytesToShare {
 		return Halves{}, false
 	}
 	return cutAtSpec(text)
@@ -61,40 +61,35 @@ func (b *Budget) SharedDocuments(data []byte) iter.Seq2[*yaml.Node, error] {
 	if !isCut || checkDensity(data, b.documentNodes) != nil {
 		return b.Documents(data)
 	}
-	root := halves.parse()
-	if root == nil {
+	root, err := halves.parse(leastPieceLines)
+	if err != nil {
 		return b.Documents(data)
 	}
 
 	return func(yield func(*yaml.Node, error) bool) { yield(root, b.charge(root)) }
 }
 
-// parse returns nil unless the text is a CRD that a blockParser can read. The second half's nodes are shared with other callers.
-func (h Halves) parse() *yaml.Node {
-	head := onlyMapping(h.Head, 0)
-	if head == nil || !isCRD(head) {
-		return nil
+// parse is parseInPieces for the whole text of a CRD. The second half's nodes are shared with other callers.
+func (h Halves) parse(leastLines int) (*yaml.Node, error) {
+	// After that marker, the spec would belong to no document.
+	if bytes.Contains(h.Head, []byte("\n...")) {
+		return nil, errUncut
+	}
+	head, err := parseInPieces(h.Head, leastLines)
+	if err != nil || head.Column != 1 || !isCRD(head) {
+		return nil, errUncut
 	}
 
 	key := placedSpec{h.Digest(), linesIn(h.Head)}
-	spec, _ := specTrees.Get(key, func() (*yaml.Node, error) { return onlyMapping(h.Spec, key.after), nil }) // it cannot fail
-	if spec == nil || Get(spec, "kind") != nil {
-		return nil
+	spec, err := specTrees.Get(key, func() (*yaml.Node, error) {
+		return parseInPieces(slices.Concat(bytes.Repeat([]byte("\n"), key.after), h.Spec), leastLines)
+	})
+	if err != nil || Get(spec, "kind") != nil {
+		return nil, errUncut
 	}
 
 	head.Content = slices.Concat(head.Content, spec.Content)
-	return head
-}
-
-// onlyMapping returns nil unless the text is one mapping that is not indented.
-func onlyMapping(text []byte, linesBefore int) *yaml.Node {
-	p := newBlockParser(text, true)
-	p.number = linesBefore
-	root := p.document()
-	if root == nil || root.Kind != yaml.MappingNode || root.Column != 1 || p.next < len(text) {
-		return nil
-	}
-	return root
+	return head, nil
 }
 
 func isCRD(root *yaml.Node) bool {

@@ -24,10 +24,11 @@ func readInHalves(t *testing.T, text []byte) *yaml.Node {
 	if !isCut {
 		return nil
 	}
-	root := halves.parse()
-	if root != nil {
-		requireTreesOfLibrary(t, text, []*yaml.Node{root})
+	root, err := halves.parse(1)
+	if err != nil {
+		return nil
 	}
+	requireTreeOfWhole(t, text, root)
 	return root
 }
 

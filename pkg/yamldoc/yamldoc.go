@@ -7,17 +7,12 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
-
-// largeFile is the size from which a file's nodes may lack their comments, and may be shared.
-const largeFile = 64 << 10
 
 // Error is a fault in a file. Line is 0 where the parser gives none.
 type Error struct {
@@ -135,24 +130,16 @@ func decoderFor(text []byte, maxNodes int64) (next func() (*yaml.Node, error), e
 	if err := checkDensity(text, maxNodes); err != nil {
 		return nil, err
 	}
-
-	// A small file may be written out again, and then needs its comments.
-	quick := newBlockParser(text, len(text) >= largeFile)
-	rest := sync.OnceValue(func() *yaml.Decoder {
-		linesBefore := strings.NewReader(strings.Repeat("\n", quick.number))
-		return yaml.NewDecoder(io.MultiReader(linesBefore, bytes.NewReader(text[quick.next:])))
-	})
-
-	return func() (*yaml.Node, error) {
-		switch root := quick.document(); {
-		case root != nil:
-			return root, nil
-		case !quick.gaveUp:
-			return nil, io.EOF
+	if len(text) >= leastBytesToCut {
+		if root, err := parseInPieces(text, leastPieceLines); err == nil {
+			return onlyDocument(root), nil
 		}
+	}
 
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	return func() (*yaml.Node, error) {
 		var doc yaml.Node
-		if err := rest().Decode(&doc); err != nil {
+		if err := decoder.Decode(&doc); err != nil {
 			return nil, syntaxError(err, text)
 		}
 		if len(doc.Content) == 0 {
@@ -160,4 +147,15 @@ func decoderFor(text []byte, maxNodes int64) (next func() (*yaml.Node, error), e
 		}
 		return doc.Content[0], nil
 	}, nil
+}
+
+func onlyDocument(root *yaml.Node) func() (*yaml.Node, error) {
+	given := false
+	return func() (*yaml.Node, error) {
+		if given {
+			return nil, io.EOF
+		}
+		given = true
+		return root, nil
+	}
 }

@@ -37,6 +37,8 @@ func TestValuesAreWorkedOutFromObjects(t *testing.T) {
 gameservers: {namespaces: [default, games], maxPort: 7500}
 agones:
   image: {registry: registry.example.com/agones}
+  featureGates: PlayerTracking=true
+  allocator: {nodeSelector: {pool: front}}
   ping: {install: false}
   controller:
     logLevel: debug

@@ -21,7 +21,7 @@ import (
 
 func revisions(t *testing.T, c *harness.Cluster) []string {
 	t.Helper()
-	secrets, err := c.Kube.CoreV1().Secrets(c.Product.Namespace).List(t.Context(), metav1.ListOptions{LabelSelector: "owner=helm"})
+	secrets, err := c.Kube.CoreV1().Secrets(c.Product.Namespace).List(t.Context(), metav1.ListOptions{LabelSelector: "owner=helm,status!=superseded"})
 	harness.Check(t, err)
 
 	var found []string
