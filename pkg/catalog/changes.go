@@ -3,6 +3,7 @@ package catalog
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -19,6 +20,12 @@ func (p *Plan) compare(before State, now declcfg.DeclarativeConfig) error {
 		return err
 	}
 	change := func(format string, args ...any) { p.Changes = append(p.Changes, fmt.Sprintf(format, args...)) }
+
+	for _, v := range version.Sorted(slices.Collect(maps.Keys(p.Record.Channels))) {
+		if !before.knowsChart(v) {
+			change("%s goes only to the channel %s, until it is promoted.", v, p.Record.Channels[v][0])
+		}
+	}
 
 	earlier, later := DeprecationsIn(*was), DeprecationsIn(now)
 	for _, entry := range later {

@@ -227,7 +227,7 @@ func TestReleaseToOneChannelAndPromote(t *testing.T) {
 		return a.on("graph", "--from", "1.0.0", "--channel", channel).stdout
 	}
 	a.run("release", "--versions", "1.0.0").expect(t, 0, "Published:", "")
-	a.run("release", "--versions", "1.1.0", "--channel", "fast").expect(t, 0, "Published: 1.1.0", "")
+	a.run("release", "--versions", "1.1.0", "--channel", "fast").expect(t, 0, "1.1.0 goes only to the channel fast", "")
 	a.run("rebuild", "--versions", "1.1.0", "--reason", "A CVE.").expect(t, 0, "Published: 1.1.0-1", "")
 	a.run("release", "--versions", "1.2.0").expect(t, 1, "", "the channel stable would skip 1.1")
 	a.run("release", "--versions", "1.2.0", "--channel", "fast").expect(t, 0, "Published: 1.2.0", "")
@@ -235,12 +235,19 @@ func TestReleaseToOneChannelAndPromote(t *testing.T) {
 		t.Errorf("fast:\n%sstable:\n%s", hops("fast"), hops("stable"))
 	}
 
+	far := author{a.publisher, a.host + "/far/sample-operator-catalog"}
+	a.run("mirror", a.registry, a.host+"/far", "--rewrite").expect(t, 0, "Catalog:", "")
+	far.on("status").expect(t, 0, "1.2.0", "")
+	far.on("graph", "--channel", "stable-v1.2").expect(t, 1, "", "has no channel")
+
 	images, fast := fixture.Tags(t, a.registry, "sample", "sample-operator"), hops("fast")
 	a.run("promote", "1.2.0", "--to", "stable").expect(t, 1, "", "the channel stable would skip 1.1")
 	a.run("promote", "1.1.0", "--to", "stable").expect(t, 0, "Promoted:  sample-operator-v1.1.0-1", "")
 	a.on("promote", "sample-operator.v1.2.0", "--to", "stable").expect(t, 0, "Channel:   stable-v1.2", "")
 	a.run("promote", "1.2.0", "--to", "stable").expect(t, 0, "In stable already", "")
 	a.run("release", "--versions", "1.2.0").expect(t, 0, "4 from before", "")
+	a.run("mirror", a.registry, a.host+"/far", "--rewrite").expect(t, 0, "Catalog:", "")
+	far.on("graph", "--channel", "stable-v1.2").expect(t, 0, "1.2.0", "")
 	if hops("fast") != fast || !strings.Contains(hops("stable"), "1.2.0") || !maps.Equal(images, fixture.Tags(t, a.registry, "sample", "sample-operator")) {
 		t.Errorf("fast:\n%sstable:\n%s", hops("fast"), hops("stable"))
 	}

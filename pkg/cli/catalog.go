@@ -97,7 +97,7 @@ func (f *stageFlags) openCatalog(a *app, where *catalogFlags) (*release.Catalog,
 	if err == nil {
 		f.SignKey, err = loadSignKey(f.signKey)
 	}
-	f.DefaultPlatforms = registryPlatforms
+	f.DefaultPlatforms = release.RegistryPlatforms
 	return opened, release.EditOptions{Target: f.Target, ImageOptions: f.ImageOptions, Skip: f.skip}, err
 }
 

@@ -25,8 +25,6 @@ type stageFlags struct {
 	hasCatalog bool
 }
 
-var registryPlatforms = []oci.Platform{"linux/amd64", "linux/arm64"}
-
 func addRepoFlag(cmd *cobra.Command, into *string) {
 	cmd.Flags().StringVar(into, "repo", "", "chart repository, as `URL|DIR` (default: the config's)")
 }
@@ -137,7 +135,7 @@ func (f *stageFlags) parsePush(cmd *cobra.Command) error {
 		return usagef("--registry: %w", err)
 	}
 	f.Registry = registry
-	f.DefaultPlatforms = registryPlatforms
+	f.DefaultPlatforms = release.RegistryPlatforms
 	return nil
 }
 

@@ -1,12 +1,14 @@
 package fbc
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/catalog"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
 	"github.com/agones-operator/agones-olm/pkg/oci"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // Catalog is a whole catalog, whose packages are changed one at a time.
@@ -22,8 +25,11 @@ type Catalog struct {
 	files fileset.Set
 	// records are an image's files that opm does not read. A folder has none, and may have templates.
 	records fileset.Set
-	render  Renderer
+	pull    Pull
 }
+
+// Pull returns the files of the bundles in some images.
+type Pull func(images []string) ([]fileset.Set, error)
 
 // InImage takes the files of a catalog's image.
 func InImage(files fileset.Set) *Catalog {
@@ -33,9 +39,9 @@ func InImage(files fileset.Set) *Catalog {
 	return &Catalog{files: files.Sub(oci.ConfigsDir), records: records}
 }
 
-// InFolder takes the files of a folder. A template's bundles are rendered if the folder does not have them.
-func InFolder(files fileset.Set, render Renderer) *Catalog {
-	return &Catalog{files: maps.Clone(files), render: render}
+// InFolder takes the files of a folder. A template's bundles are pulled if the folder does not have them.
+func InFolder(files fileset.Set, pull Pull) *Catalog {
+	return &Catalog{files: maps.Clone(files), pull: pull}
 }
 
 // Files returns what the image or the folder is to hold.
@@ -80,6 +86,12 @@ func (c *Catalog) Edit(name string, change func(*Package) error) error {
 	return c.remember(name, views[0].History)
 }
 
+// Renders reports whether the catalog has a package outside its templates.
+func (c *Catalog) Renders(name string) bool {
+	p, err := Open(c.files, name)
+	return err == nil && p.Exists()
+}
+
 func (c *Catalog) open(name string) ([]*Package, error) {
 	rendered, err := Open(c.files, name)
 	if err != nil {
@@ -96,7 +108,7 @@ func (c *Catalog) open(name string) ([]*Package, error) {
 	}
 	switch {
 	case err != nil || len(chosen) == 0:
-		return []*Package{rendered}, err
+		return []*Package{rendered}, cmp.Or(err, refuseSemverTemplate(c.files))
 	case len(chosen) > 1:
 		return nil, fmt.Errorf("%s could go into any of the templates %s: give --catalog one of them", name, strings.Join(chosen, ", "))
 	}
@@ -106,6 +118,18 @@ func (c *Catalog) open(name string) ([]*Package, error) {
 		return []*Package{template}, err
 	}
 	return []*Package{rendered, template}, err
+}
+
+var semverSchema = regexp.MustCompile(`(?m)^[\s{]*"?[Ss]chema"?\s*:\s*["']?olm\.semver`)
+
+// refuseSemverTemplate refuses a change that the next render of such a template would undo.
+func refuseSemverTemplate(files fileset.Set) error {
+	for _, name := range files.Names() {
+		if bytes.Contains(files[name], []byte("olm.semver")) && semverSchema.Match(yamldoc.UTF8(files[name])) {
+			return fmt.Errorf("%s is a semver template, from which opm makes the channels: list the bundle's image there, or give --catalog a rendered catalog", name)
+		}
+	}
+	return nil
 }
 
 // renderLacking takes from the folder the bundles that it has.
@@ -131,8 +155,18 @@ func (c *Catalog) renderLacking(images []string) ([]declcfg.Bundle, error) {
 		return nil, err
 	}
 
-	rendered, err := c.render(lacking)
-	return append(found, rendered...), err
+	pulled, err := c.pull(lacking)
+	if err != nil {
+		return nil, err
+	}
+	for i, files := range pulled {
+		rendered, err := Render(files)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", lacking[i], err)
+		}
+		found = append(found, rendered.Blob(lacking[i], false))
+	}
+	return found, nil
 }
 
 func historyFile(pkg string) string { return path.Join(catalog.HistoryDir, pkg+".json") }
@@ -160,6 +194,7 @@ func (c *Catalog) remember(pkg string, h History) (err error) {
 	case len(h.Withdrawn) == 0 && !h.Mirrored:
 		delete(c.records, historyFile(pkg))
 	default:
+		slices.SortFunc(h.Withdrawn, func(a, b Withdrawal) int { return cmp.Compare(a.Name, b.Name) })
 		c.records[historyFile(pkg)], err = marshal(h)
 	}
 	return err

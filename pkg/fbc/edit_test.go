@@ -78,24 +78,18 @@ const jsonTemplate = `{
 }
 `
 
-func render(t *testing.T, b fixture.Bundle) *fbc.Rendered {
-	t.Helper()
-	r, err := fbc.Render(b.Files())
-	fixture.Must(t, err)
-	return r
-}
-
 // added returns the files once a bundle has joined its channels.
 func added(t *testing.T, files fileset.Set, b fixture.Bundle) (fileset.Set, error) {
 	t.Helper()
-	c := fbc.InFolder(files, func(images []string) (bundles []declcfg.Bundle, _ error) {
+	c := fbc.InFolder(files, func(images []string) (bundles []fileset.Set, _ error) {
 		for _, image := range images {
-			bundles = append(bundles, render(t, fixture.Bundle{Version: image[strings.LastIndex(image, ":")+1:]}).Blob(image, false))
+			bundles = append(bundles, fixture.Bundle{Version: image[strings.LastIndex(image, ":")+1:]}.Files())
 		}
 		return bundles, nil
 	})
-	r := render(t, b)
-	err := c.Edit(r.Package, func(p *fbc.Package) error { return p.Add(r, "example.com/"+r.Package+":"+b.Version, r.Channels, false) })
+	r, err := fbc.Render(b.Files())
+	fixture.Must(t, err)
+	err = c.Edit(r.Package, func(p *fbc.Package) error { return p.Add(r, "example.com/"+r.Package+":"+b.Version, r.Channels, false) })
 	return c.Files(), err
 }
 
@@ -201,6 +195,7 @@ func TestCatalogThatCannotBeChangedIsNamed(t *testing.T) {
 		"a.yaml, in the document that starts at line 2": {"a.yaml": []byte("a: b\n---\nname: [widgets\n")},
 		"a.yaml is in UTF-16":                           {"a.yaml": wide},
 		"any of the templates a.yaml, b.yaml":           {"a.yaml": []byte(template), "b.yaml": []byte(template)},
+		"a.yaml is a semver template":                   {"a.yaml": []byte("Schema: olm.semver\n"), "b.yaml": []byte(rendered)},
 		"a line of its own":                             {"a.yaml": []byte("{schema: olm.template.basic, entries: [{schema: olm.package}]}")},
 		"and not its olm.package blob":                  {"a.yaml": []byte(strings.Replace(rendered, "schema: olm.package", "schema: other", 1))},
 		"opm would refuse":                              {"a.yaml": []byte(strings.Replace(rendered, "defaultChannel: stable", "defaultChannel: none", 1))},

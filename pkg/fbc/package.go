@@ -60,11 +60,11 @@ func Open(files fileset.Set, name string) (*Package, error) {
 	return p, p.decode(name, nil)
 }
 
-// Renderer gives the blobs of the bundles in some images.
-type Renderer func(images []string) ([]declcfg.Bundle, error)
+// renderer gives the blobs of the bundles in some images.
+type renderer func(images []string) ([]declcfg.Bundle, error)
 
 // openTemplate reads a package of the basic template in one of the files.
-func openTemplate(files fileset.Set, template, name string, render Renderer) (*Package, error) {
+func openTemplate(files fileset.Set, template, name string, render renderer) (*Package, error) {
 	blobs, err := blobsIn(template, files[template], templateSchema)
 	if err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func openTemplate(files fileset.Set, template, name string, render Renderer) (*P
 	return p, p.decode(name, render)
 }
 
-func (p *Package) decode(name string, render Renderer) (err error) {
+func (p *Package) decode(name string, render renderer) (err error) {
 	var metas []*declcfg.Meta
 	for _, b := range p.blobs {
 		if b.owner() == name || b.Schema == declcfg.SchemaBundle {
@@ -105,7 +105,7 @@ func (p *Package) decode(name string, render Renderer) (err error) {
 }
 
 // renderBundles fills in a template's bundles, of which it has only the images.
-func (p *Package) renderBundles(name string, render Renderer) error {
+func (p *Package) renderBundles(name string, render renderer) error {
 	var images []string
 	if len(p.read.Channels) > 0 {
 		for _, b := range p.read.Bundles {

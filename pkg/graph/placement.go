@@ -12,14 +12,15 @@ import (
 // its usual ones. Each channel also holds all that Stable does, so that its clusters never fall behind.
 type Placement map[version.Version][]string
 
-func (pl Placement) isStable(v version.Version) bool {
+// IsStable reports whether v is in Stable.
+func (pl Placement) IsStable(v version.Version) bool {
 	named, placed := pl[v.Upstream()]
 	return !isPreRelease(v) && (!placed || slices.Contains(named, Stable))
 }
 
 // Of is ChannelsOf for a version that may be kept out of Stable.
 func (pl Placement) Of(v version.Version) []string {
-	if named := pl[v.Upstream()]; len(named) > 0 && !pl.isStable(v) {
+	if named := pl[v.Upstream()]; len(named) > 0 && !pl.IsStable(v) {
 		return named
 	}
 	return ChannelsOf(v)
@@ -29,7 +30,7 @@ func (pl Placement) Of(v version.Version) []string {
 func (pl Placement) besideStable(versions []version.Version) []string {
 	names := slices.Concat(slices.Collect(maps.Values(pl))...)
 	for _, v := range versions {
-		if !pl.isStable(v) {
+		if !pl.IsStable(v) {
 			names = append(names, pl.Of(v)...)
 		}
 	}
@@ -44,14 +45,14 @@ func (pl Placement) Holding(v version.Version, versions []version.Version) []str
 
 func (pl Placement) holding(v version.Version, besideStable []string) []string {
 	names := slices.DeleteFunc(slices.Clone(besideStable), func(name string) bool { return !pl.holds(name, v) })
-	if pl.isStable(v) {
+	if pl.IsStable(v) {
 		return append(ChannelsOf(v), names...)
 	}
 	return names
 }
 
 func (pl Placement) holds(channel string, v version.Version) bool {
-	return pl.isStable(v) || channel == Candidate || slices.Contains(pl[v.Upstream()], channel)
+	return pl.IsStable(v) || channel == Candidate || slices.Contains(pl[v.Upstream()], channel)
 }
 
 // HasLater reports whether the channel that v's clusters follow has a later one of the versions.

@@ -52,7 +52,10 @@ func (j Job) addLinks(c *choice, merged catalog.Entries) error {
 	available := merged.Versions()
 	newest := map[version.Line]version.Version{}
 	for _, v := range available {
-		if v.Pre == "" {
+		// A build in stable is in every channel, and so bridges them all.
+		earlier, found := newest[v.Line()]
+		bridgesAsMany := !found || c.record.Channels.IsStable(v) || !c.record.Channels.IsStable(earlier)
+		if v.Pre == "" && bridgesAsMany {
 			newest[v.Line()] = v
 		}
 	}

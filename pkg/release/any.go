@@ -44,8 +44,8 @@ type EditOptions struct {
 type draft struct {
 	*fbc.Catalog
 	report *Editing
-	// reader has the place that it goes to.
-	reader publish.Reader
+	// before is what is published. A folder has nothing there.
+	before publish.Snapshot
 	// repositories are those that send writes to, before the catalog names their images.
 	repositories []string
 	send         func(publish.Pusher) error
@@ -54,9 +54,9 @@ type draft struct {
 }
 
 // edit has change work on the catalog, and writes the result. It may call change again, with a newer catalog.
-func (c *Catalog) edit(ctx context.Context, options EditOptions, render fbc.Renderer, change func(*draft) error) (*Editing, error) {
+func (c *Catalog) edit(ctx context.Context, options EditOptions, pull fbc.Pull, change func(*draft) error) (*Editing, error) {
 	if c.Folder != "" {
-		return c.editFolder(ctx, options, render, change)
+		return c.editFolder(ctx, options, pull, change)
 	}
 	if c.Address.Digest != "" {
 		return newEditing(options.DryRun), fmt.Errorf("%s cannot change, because a digest never moves: name the catalog by its tag", c.Address)
@@ -99,11 +99,11 @@ func (c *Catalog) editImage(ctx context.Context, client *registry.Client, option
 		if err := options.mayBuildOn(ctx, before); err != nil {
 			return err
 		}
-		d.Catalog, d.reader = fbc.InImage(before.Catalog.Rest), before.Reader
+		d.Catalog, d.before = fbc.InImage(before.Catalog.Rest), before
 		if err := change(d); err != nil {
 			return err
 		}
-		return c.publish(ctx, before, d, options, mayPush)
+		return c.publish(ctx, d, options, mayPush)
 	}
 	read := func(from registry.Store) (publish.Snapshot, error) {
 		reader := publish.Reader{Client: from, Repos: c.Address.Repos}
@@ -128,8 +128,8 @@ func (c *Catalog) editImage(ctx context.Context, client *registry.Client, option
 }
 
 // publish sends the draft's images, and the catalog last.
-func (c *Catalog) publish(ctx context.Context, before publish.Snapshot, d *draft, options EditOptions, mayPush func() error) error {
-	found := before.Catalog
+func (c *Catalog) publish(ctx context.Context, d *draft, options EditOptions, mayPush func() error) error {
+	before, found := d.before, d.before.Catalog
 	next := catalog.Plan{State: catalog.State{Rest: d.Files(), Record: nextImageRecord(found, options, d.bases != nil)}}
 	sameBase := options.CatalogBase == "" || options.CatalogBase == found.Record.Base
 	next.Unchanged = next.HasSameRest(found.State) && sameBase && !found.Forked()
@@ -141,7 +141,10 @@ func (c *Catalog) publish(ctx context.Context, before publish.Snapshot, d *draft
 
 	var err error
 	if image.Updated {
-		err = cmp.Or(options.mayReplace(ctx, before), mayPush())
+		if err := options.mayReplace(ctx, before); err != nil {
+			return err
+		}
+		err = mayPush()
 	}
 	pusher := c.pusher(before.Reader, options.Target)
 	if err == nil && d.send != nil && !options.DryRun {
@@ -156,7 +159,7 @@ func (c *Catalog) publish(ctx context.Context, before publish.Snapshot, d *draft
 		image.SignedBy, image.Permanent = next.Record.SignedBy, ""
 		image.Digest, err = inTempDir(func(dir string) (string, error) {
 			pusher.Layers = oci.Packer{Dir: dir}
-			return c.pushCatalog(ctx, pusher, before, next, d, options)
+			return c.pushCatalog(ctx, pusher, next, d, options)
 		})
 		if image.Digest != "" {
 			image.Permanent = c.Address.Shown(pusher.Permanent(next.State, image.Digest))
@@ -184,8 +187,8 @@ func nextImageRecord(before publish.Catalog, options EditOptions, hasBases bool)
 }
 
 // pushCatalog returns no digest in a dry run.
-func (c *Catalog) pushCatalog(ctx context.Context, pusher publish.Pusher, before publish.Snapshot, next catalog.Plan, d *draft, options EditOptions) (string, error) {
-	find := d.bases
+func (c *Catalog) pushCatalog(ctx context.Context, pusher publish.Pusher, next catalog.Plan, d *draft, options EditOptions) (string, error) {
+	before, find := d.before, d.bases
 	if find == nil {
 		record := next.Record
 		if before.Catalog.Digest != "" && options.CatalogBase == "" {

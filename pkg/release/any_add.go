@@ -54,7 +54,7 @@ func (c *Catalog) Add(ctx context.Context, request AddRequest, options EditOptio
 		}
 
 		var pushed []anyBundle
-		report, err = c.edit(ctx, options, source.renderer(ctx), func(d *draft) (err error) {
+		report, err = c.edit(ctx, options, source.puller(ctx), func(d *draft) (err error) {
 			pushed, err = source.addAll(ctx, d, wanted, request)
 			return err
 		})
@@ -80,7 +80,7 @@ func (s *bundles) load(ctx context.Context, sources []BundleSource, namespace st
 		if source.Folder == "" {
 			return s.files(ctx, source.Image)
 		}
-		files, err := fileset.ReadWithin(source.Folder, maxBundle, load.ManifestsDir, load.MetadataDir, "tests")
+		files, err := fileset.ReadWithin(source.Folder, maxBundle, load.ManifestsDir, load.MetadataDir, "tests/scorecard")
 		return anyBundle{name: filepath.ToSlash(source.Folder), files: files}, err
 	})
 	if err != nil {
@@ -203,6 +203,9 @@ func (s *bundles) finish(ctx context.Context, d *draft, p *fbc.Package, names []
 	}
 	for _, name := range names {
 		d.report.describe(p, name)
+	}
+	if p.Template != "" && !d.Renders(p.Name) {
+		d.report.note("Only the template %s has %s here, so render it with opm.", p.Template, p.Name)
 	}
 	return s.checkUpgrades(ctx, p, d.report)
 }

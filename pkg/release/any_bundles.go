@@ -1,13 +1,13 @@
 package release
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/agones-operator/agones-olm/pkg/fbc"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
@@ -20,6 +20,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/stage"
 	"github.com/agones-operator/agones-olm/pkg/text"
+	"github.com/agones-operator/agones-olm/pkg/yamldoc"
 )
 
 // maxBundle is the limit on a bundle's files together.
@@ -39,9 +40,13 @@ type anyBundle struct {
 	artifact oci.Artifact
 }
 
+// hasContentOf overlooks the line ends and byte-order marks of a checkout on Windows.
 func (b anyBundle) hasContentOf(other anyBundle) bool {
-	differs := func(dir string) bool { return len(b.files.Sub(dir).Changes(other.files.Sub(dir))) > 0 }
-	return !differs(load.ManifestsDir) && !differs(load.MetadataDir)
+	plain := func(data []byte) []byte { return bytes.ReplaceAll(yamldoc.UTF8(data), []byte("\r\n"), []byte("\n")) }
+	isSame := func(dir string) bool {
+		return maps.EqualFunc(b.files.Sub(dir), other.files.Sub(dir), func(x, y []byte) bool { return bytes.Equal(plain(x), plain(y)) })
+	}
+	return isSame(load.ManifestsDir) && isSame(load.MetadataDir)
 }
 
 func (b anyBundle) target() load.Target {
@@ -79,19 +84,12 @@ func (s *bundles) remember(b anyBundle) {
 	_, _ = s.read.Do(b.image, func() (anyBundle, error) { return b, nil }) // it cannot fail
 }
 
-// renderer fills in a template's bundles.
-func (s *bundles) renderer(ctx context.Context) fbc.Renderer {
-	return func(images []string) ([]declcfg.Bundle, error) {
-		return stage.Map(ctx, pulls, images, func(ctx context.Context, image string) (declcfg.Bundle, error) {
+// puller serves a template, which names its bundles only by image.
+func (s *bundles) puller(ctx context.Context) fbc.Pull {
+	return func(images []string) ([]fileset.Set, error) {
+		return stage.Map(ctx, pulls, images, func(ctx context.Context, image string) (fileset.Set, error) {
 			b, err := s.files(ctx, image)
-			if err != nil {
-				return declcfg.Bundle{}, err
-			}
-			rendered, err := fbc.Render(b.files)
-			if err != nil {
-				return declcfg.Bundle{}, fmt.Errorf("%s: %w", image, err)
-			}
-			return rendered.Blob(image, false), nil
+			return b.files, err
 		})
 	}
 }

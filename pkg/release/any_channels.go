@@ -14,7 +14,7 @@ import (
 // Promote puts a bundle, which is named or given by its version, into more channels.
 func (c *Catalog) Promote(ctx context.Context, bundle string, to Placing, options EditOptions) (*Editing, error) {
 	source := &bundles{Catalog: c, skip: options.Skip}
-	return c.edit(ctx, options, source.renderer(ctx), func(d *draft) error {
+	return c.edit(ctx, options, source.puller(ctx), func(d *draft) error {
 		return c.editPackageOf(d, bundle, func(p *fbc.Package) error {
 			name, err := p.Named(bundle)
 			if err != nil {

@@ -12,16 +12,16 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/publish"
 )
 
-func (c *Catalog) editFolder(ctx context.Context, options EditOptions, render fbc.Renderer, change func(*draft) error) (*Editing, error) {
+func (c *Catalog) editFolder(ctx context.Context, options EditOptions, pull fbc.Pull, change func(*draft) error) (*Editing, error) {
 	d := &draft{report: newEditing(options.DryRun)}
-	err := c.changeFiles(ctx, d, options, render, change)
+	err := c.changeFiles(ctx, d, options, pull, change)
 	if err != nil {
 		d.report.Bundles = []EditedBundle{}
 	}
 	return d.report, err
 }
 
-func (c *Catalog) changeFiles(ctx context.Context, d *draft, options EditOptions, render fbc.Renderer, change func(*draft) error) error {
+func (c *Catalog) changeFiles(ctx context.Context, d *draft, options EditOptions, pull fbc.Pull, change func(*draft) error) error {
 	dir, only := c.Folder, "."
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		dir, only = filepath.Dir(dir), filepath.Base(dir)
@@ -36,7 +36,7 @@ func (c *Catalog) changeFiles(ctx context.Context, d *draft, options EditOptions
 	if err != nil {
 		return err
 	}
-	d.Catalog = fbc.InFolder(before, render)
+	d.Catalog = fbc.InFolder(before, pull)
 	if err := change(d); err != nil {
 		return err
 	}

@@ -83,6 +83,9 @@ func (c *Catalog) Status(ctx context.Context, key *sign.PublicKey) (*Contents, e
 	}
 
 	record := found.Catalog.Record
+	if found.Catalog.Foreign {
+		record = catalog.Record{}
+	}
 	report.Catalog = &CatalogStatus{
 		CatalogImage: CatalogImage{Image: c.Address.String(), Permanent: c.Address.Shown(found.Catalog.Permanent), Digest: found.Catalog.Digest, SignedBy: record.SignedBy},
 		Base:         record.Base,

@@ -16,6 +16,8 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/publish"
 )
 
+const copyIsNew = "the copy is a new image, which the source's signature does not cover"
+
 // Mirror copies the catalog's packages, or one of them, with their bundles. The destination gets a catalog of the same
 // name and tag, which is a new image. For a registry, it writes what a cluster needs to the folder filesDir.
 func (c *Catalog) Mirror(ctx context.Context, request mirror.Request, filesDir string) (*Mirroring, error) {
@@ -37,12 +39,7 @@ func (c *Catalog) Mirror(ctx context.Context, request mirror.Request, filesDir s
 	far.Address = c.Address.In(request.Destination)
 	job := mirror.Job{Request: request, From: mirror.Side{Reader: source.Reader}, Upstream: c.Registry, Progress: c.Progress}
 	options := EditOptions{Target: Target{DryRun: request.DryRun, SignKey: request.SignKey}}
-	options.DefaultPlatforms = []oci.Platform{"linux/amd64", "linux/arm64"}
-
-	bases, about, err := c.bases(options).Kept(ctx, source.Reader, source.Catalog)
-	if err != nil {
-		return report, err
-	}
+	options.DefaultPlatforms = RegistryPlatforms
 
 	var done mirrored
 	edited, err := far.edit(ctx, options, nil, func(d *draft) error {
@@ -50,9 +47,21 @@ func (c *Catalog) Mirror(ctx context.Context, request mirror.Request, filesDir s
 		if err != nil {
 			return err
 		}
-		job.To.Reader = d.reader
+
+		// One package does not change what serves the others.
+		servedLike := source
+		if c.Package != "" && d.before.Catalog.Digest != "" {
+			servedLike = d.before
+		}
+		bases, about, err := c.bases(options).Kept(ctx, servedLike.Reader, servedLike.Catalog)
+		if err != nil {
+			return err
+		}
+
+		job.To.Reader = d.before.Reader
 		copies, err := job.PlanCopies(ctx, wanted)
 		done.Result = copies.Result
+		done.Serves = oci.Serves(bases)
 		d.send = func(publish.Pusher) error { return copies.Send(ctx) }
 		d.bases = func() ([]oci.Base, oci.About, error) { return bases, about, nil }
 		return err
@@ -61,7 +70,10 @@ func (c *Catalog) Mirror(ctx context.Context, request mirror.Request, filesDir s
 		return report, err
 	}
 
-	done.Warnings, done.Serves, done.VerifiedBy = edited.Warnings, oci.Serves(bases), options.publicKey()
+	done.Warnings, done.VerifiedBy = edited.Warnings, options.publicKey()
+	if source.Catalog.Record.SignedBy != "" && request.SignKey == nil {
+		done.Warnings = append(done.Warnings, "The catalog is not signed, because "+copyIsNew+". --sign-key signs it.")
+	}
 	if request.Destination.Folder == "" {
 		done, err = writeClusterFiles(job, folder, done.Result)
 	}
@@ -75,7 +87,7 @@ func (c *Catalog) verifiedSource(ctx context.Context, request mirror.Request) (p
 	key := request.Key
 	switch {
 	case key != nil && request.SignKey == nil:
-		return publish.Snapshot{}, errors.New("the copy is a new image, which the source's signature does not cover: give --sign-key, with a key of your own if the publisher's is not yours")
+		return publish.Snapshot{}, errors.New(copyIsNew + ": give --sign-key, with a key of your own if the publisher's is not yours")
 	case key == nil && request.SignKey != nil && c.Address.Digest == "":
 		key = request.SignKey.PublicKey
 	}
@@ -97,8 +109,10 @@ func (c *Catalog) verifiedSource(ctx context.Context, request mirror.Request) (p
 // take changes the destination's draft, and returns the images that it then needs.
 func (c *Catalog) take(d *draft, source *fbc.Catalog, request mirror.Request) ([]mirror.Wanted, error) {
 	wanted := map[string]mirror.Wanted{}
+	lacksOperands := false
 	err := d.Take(source, c.Package, func(next, from, before *fbc.Package) error {
 		next.WithOperands = next.WithOperands || request.Operands
+		lacksOperands = lacksOperands || !next.WithOperands
 		if next.WithOperands && from.Mirrored && !from.WithOperands {
 			return fmt.Errorf("the source is a mirror of %s, so it must have been made with --operands too", next.Name)
 		}
@@ -111,5 +125,8 @@ func (c *Catalog) take(d *draft, source *fbc.Catalog, request mirror.Request) ([
 		}
 		return allowStranding(next.KeepsPaths(before.Package), request.Strand, &d.report.Outcome)
 	})
+	if lacksOperands {
+		d.report.note("The images that the bundles run were not copied. A cluster with no way out needs --operands.")
+	}
 	return slices.SortedFunc(maps.Values(wanted), func(a, b mirror.Wanted) int { return cmp.Compare(a.Image, b.Image) }), err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/release"
+	"github.com/agones-operator/agones-olm/pkg/version"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -127,4 +128,20 @@ func TestAddCreatesItsRepositoriesOnQuay(t *testing.T) {
 	w.withRobot()
 	w.add(fixture.Bundle{Version: "1.0.0"})
 	equal(t, "bundles", w.offers(), "widgets.v1.0.0")
+}
+
+func TestPromotionAndReleaseThatCrossBothLast(t *testing.T) {
+	w := newWorld(t)
+	w.release("1.0.0")
+	w.options.Channel = "candidate"
+	w.release("1.1.0")
+	w.at(beforePermanentTag, func() {
+		_, err := w.rival("").project().Promote(t.Context(), version.Version{Major: 1, Minor: 1}, "stable", w.options.RuleOptions, w.options.Target)
+		fixture.Must(t, err)
+	})
+
+	w.release("1.2.0")
+	equal(t, "channels", w.channels(), map[string]string{"stable": "1.0.0 1.1.0", "stable-v1.0": "1.0.0", "stable-v1.1": "1.1.0", "candidate": "1.0.0 1.1.0 1.2.0"})
+	equal(t, "parents", len(w.parents()), 2)
+	w.verifies()
 }

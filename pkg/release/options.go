@@ -33,6 +33,9 @@ type RuleOptions struct {
 	Strict bool
 }
 
+// RegistryPlatforms are the default for what is published.
+var RegistryPlatforms = []oci.Platform{"linux/amd64", "linux/arm64"}
+
 // ImageOptions say how images are made.
 type ImageOptions struct {
 	// Platforms may be empty: then DefaultPlatforms serve, as far as a base image has them.

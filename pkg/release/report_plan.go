@@ -111,7 +111,8 @@ func (pl plan) unpublishedEdits() []string {
 		}
 	}
 	if others := pl.Tree.OtherCatalogFiles(); len(others) > 0 {
-		warnings = append(warnings, fmt.Sprintf("What is in %s is not published, because this catalog's image holds only what is generated for %s.",
+		warnings = append(warnings, fmt.Sprintf("What is in %s is not published, because a release publishes only what is generated for %s. "+
+			`"agones-olm add" puts other bundles into the catalog.`,
 			someOf(others), pl.Charts.Config.Package))
 	}
 	return warnings

@@ -48,7 +48,7 @@ func add(t *testing.T, args ...string) addReport {
 func opm(t *testing.T, args ...string) string {
 	t.Helper()
 	cmd := exec.Command("opm", append(args, "--use-http", "-o", "yaml")...)
-	cmd.Env = append(cmd.Environ(), "HOME="+fixture.HomeForOPM(t, harness.Registry(t)))
+	cmd.Env = append(cmd.Environ(), "XDG_CONFIG_HOME=", "HOME="+fixture.HomeForOPM(t, harness.Registry(t)))
 	return harness.Output(t, cmd)
 }
 
@@ -136,8 +136,8 @@ func TestCatalogThatOPMBuiltKeepsItsServer(t *testing.T) {
 	run(t, "crane", "mutate", catalog, "--entrypoint", "/bin/opm", "--cmd", "serve,/configs,--cache-dir=/tmp/cache",
 		"--label", "operators.operatorframework.io.index.configs.v1=/configs")
 
-	add(t, fixture.Bundle{Package: "agones-operator", Version: "1.0.0"}.Folder(t), "--catalog", catalog)
-	expectServed(t, catalog, "agones-operator.v1.0.0")
+	add(t, harness.Publish(t, "1.60.0").Dir+"/bundles/agones-operator/1.60.0", "--catalog", catalog)
+	expectServed(t, catalog, "agones-operator.v1.60.0")
 	root := export(t, catalog)
 	run(t, "test", "-x", root+"/bin/opm")
 	run(t, "diff", "-r", "--exclude", "agones-operator", stage+"/configs", root+"/configs")
