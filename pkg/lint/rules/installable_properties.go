@@ -51,8 +51,6 @@ func checkProperties(b *load.Bundle) []finding.Finding {
 		needsValue := p.Type == property.TypePackage || p.Type == property.TypeGVK
 		_, err := property.Parse([]property.Property{p.Property})
 		switch {
-		case p.Type == "":
-			found = append(found, p.at.Errorf("opm refuses a property that has no type"))
 		case len(p.Value) == 0 && needsValue:
 			found = append(found, p.at.Errorf("opm refuses this %s property, which has no value", p.Type))
 		case len(p.Value) > 0 && err != nil:
@@ -86,6 +84,8 @@ func checkMaxOpenShiftVersion(b *load.Bundle) []finding.Finding {
 		case isBare && losesZero.MatchString(p.spelling):
 			found = append(found, p.at.Errorf("the bare %s reaches the catalog as %s, %s", p.spelling, strings.TrimRight(p.spelling, "0"), consequence).
 				WithRemedy("Write it in quotes: %q.", p.spelling))
+		case value == "":
+			found = append(found, p.at.Errorf("%s has no value, %s", p.Type, consequence))
 		case err != nil:
 			found = append(found, p.at.Errorf("%s %s %v, %s", p.Type, value, err, consequence))
 		}
