@@ -46,7 +46,7 @@ func Compose(l Listing, entries Entries) (*Catalog, error) {
 		return nil, err
 	}
 
-	if err := l.Channels.RefuseGaps(entries.Versions()); err != nil {
+	if err := l.Channels.RefuseGaps(entries.Versions(), l.Withdrawn); err != nil {
 		return nil, err
 	}
 

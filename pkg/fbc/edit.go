@@ -43,7 +43,7 @@ func (e edits) insertAfter(neighbour blob, files fileset.Set, value any) error {
 
 // change writes a blob again, with its comments, its order of keys and the fields that we do not know.
 func (e edits) change(b blob, files fileset.Set, modify func(*yaml.Node)) error {
-	root, err := yamldoc.ParseOne(append([]byte(b.indent), files[b.file][b.body.start:b.body.end]...))
+	root, err := b.parse(files)
 	if err != nil {
 		return fmt.Errorf("%s: the %s %s cannot be read by itself: %w", b.file, b.Schema, b.Name, err)
 	}
@@ -63,6 +63,20 @@ func (e edits) change(b blob, files fileset.Set, modify func(*yaml.Node)) error 
 	}
 	e[b.file] = append(e[b.file], edit{b.body, text})
 	return err
+}
+
+// parse keeps the comments and quotes of YAML, which package yamldoc need not.
+func (b blob) parse(files fileset.Set) (*yaml.Node, error) {
+	text := append([]byte(b.indent), files[b.file][b.body.start:b.body.end]...)
+	if b.isJSON {
+		return yamldoc.ParseOne(text)
+	}
+
+	var document yaml.Node
+	if err := yaml.Unmarshal(append(text, '\n'), &document); err != nil {
+		return nil, err
+	}
+	return document.Content[0], nil
 }
 
 // apply returns the files that the edits change.

@@ -9,6 +9,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/agones-operator/agones-olm/pkg/graph"
+	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
 // stated reads an entry such as "1.2.0 replaces=1.0.0 skips=1.1.0 range=<1.2.0". Its name is its version.
@@ -97,5 +98,14 @@ func TestVersionsInAnyOrderReachTheHead(t *testing.T) {
 				t.Fatalf("seed %d: %s: %v", seed, edgesIn(p), err)
 			}
 		}
+	}
+}
+
+func TestWithdrawnBuildKeepsItsPathInItsChannel(t *testing.T) {
+	first, second, third := version.Version{Major: 1}, version.Version{Major: 1, Minor: 1}, version.Version{Major: 1, Minor: 2}
+	placed := graph.Placement{second: {graph.Candidate}}
+	err := placed.RefuseGaps([]version.Version{second, third}, []version.Version{first})
+	if err == nil || !strings.Contains(err.Error(), "stable would skip 1.1") {
+		t.Error(err)
 	}
 }

@@ -61,12 +61,17 @@ func (pl Placement) HasLater(v version.Version, versions []version.Version) bool
 }
 
 // RefuseGaps refuses a channel whose clusters would skip a minor that only another channel has.
-func (pl Placement) RefuseGaps(versions []version.Version) error {
+// They may still run a withdrawn build. Both lists are oldest first.
+func (pl Placement) RefuseGaps(versions, withdrawn []version.Version) error {
 	if len(pl) == 0 {
 		return nil
 	}
 	for _, name := range append([]string{Stable}, pl.besideStable(versions)...) {
 		held := slices.DeleteFunc(slices.Clone(versions), func(v version.Version) bool { return !pl.holds(name, v) })
+		oldest := slices.IndexFunc(withdrawn, func(v version.Version) bool { return pl.holds(name, v) })
+		if oldest >= 0 && len(held) > 0 && withdrawn[oldest].Compare(held[0]) < 0 {
+			held = append(held, withdrawn[oldest])
+		}
 		if gaps := Gaps(versions, held); len(gaps) > 0 {
 			return fmt.Errorf("clusters in the channel %s would skip %s, which is only in another: first run \"agones-olm promote --to %[1]s\" for a version of that minor", name, gaps[0])
 		}

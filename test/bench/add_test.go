@@ -4,7 +4,6 @@ package bench
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -91,6 +90,6 @@ tar -cf layer.tar configs tmp
 crane append --oci-empty-base -f layer.tar -t "$1"`
 
 	cmd := exec.Command("bash", "-ec", script, bundle, image)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "HOME="+fixture.HomeForOPM(t, harness.Registry(t)))
+	cmd.Dir, cmd.Env = dir, fixture.EnvironmentForOPM(t, harness.Registry(t))
 	return measure(t, "", cmd)
 }

@@ -48,7 +48,7 @@ func add(t *testing.T, args ...string) addReport {
 func opm(t *testing.T, args ...string) string {
 	t.Helper()
 	cmd := exec.Command("opm", append(args, "--use-http", "-o", "yaml")...)
-	cmd.Env = append(cmd.Environ(), "XDG_CONFIG_HOME=", "HOME="+fixture.HomeForOPM(t, harness.Registry(t)))
+	cmd.Env = fixture.EnvironmentForOPM(t, harness.Registry(t))
 	return harness.Output(t, cmd)
 }
 
