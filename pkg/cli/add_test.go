@@ -76,7 +76,7 @@ func TestAddPromoteAndWithdraw(t *testing.T) {
 	})
 
 	image := fixture.Bundle{Version: "1.1.0"}.Push(t, a.host+"/other/widgets:2")
-	a.on("add", image, "--channel", "candidate").expect(t, 0, "Channel:   candidate\n", "")
+	a.on("add", image, "--channel", "candidate").expect(t, 0, "candidate, where it replaces widgets.v1.0.0", "")
 	a.add(fixture.Bundle{Version: "1.2.0", Replaces: "1.1.0"}, "--channel", "candidate").expect(t, 0, "candidate, where it replaces widgets.v1.1.0", "")
 	a.on("promote", "widgets.v1.2.0", "--to", "stable").expect(t, 0, "stable, where it replaces widgets.v1.0.0; skips widgets.v1.1.0", "")
 	a.changesNothing(func() {

@@ -126,13 +126,15 @@ func (p *Package) Named(nameOrVersion string) (string, error) {
 	return "", fmt.Errorf("the package %s has no bundle %q; its newest is %s", p.Name, nameOrVersion, p.newest().Name)
 }
 
-// Promote puts a bundle into more channels, with the edges that it has in its first.
+// Promote puts a bundle into more channels.
 func (p *Package) Promote(name string, channels []string) error {
 	if err := p.mayOffer(name); err != nil {
 		return err
 	}
 	entry, _ := p.Entry(name)
-	p.Package = p.Package.Add(entry, channels, p.withdrawnEntries())
+	for _, channel := range channels {
+		p.Package = p.Package.Promote(entry, channel, p.withdrawnEntries())
+	}
 	return nil
 }
 
@@ -181,7 +183,7 @@ func (p *Package) Restore(name string) error {
 	p.Withdrawn = slices.DeleteFunc(p.Withdrawn, func(w Withdrawal) bool { return w.Name == name })
 	p.Bundles = append(p.Bundles, Bundle{Bundle: *gone.Bundle, isNew: true})
 	for _, channel := range slices.Sorted(maps.Keys(gone.Entries)) {
-		p.Package = p.Package.Add(gone.entry(channel), []string{channel}, p.withdrawnEntries())
+		p.Package = p.Package.Promote(gone.entry(channel), channel, p.withdrawnEntries())
 	}
 	if gone.Deprecation != "" {
 		reference := declcfg.PackageScopedReference{Schema: declcfg.SchemaBundle, Name: name}

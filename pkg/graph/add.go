@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,8 +31,9 @@ func EntryOf(csv *v1alpha1.ClusterServiceVersion) Entry {
 // and gets those that it lacks from the order of versions. Withdrawn are bundles that have left the catalog, and that
 // clusters may still run. The result may strand a cluster, which KeepsPaths finds.
 func (p Package) Add(e Entry, channels []string, withdrawn []Entry) Package {
-	_, replacesKnown := p.Entry(e.Replaces)
-	replacesKnown = replacesKnown || slices.ContainsFunc(withdrawn, named(e.Replaces))
+	_, isOffered := p.Entry(e.Replaces)
+	replacesKnown := e.Replaces == "" || isOffered || slices.ContainsFunc(withdrawn, named(e.Replaces))
+	previous := p.previous(e)
 
 	p.Channels = slices.Clone(p.Channels)
 	for _, name := range channels {
@@ -40,11 +42,43 @@ func (p Package) Add(e Entry, channels []string, withdrawn []Entry) Package {
 			i, p.Channels = len(p.Channels), append(p.Channels, Channel{Name: name})
 		}
 		if c := p.Channels[i]; !c.Has(e.Name) {
-			c.Entries = append(slices.Clone(c.Entries), c.linked(e, replacesKnown))
+			joining := e
+			if !c.Has(previous) {
+				joining.Replaces = cmp.Or(e.Replaces, previous)
+			}
+			c.Entries = append(slices.Clone(c.Entries), c.linked(joining, replacesKnown))
 			p.Channels[i] = c.leadingOnFrom(e).rescuing(withdrawn)
 		}
 	}
 	return p
+}
+
+// previous names the version before an entry that states no edges, so that its clusters can switch to the entry's
+// channel. Only a CSV can say that an upgrade crosses majors.
+func (p Package) previous(e Entry) string {
+	var previous Entry
+	for _, c := range p.Channels {
+		for _, other := range c.Entries {
+			if other.Version.Major == e.Version.Major && other.Compare(e) < 0 && other.Compare(previous) >= 0 {
+				previous = other
+			}
+		}
+	}
+	if len(e.Skips) > 0 || e.SkipRange != "" {
+		return ""
+	}
+	return previous.Name
+}
+
+// Promote is Add for an entry with the edges of another channel, or of an earlier time. Those from bundles that this
+// channel leads through give way to the order of versions, so that every cluster keeps its path.
+func (p Package) Promote(e Entry, channel string, withdrawn []Entry) Package {
+	chain := Channel{Entries: channelNamed(p.Channels, channel).replacesChain()}
+	e.Skips = slices.DeleteFunc(slices.Clone(e.Skips), chain.Has)
+	if channelNamed(p.Channels, channel).Has(e.Replaces) {
+		e.Replaces = ""
+	}
+	return p.Add(e, []string{channel}, withdrawn)
 }
 
 // Entry returns a bundle's entry in the first channel that has it.
@@ -89,18 +123,22 @@ func (c Channel) linked(e Entry, replacesKnown bool) Entry {
 
 // leadingOnFrom gives a late patch its way forward. It changes no upgrade that the channel has.
 func (c Channel) leadingOnFrom(e Entry) Channel {
-	if heads := c.Heads(); len(heads) == 1 || !slices.ContainsFunc(heads, named(e.Name)) {
+	_, moves := c.Walker(V0).Next(e)
+	heads := c.Heads()
+	isOnlyHead := len(heads) == 1 && heads[0].Name == e.Name
+	if moves || isOnlyHead {
 		return c
 	}
 	others := Channel{Entries: slices.DeleteFunc(slices.Clone(c.Entries), named(e.Name))}
 	return c.withEdge(e, others.replacesChain())
 }
 
-// rescuing gives a way forward to each withdrawn bundle that has none.
-func (c Channel) rescuing(withdrawn []Entry) Channel {
-	for _, gone := range withdrawn {
-		if _, moves := c.Walker(V0).Next(gone); !moves && !c.Has(gone.Name) {
-			c = c.withEdge(gone, c.replacesChain())
+// rescuing gives a way forward to each of the bundles that has none.
+func (c Channel) rescuing(bundles []Entry) Channel {
+	walker := c.Walker(V0)
+	for _, from := range bundles {
+		if _, moves := walker.Next(from); !moves {
+			c = c.withEdge(from, c.replacesChain())
 		}
 	}
 	return c
@@ -146,15 +184,18 @@ func (c Channel) without(name string) Channel {
 
 	// What only that bundle skipped is a head again.
 	heads := slices.SortedFunc(slices.Values(c.Heads()), Entry.Compare)
-	for i := 1; i < len(heads); i++ {
-		newer := &c.Entries[slices.IndexFunc(c.Entries, named(heads[i].Name))]
-		if older := heads[i-1]; newer.Replaces == "" || newer.Replaces == older.Replaces {
-			newer.Replaces = older.Name
+	if len(heads) == 0 {
+		return c
+	}
+	head := &c.Entries[slices.IndexFunc(c.Entries, named(heads[len(heads)-1].Name))]
+	for _, older := range slices.Backward(heads[:len(heads)-1]) {
+		if head.Replaces == "" {
+			head.Replaces = older.Name
 		} else {
-			newer.Skips = append(slices.Clip(newer.Skips), older.Name)
+			head.Skips = append(slices.Clip(head.Skips), older.Name)
 		}
 	}
-	return c
+	return c.rescuing(c.Entries)
 }
 
 // KeepsPaths refuses a package that strands or downgrades a cluster where the one before did not. A cluster may run

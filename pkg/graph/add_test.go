@@ -1,8 +1,10 @@
 package graph_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,6 +57,9 @@ func TestAddAndRemove(t *testing.T) {
 		"the first replaces one": {"1.1.0 replaces=1.0.0; 1.0.0", "1.1.0 replaces=1.0.0; 1.0.0"},
 		"a late patch":           {"1.0.0; 1.1.0; 1.0.1", "1.0.0; 1.1.0 replaces=1.0.0 skips=1.0.1; 1.0.1 replaces=1.0.0"},
 		"past another channel's": {"1.0.0; fast 1.1.0; 1.2.0 replaces=1.1.0", "1.0.0; 1.2.0 replaces=1.0.0 skips=1.1.0"},
+		"from another channel":   {"1.0.0; fast 1.1.0; 1.2.0", "1.0.0; 1.2.0 replaces=1.0.0 skips=1.1.0"},
+		"not from another major": {"1.0.0; fast 1.1.0; 2.0.0", "1.0.0; 2.0.0 replaces=1.0.0"},
+		"promoted after a patch": {"1.0.0; fast 1.1.0; 1.0.1; promote 1.1.0", "1.0.0; 1.0.1 replaces=1.0.0; 1.1.0 replaces=1.0.1"},
 		"past a missing one":     {"1.0.0; 1.2.0 replaces=1.1.0", "replaces 1.1.0, which is not there"},
 		"beside the head":        {"1.0.0; 1.1.0; 1.2.0 replaces=1.0.0", "clusters on 1.1.0 would be stranded"},
 		"downward":               {"1.1.0; 1.0.0 replaces=1.1.0", "would move down to 1.0.0"},
@@ -70,6 +75,9 @@ func TestAddAndRemove(t *testing.T) {
 				switch verb, rest, _ := strings.Cut(step, " "); verb {
 				case "remove":
 					p, withdrawn = p.Remove(rest), append(withdrawn, stated(rest))
+				case "promote":
+					e, _ := p.Entry(rest)
+					p = p.Promote(e, "stable", withdrawn)
 				case "fast":
 					p = p.Add(stated(rest), []string{verb}, withdrawn)
 				default:
@@ -96,6 +104,31 @@ func TestVersionsInAnyOrderReachTheHead(t *testing.T) {
 			p = p.Add(stated(fmt.Sprint("1.0.", patch)), []string{"stable"}, nil)
 			if err := p.Verify(); err != nil {
 				t.Fatalf("seed %d: %s: %v", seed, edgesIn(p), err)
+			}
+		}
+	}
+}
+
+func TestRandomChangesStrandNoCluster(t *testing.T) {
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 26))
+		var p graph.Package
+		var withdrawn []graph.Entry
+		for range 16 {
+			before, e := p, stated(fmt.Sprint("1.0.", random.IntN(8)))
+			channel := []string{"stable", "fast"}[random.IntN(2)]
+			offered, isOffered := p.Entry(e.Name)
+			switch {
+			case !isOffered:
+				withdrawn = slices.DeleteFunc(withdrawn, func(gone graph.Entry) bool { return gone.Name == e.Name })
+				p = p.Add(e, []string{channel}, withdrawn)
+			case random.IntN(2) == 0:
+				p = p.Promote(offered, channel, withdrawn)
+			default:
+				p, withdrawn = p.Remove(e.Name), append(withdrawn, e)
+			}
+			if err := errors.Join(p.KeepsPaths(before), p.Verify()); err != nil {
+				t.Fatalf("seed %d, with %s: %v\nfrom %+v\nto %+v", seed, e.Name, err, before, p)
 			}
 		}
 	}
