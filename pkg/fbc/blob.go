@@ -11,6 +11,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/joelanford/ignore"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
@@ -87,18 +88,25 @@ func blobsIn(name string, data []byte, word string) ([]blob, error) {
 	if !bytes.Contains(text, []byte(word)) {
 		return nil, nil
 	}
-	if !bytes.HasSuffix(data, text) {
+	extension, isJSON := strings.ToLower(path.Ext(name)), yamldoc.IsJSON(text)
+	isCatalog := slices.Contains([]string{".yaml", ".yml", ".json"}, extension)
+	switch {
+	case !isCatalog:
+	case !bytes.HasSuffix(data, text):
 		return nil, fmt.Errorf("%s is in UTF-16: save it as UTF-8", name)
+	case !isJSON && bytes.Count(text, []byte("\r")) > bytes.Count(text, []byte("\n")):
+		return nil, fmt.Errorf("%s ends its lines with CR alone: save it with LF or CRLF", name)
+	case !isJSON && extension == ".json" && bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")):
+		return nil, fmt.Errorf("%s is not valid JSON", name)
 	}
 
-	isJSON := yamldoc.IsJSON(text)
 	var blobs []blob
-	for _, document := range documentsIn(data, len(data)-len(text), isJSON) {
+	for _, document := range documentsIn(data, len(data)-len(bytes.TrimPrefix(data, []byte("\ufeff"))), isJSON) {
 		if !bytes.Contains(data[document.start:document.end], []byte(word)) {
 			continue
 		}
 		found, err := blobsOf(data, blob{file: name, document: document, isJSON: isJSON})
-		if err != nil && slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) {
+		if err != nil && isCatalog {
 			return nil, fmt.Errorf("%s, in the document that starts at line %d: %w", name, bytes.Count(data[:document.start], []byte("\n"))+1, err)
 		}
 		blobs = append(blobs, found...)

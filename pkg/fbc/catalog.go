@@ -63,6 +63,9 @@ func (e ReleasedError) Error() string {
 
 // Edit changes a package. Where a folder has it both in a template and rendered, it changes the two, the template last.
 func (c *Catalog) Edit(name string, change func(*Package) error) error {
+	if strings.Contains(name, "/") {
+		return fmt.Errorf("%q is no package's name", name)
+	}
 	if c.records[catalog.ReleaseRecordFile(name)] != nil {
 		return ReleasedError{name}
 	}

@@ -196,6 +196,8 @@ func TestCatalogThatCannotBeChangedIsNamed(t *testing.T) {
 		"a.yaml is in UTF-16":                           {"a.yaml": wide},
 		"any of the templates a.yaml, b.yaml":           {"a.yaml": []byte(template), "b.yaml": []byte(template)},
 		"a.yaml is a semver template":                   {"a.yaml": []byte("Schema: olm.semver\n"), "b.yaml": []byte(rendered)},
+		"CR alone":                                      {"a.yaml": []byte(strings.ReplaceAll(rendered, "\n", "\r"))},
+		"a.json is not valid JSON":                      {"a.json": []byte(strings.Replace(jsonTemplate, "}\n  ]", "},\n  ]", 1))},
 		"a line of its own":                             {"a.yaml": []byte("{schema: olm.template.basic, entries: [{schema: olm.package}]}")},
 		"and not its olm.package blob":                  {"a.yaml": []byte(strings.Replace(rendered, "schema: olm.package", "schema: other", 1))},
 		"opm would refuse":                              {"a.yaml": []byte(strings.Replace(rendered, "defaultChannel: stable", "defaultChannel: none", 1))},

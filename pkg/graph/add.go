@@ -224,7 +224,8 @@ func (c Channel) keepsPaths(before Channel) error {
 		now, then := c.Walker(olm), before.Walker(olm)
 		for _, from := range slices.Concat(c.Entries, before.Entries) {
 			fault := pathFault(now, from, heads)
-			if fault != "" && (!before.Has(from.Name) || pathFault(then, from, before.Heads()) == "") {
+			wasFaulty := fault != "" && before.Has(from.Name) && pathFault(then, from, before.Heads()) != ""
+			if fault != "" && !wasFaulty {
 				return fmt.Errorf("under %s, clusters on %s would %s", olm, from.Name, fault)
 			}
 		}
@@ -238,7 +239,7 @@ func pathFault(w *Walker, from Entry, heads []Entry) string {
 	switch {
 	case moves && to.Compare(from) < 0:
 		return "move down to " + to.Name
-	case moves || len(heads) == 1 && heads[0].Compare(from) <= 0:
+	case moves, len(heads) == 1 && heads[0].Compare(from) <= 0:
 		return ""
 	}
 	return "be stranded"

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/agones-operator/agones-olm/pkg/fbc"
 	"github.com/agones-operator/agones-olm/pkg/fileset"
@@ -16,8 +17,11 @@ func (c *Catalog) editFolder(ctx context.Context, options EditOptions, pull fbc.
 	d := &draft{report: newEditing(options.DryRun)}
 	err := c.changeFiles(ctx, d, options, pull, change)
 	if err != nil {
-		d.report.Bundles = []EditedBundle{}
+		d.report.Bundles, d.report.Files = []EditedBundle{}, []string{}
 	}
+
+	// A package that is both in a template and rendered is changed twice.
+	d.report.Notes, d.report.Warnings = slices.Compact(d.report.Notes), slices.Compact(d.report.Warnings)
 	return d.report, err
 }
 

@@ -29,6 +29,7 @@ func onlyForward(t *testing.T, program string) {
 		"a rebuild":                      rebuildOfOneVersion,
 		"withdrawing and putting back":   withdrawals,
 		"a moved latest":                 movedLatest,
+		"another package":                anotherPackage,
 		"a trimmed mirror":               trimmedMirror,
 		"the images of a killed release": leftovers,
 	} {
@@ -147,6 +148,19 @@ func withdrawals(t *testing.T, program string) {
 }
 
 // movedLatest points "latest" back at the release's own catalog, which has no lineage.
+func anotherPackage(t *testing.T, program string) {
+	p := restoreProject(t, program, firstGeneration)
+	before, shared := p.tags(t), registryHost+"/"+movingTag
+	p.run(t, 0, "verify", "--catalog", shared, "--key", publicKey)
+	p.write(t, 0, "add", fixture.Bundle{Version: "1.0.0"}.Folder(t), "--catalog", shared)
+
+	expectSame(t, "published", nextVersion, p.release(t, nextVersion).published())
+	expectIn(t, p.run(t, 0, "status", "--catalog", shared), "widgets.v1.0.0", "sample-operator.v1.0.0")
+	expectOnlyForward(t, p)
+	expectImagesKept(t, p, before)
+	p.verify(t)
+}
+
 func movedLatest(t *testing.T, program string) {
 	p := restoreProject(t, program, firstGeneration)
 	theirs := p.tags(t)[movingTag]
