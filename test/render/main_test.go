@@ -88,7 +88,7 @@ func newAgones(t *testing.T, v string) *agones {
 	return a
 }
 
-func (a *agones) isAtLeast(minor uint64) bool { return uint64(a.version.Line().Minor) >= minor }
+func (a *agones) isAtLeast(minor uint64) bool { return a.version.Line().Minor >= minor }
 
 func (a *agones) Lookup(_ context.Context, q render.Query) (map[string]any, error) {
 	if o := a.find(q.Kind, q.Name); o != nil {
