@@ -46,7 +46,8 @@ func (a *Available) Choose(wanted *version.Version, name string) (version.Versio
 // channelWith returns the named channel, or else the version's own, if it holds the version.
 func (a *Available) channelWith(v version.Version, name string) (graph.Channel, error) {
 	holdsIt := func(c graph.Channel) bool { return channelHolds(c, v) }
-	if !slices.ContainsFunc(a.Graph.Channels, holdsIt) {
+	first := slices.IndexFunc(a.Graph.Channels, holdsIt)
+	if first < 0 {
 		usual, _ := a.channel(a.Graph.DefaultChannel) // it only adds to the message
 		if reason, withdrawn := a.Withdrawn[v]; withdrawn {
 			return graph.Channel{}, fmt.Errorf("%s has withdrawn %s: %s\nChoose another --version; its newest is %s", a.Origin, v, reason, newestIn(usual))
@@ -55,6 +56,9 @@ func (a *Available) channelWith(v version.Version, name string) (graph.Channel, 
 	}
 
 	own := graph.ChannelsOf(v)[0]
+	if usual, _ := a.channel(own); !holdsIt(usual) {
+		own = a.Graph.Channels[first].Name // it has not been promoted yet
+	}
 	channel, err := a.channel(cmp.Or(name, own))
 	if err != nil {
 		return graph.Channel{}, err

@@ -2,6 +2,7 @@ package install
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,6 +51,16 @@ func TestChoose(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%q in %q: got %q, want %q", c.version, c.channel, got, c.want)
 		}
+	}
+}
+
+func TestChooseAVersionThatIsNotPromoted(t *testing.T) {
+	available := project(t)
+	available.Graph.Channels = slices.DeleteFunc(available.Graph.Channels, func(c graph.Channel) bool { return c.Name == "stable" })
+
+	_, channel, err := available.Choose(new(parse(t, "1.5.0")), "")
+	if err != nil || !channelHolds(channel, parse(t, "1.5.0")) {
+		t.Errorf("got the channel %q, %v", channel.Name, err)
 	}
 }
 

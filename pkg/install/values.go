@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 
 	"helm.sh/helm/v4/pkg/strvals"
 	kjson "sigs.k8s.io/json"
@@ -85,6 +86,9 @@ func (v Values) Spec(base config.Values) (config.Values, error) {
 			return nil, usageErrorf("--set %s: %w", text, err)
 		}
 	}
+	// A null takes one of the operator's own settings out. The API server would refuse it, and there is no default to hide.
+	own, _ := spec["operator"].(map[string]any)
+	maps.DeleteFunc(own, func(_ string, value any) bool { return value == nil })
 	return spec, nil
 }
 
