@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -14,6 +15,19 @@ import (
 
 // PodTrouble says why one of the pods of a live workload or Job is not ready, or gives nothing.
 func PodTrouble(ctx context.Context, cluster client.Reader, live *Object) (string, error) {
+	return troubleAmong(ctx, cluster, live, func(corev1.Pod) bool { return true })
+}
+
+// CrashLoop is PodTrouble for the pods that were made since a time, and have a container that keeps exiting.
+func CrashLoop(ctx context.Context, cluster client.Reader, workload *Object, since time.Time) (string, error) {
+	keepsExiting := func(c corev1.ContainerStatus) bool { return !c.Ready && c.RestartCount >= 3 }
+	return troubleAmong(ctx, cluster, workload, func(pod corev1.Pod) bool {
+		containers := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+		return !pod.CreationTimestamp.Time.Before(since) && slices.ContainsFunc(containers, keepsExiting)
+	})
+}
+
+func troubleAmong(ctx context.Context, cluster client.Reader, live *Object, counts func(corev1.Pod) bool) (string, error) {
 	selector, _, _ := unstructured.NestedStringMap(live.Object, "spec", "selector", "matchLabels")
 	if len(selector) == 0 {
 		return "", nil
@@ -24,7 +38,7 @@ func PodTrouble(ctx context.Context, cluster client.Reader, live *Object) (strin
 		return "", fmt.Errorf("listing the pods of %s: %w", RefOf(live), err)
 	}
 	for _, pod := range pods.Items {
-		if trouble := troubleOf(pod); trouble != "" && pod.DeletionTimestamp == nil {
+		if trouble := troubleOf(pod); trouble != "" && pod.DeletionTimestamp == nil && counts(pod) {
 			return fmt.Sprintf("the pod %s: %s", pod.Name, trouble), nil
 		}
 	}

@@ -28,6 +28,7 @@ func (c *Config) check(p *problems) {
 	c.CSV.check(p)
 	c.Catalog.check(p)
 	c.Publish.check(p)
+	c.Test.check(p)
 	checkWaivers(p, c.Waivers)
 }
 

@@ -29,6 +29,7 @@ type Config struct {
 	Catalog       Catalog      `yaml:"catalog" doc:"Rebuilds, deprecations and the form of the catalog."`
 	Publish       Publish      `yaml:"publish" doc:"How images are made, so that a run by hand and the workflow agree. A flag overrides its key."`
 	Install       Install      `yaml:"install" doc:"What install and uninstall must know of the chart."`
+	Test          Test         `yaml:"test" doc:"What test does beyond its own steps."`
 	Waivers       []Waiver     `yaml:"waivers" doc:"Rules of validate that do not apply to this project."`
 
 	origin origin

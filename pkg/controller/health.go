@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agones-operator/agones-olm/pkg/apply"
 )
@@ -33,6 +34,37 @@ func (i *installation) assess(ctx context.Context) (result, error) {
 		}
 	}
 	return reached, nil
+}
+
+// probation is how long after a change a crash loop is put down to it.
+const probation = 10 * time.Minute
+
+// watchForCrashes finds the change whose pods keep exiting. With no readiness probe such a pod is ready for a moment at
+// each start, so its rollout completes and never meets a deadline. The revision then no longer counts as having been ready.
+func (i *installation) watchForCrashes(ctx context.Context, past history, reached *result) error {
+	latest := &past[len(past)-1]
+	if past.LastReady(latest.request).Number == 0 || i.now().Sub(latest.askedAt) > probation {
+		return nil
+	}
+
+	for _, o := range i.deployed.objects {
+		awaited := i.deployed.observed[apply.RefOf(o)].awaited
+		if awaited == "" || !apply.IsWorkload(o) {
+			continue
+		}
+		reached.lookAgain(10 * time.Second) // no watch reports a restart
+		trouble, err := apply.CrashLoop(ctx, i.cluster, o, latest.askedAt)
+		if err != nil {
+			return err
+		}
+		if trouble != "" {
+			reached.stuck, reached.arePodsStuck = []string{awaited + ", because of " + trouble}, true
+			err := i.store.Forget(ctx, *latest, becameReady)
+			latest.finished = slices.DeleteFunc(latest.finished, func(s step) bool { return s == becameReady })
+			return err
+		}
+	}
+	return nil
 }
 
 func (i *installation) troubleOf(ctx context.Context, desired *apply.Object) (string, error) {

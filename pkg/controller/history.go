@@ -2,6 +2,7 @@ package controller
 
 import (
 	"slices"
+	"time"
 
 	"helm.sh/helm/v4/pkg/release/common"
 	release "helm.sh/helm/v4/pkg/release/v1"
@@ -19,6 +20,8 @@ type revision struct {
 	progress
 	// request is the id of what it was rendered for. Helm's own revisions have none.
 	request string
+	// askedAt is when the first revision of that request was stored, by the API server's clock.
+	askedAt time.Time
 
 	secret string
 }

@@ -31,6 +31,8 @@ const (
 	runLabel = "agones-olm/run"
 	// requestLabel has the id of the request that a revision was rendered for.
 	requestLabel = "agones-olm/request"
+	// askedLabel is on a revision that follows another of the same request, and has the Unix time of the first.
+	askedLabel = "agones-olm/asked-at"
 )
 
 // store reads and writes the history of one release, where Helm 3 and 4 can read it.
@@ -96,6 +98,10 @@ func describe(secret metav1.PartialObjectMetadata) revision {
 	number, _ := strconv.Atoi(secret.Labels["version"])
 	r := revision{Number: number, Status: common.Status(secret.Labels["status"]), request: secret.Labels[requestLabel], secret: secret.Name}
 	r.run = cmp.Or(secret.Labels[runLabel], string(secret.UID))
+	r.askedAt = secret.CreationTimestamp.Time
+	if seconds, err := strconv.ParseInt(secret.Labels[askedLabel], 10, 64); err == nil {
+		r.askedAt = time.Unix(seconds, 0)
+	}
 	for label := range secret.Labels {
 		if finished, found := strings.CutPrefix(label, finishedLabel); found {
 			r.finished = append(r.finished, step(finished))
@@ -137,6 +143,9 @@ func (s *store) Begin(ctx context.Context, next revision, chart *helmchart.Chart
 	if next.run != "" {
 		labels[runLabel] = next.run
 	}
+	if !next.askedAt.IsZero() {
+		labels[askedLabel] = strconv.FormatInt(next.askedAt.Unix(), 10)
+	}
 
 	stored := &release.Release{
 		Name: s.owner.Release.Name, Namespace: s.owner.Release.Namespace, Version: next.Number,
@@ -165,6 +174,15 @@ func (s *store) Note(ctx context.Context, revision revision, finished step) erro
 		return nil
 	}
 	return s.Label(ctx, revision, finishedLabel+string(finished), "true")
+}
+
+// Forget takes back what Note has recorded.
+func (s *store) Forget(ctx context.Context, revision revision, finished step) error {
+	if !revision.has(finished) {
+		return nil
+	}
+	patch := fmt.Appendf(nil, `{"metadata": {"labels": {%q: null}}}`, finishedLabel+string(finished))
+	return s.cluster.Patch(ctx, s.secretOf(revision), client.RawPatch(types.MergePatchType, patch))
 }
 
 // Label sets a label of a revision's Secret.

@@ -80,6 +80,9 @@ func (i *installation) reconcile(ctx context.Context, res *resource) (result, er
 		return reached, err
 	}
 	i.followGrace(res, &reached)
+	if err := i.watchForCrashes(ctx, past, &reached); err != nil {
+		return reached, err
+	}
 	return i.takeBackEdit(ctx, res, past, reached)
 }
 

@@ -44,6 +44,9 @@ func (i *installation) begin(ctx context.Context, res *resource, past history, n
 		return result{}, err
 	}
 	next.Number = past.Latest().Number + 1
+	if next.request == past.Latest().request {
+		next.askedAt = past.Latest().askedAt
+	}
 	stored, err := i.store.Begin(ctx, next, i.Chart.Stored(), i.now())
 	if err != nil {
 		return result{}, refusal{err}

@@ -27,6 +27,7 @@ func TestDayTwo(t *testing.T) {
 		}{
 			{"a takeover", func(t *testing.T, s *site) { testTakeoverOfOneFile(t, s, registry) }},
 			{"an edit whose pods do not start", testEditTakenBack},
+			{"an edit whose pods are ready for a moment", testCrashLoopTakenBack},
 			{"a rollback of an edit", testRollbackOfEdit},
 			{"a dry run", testDryRun},
 			{"a suspension", testSuspension},
@@ -55,6 +56,10 @@ func TestDayTwo(t *testing.T) {
 func testTakeoverOfOneFile(t *testing.T, s *site, registry string) {
 	published := s.ca(t)
 	args := []string{"install", "--config", s.subject.Name, "--registry", registry}
+	if s.subject.Name == harness.Name {
+		// installYAML changes only the variable, and the role beside it still speaks for the default.
+		args = append(args, "--set", "agones.cloudProduct=generic")
+	}
 	s.expectRefusal(t, "To adopt it, give --take-over", harness.Binary(), args...)
 	s.expectRefusal(t, "not confirmed, so nothing was changed", harness.Binary(), append(args, "--take-over")...)
 	s.awaitOutput(t, "", "get", "deployment", s.subject.server, "-o", `jsonpath={.metadata.annotations.meta\.helm\.sh/release-name}`)
@@ -92,6 +97,18 @@ func testEditTakenBack(t *testing.T, s *site) {
 	s.AwaitReconciles(t, 2)
 	s.awaitOutput(t, settled, generation...)
 	s.expectRefusal(t, "it has been rolled back", harness.Binary(), "install", "--config", s.subject.Name)
+}
+
+// testCrashLoopTakenBack has pods with no readiness probe, whose rollout never meets its deadline.
+func testCrashLoopTakenBack(t *testing.T, s *site) {
+	name := s.subject.paths.crashes
+	const container = "/spec/template/spec/containers/0"
+	crashing := map[string]any{"target": map[string]any{"kind": "Deployment", "name": name},
+		"patch": "[{op: add, path: " + container + "/args, value: [--nonsense]}, {op: add, path: " + container + "/readinessProbe, value: null}]"}
+
+	s.setSpec(t, s.subject.values.With("operator.patches", []any{crashing}))
+	s.AwaitCondition(t, "Stalled", "the edit was taken back", "because of the pod "+name, "exits with status")
+	s.kubectl(t, "rollout", "status", "deployment/"+name)
 }
 
 // testRollbackOfEdit has an edit that becomes ready, and that also rotates the certificates. Those must not go back.
