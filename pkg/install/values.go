@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 
 	"helm.sh/helm/v4/pkg/strvals"
 	kjson "sigs.k8s.io/json"
@@ -86,9 +85,13 @@ func (v Values) Spec(base config.Values) (config.Values, error) {
 			return nil, usageErrorf("--set %s: %w", text, err)
 		}
 	}
-	// A null takes one of the operator's own settings out. The API server would refuse it, and there is no default to hide.
+	// --set cannot spell an empty list, and the API server refuses a null for these.
 	own, _ := spec["operator"].(map[string]any)
-	maps.DeleteFunc(own, func(_ string, value any) bool { return value == nil })
+	for _, list := range []string{"valuesFrom", "patches"} {
+		if value, isSet := own[list]; isSet && value == nil {
+			own[list] = []any{}
+		}
+	}
 	return spec, nil
 }
 
