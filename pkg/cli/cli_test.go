@@ -76,7 +76,6 @@ func TestEachCommandNamesTheNext(t *testing.T) {
 	sample("validate").expect(t, 0, "0 errors", "")
 	sample("graph", "--from", "v1.0").expect(t, 0, "OLM v1, channel stable: 1.0.0 -> 1.1.1 -> 1.2.0 (the head)\n", "")
 	sample("graph", "--channel", "fast").expect(t, 1, "", `no channel "fast"; it has stable, stable-v1.0`)
-	sample("diff", "1.0.0", "1.3.0").expect(t, 1, "", "vendor --versions 1.3.0")
 	fixture.Golden(t, "testdata/diff.txt", sample("diff", "1.2.0", "1.0.0").stdout)
 	fixture.Golden(t, "testdata/diff.md", sample("diff", "1.0.0", "1.2.0", "-o", "markdown").stdout)
 }

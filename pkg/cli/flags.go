@@ -19,8 +19,10 @@ import (
 // stageFlags are the flags of the release stages, as typed. "release" takes them all.
 type stageFlags struct {
 	release.Options
-	versions, output, signKey string
-	platforms, skip           []string
+	versions, output string
+	signKey          signFlags
+	announceDir      string
+	platforms, skip  []string
 	// hasCatalog says that --catalog names where to write.
 	hasCatalog bool
 }
@@ -76,6 +78,11 @@ func (f *stageFlags) forPush(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.RequirePublic, "require-public", false, "move latest only if all three repositories can be pulled without a login")
 }
 
+// forCI adds what a pipeline needs of a release.
+func (f *stageFlags) forCI(cmd *cobra.Command) {
+	cmd.Flags().Var(nonEmpty(&f.announceDir), "announce", "write each new version's notes and assets, and a summary, to this `DIR`; on GitHub, also the step's summary and outputs")
+}
+
 // parse turns the typed text into options.
 func (f *stageFlags) parse(cmd *cobra.Command) error {
 	if !slices.Contains(lint.Formats(), f.output) {
@@ -124,8 +131,11 @@ func (f *stageFlags) parsePush(cmd *cobra.Command) error {
 		if f.RequirePublic {
 			return usagef("--require-public needs --registry")
 		}
-		if f.signKey != "" && !f.hasCatalog {
-			return usagef("--sign-key needs --registry")
+		if f.announceDir != "" {
+			return usagef("--announce needs --registry")
+		}
+		if f.signKey.given() && !f.hasCatalog {
+			return usagef("signing needs --registry")
 		}
 		return nil
 	}

@@ -22,7 +22,8 @@ func installCommand(a *app) *cobra.Command {
 	var request install.Request
 	var kube kubeFlags
 	var dryRun, yes bool
-	var keyName, format string
+	var format string
+	var signer verifyFlags
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Install or upgrade the operator and Agones on a cluster",
@@ -46,7 +47,7 @@ What you leave out stays as the earlier install had it. With no change to make, 
 			if err := a.complete(&request); err != nil {
 				return err
 			}
-			key, err := loadPublicKey(keyName)
+			key, err := signer.load()
 			if err != nil {
 				return err
 			}
@@ -65,11 +66,11 @@ What you leave out stays as the earlier install had it. With no change to make, 
 	}
 
 	addMethodFlags(cmd, &request)
-	addKeyFlag(cmd, &keyName)
+	signer.add(cmd)
 	a.addResourceFlags(cmd, &request)
 	flags := cmd.Flags()
 	flags.BoolVar(&request.ResetOptions, "reset-options", false, "forget the operator options of the earlier install")
-	flags.BoolVar(&request.ForgetKey, "forget-key", false, "stop verifying signatures with the --key of the earlier install")
+	flags.BoolVar(&request.ForgetKey, "forget-key", false, "stop verifying signatures with the key or identity of the earlier install")
 	flags.BoolVar(&request.TakeOver, "take-over", false, "adopt the chart that runs without the operator, with its name, version and values")
 	flags.BoolVar(&yes, "yes", false, "confirm --take-over without being asked")
 	flags.BoolVar(&dryRun, "dry-run", false, "show what would change, try it on the server, and write nothing")

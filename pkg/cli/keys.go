@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,12 +14,8 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/sign"
 )
 
-func addSignKeyFlag(cmd *cobra.Command, into *string) {
-	cmd.Flags().Var(nonEmpty(into), "sign-key", "sign with cosign's private key in `FILE`, or env://NAME; its password is COSIGN_PASSWORD")
-}
-
 func addKeyFlag(cmd *cobra.Command, into *string) {
-	cmd.Flags().Var(nonEmpty(into), "key", "verify signatures with cosign's public key in `FILE`, or env://NAME")
+	cmd.Flags().Var(nonEmpty(into), "key", "verify signatures with cosign's public key in `FILE` or env://NAME, or with a key service's URI")
 }
 
 // nonEmpty refuses what an unset variable in a script gives, which must not turn signatures off or name another catalog.
@@ -36,9 +34,6 @@ func readKey(name string) ([]byte, error) {
 		return nil, errors.New("that is the key itself: give its file, or env://NAME")
 	}
 	variable, inEnvironment := strings.CutPrefix(name, "env://")
-	if !inEnvironment && strings.Contains(name, "://") {
-		return nil, errors.New("a key is read from a file or from env://NAME; key services are not supported")
-	}
 	if !inEnvironment {
 		return bounded.ReadFile(name, bounded.Settings)
 	}
@@ -49,10 +44,19 @@ func readKey(name string) ([]byte, error) {
 	return []byte(os.Getenv(variable)), nil
 }
 
-// loadSignKey returns nil for no name.
-func loadSignKey(name string) (*sign.Key, error) {
-	if name == "" {
-		return nil, nil
+var serviceURI = regexp.MustCompile(`^([a-z0-9]+://|pkcs11:)`)
+
+func isService(name string) bool {
+	return serviceURI.MatchString(name) && !strings.HasPrefix(name, "env://")
+}
+
+func loadPrivateKey(ctx context.Context, name string) (*sign.Key, error) {
+	if isService(name) {
+		key, err := sign.Service(name).Key(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("--sign-key: %w", err)
+		}
+		return key, nil
 	}
 	text, err := readKey(name)
 	if err != nil {
@@ -79,6 +83,13 @@ func loadSignKey(name string) (*sign.Key, error) {
 func loadPublicKey(name string) (*sign.PublicKey, error) {
 	if name == "" {
 		return nil, nil
+	}
+	if isService(name) {
+		key, err := sign.Service(name).PublicKey(context.Background())
+		if err != nil {
+			return nil, fmt.Errorf("--key: %w", err)
+		}
+		return key, nil
 	}
 	text, err := readKey(name)
 	if err != nil {

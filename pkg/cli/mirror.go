@@ -17,8 +17,10 @@ import (
 // mirrorFlags are the flags of "mirror", as typed.
 type mirrorFlags struct {
 	mirror.Request
-	versions, loginFor, key, signKey, filesDir, output string
-	catalog                                            catalogFlags
+	versions, loginFor, filesDir, output string
+	key                                  verifyFlags
+	signKey                              signFlags
+	catalog                              catalogFlags
 }
 
 func mirrorCommand(a *app) *cobra.Command {
@@ -66,7 +68,7 @@ With --catalog, that is the source, and the destination is the only argument.`,
 	flags.BoolVar(&f.Strand, "strand", false, "go ahead though the source has withdrawn the builds that the destination's clusters would upgrade through")
 	flags.StringVar(&f.filesDir, "cluster-files", "cluster", "`folder` for the files that lead a cluster to the destination; by default in the project")
 	flags.StringVar(&f.loginFor, "registry", "", "`HOST/NAMESPACE` that REGISTRY_USERNAME is for (default: the destination, unless that is a folder)")
-	addKeyFlag(cmd, &f.key)
+	f.key.add(cmd)
 	addSignKeyFlag(cmd, &f.signKey)
 	addDryRunFlag(cmd, &f.DryRun)
 	addReportFlag(cmd, &f.output)
@@ -142,7 +144,7 @@ func (f *mirrorFlags) parse(args []string) (err error) {
 }
 
 func (f *mirrorFlags) loadKeys() (err error) {
-	f.Key, err = loadPublicKey(f.key)
+	f.Key, err = f.key.load()
 	if err != nil {
 		return err
 	}

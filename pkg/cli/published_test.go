@@ -120,7 +120,6 @@ func TestKeysAsPeopleGiveThem(t *testing.T) {
 
 	release("").expect(t, 2, "", "the name is empty")
 	release("env://UNSET_KEY").expect(t, 1, "", "UNSET_KEY is empty")
-	release("awskms://alias/key").expect(t, 1, "", "key services are not supported")
 	release(p.publicKey).expect(t, 1, "", "give cosign.key")
 	if o := release(private); o.status != 1 || strings.Contains(o.stderr, "-----") {
 		t.Errorf("the key itself as an argument gives %+v", o)

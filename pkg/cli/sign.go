@@ -23,6 +23,9 @@ A signature says that an image is yours, so take the digest from the report of t
 		Example: `  agones-olm sign "$(jq -r .catalog.digest release.json)" --registry quay.io/YOUR-ORGANISATION --sign-key cosign.key`,
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if !flags.signKey.given() {
+				return usagef("give --sign-key or --sign-keyless")
+			}
 			var digests []string
 			for _, arg := range args {
 				match := digestArgument.FindStringSubmatch(strings.TrimSpace(arg))
@@ -52,7 +55,6 @@ A signature says that an image is yours, so take the digest from the report of t
 	where.add(cmd, "sign only catalogs, which may be anyone's, for this `IMAGE` and its tag")
 	cmd.MarkFlagsOneRequired("registry", "catalog")
 	cmd.MarkFlagsMutuallyExclusive("registry", "catalog")
-	cobra.CheckErr(cmd.MarkFlagRequired("sign-key"))
 	return cmd
 }
 

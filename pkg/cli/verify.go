@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -11,14 +12,15 @@ import (
 )
 
 func verifyCommand(a *app) *cobra.Command {
-	var where, keyName, output string
+	var where, output string
+	var signer verifyFlags
 	var operands bool
 	named := &catalogFlags{}
 	cmd := &cobra.Command{
 		Use:   "verify --registry HOST/NAMESPACE",
 		Short: "Check that all a catalog leads to is there, unchanged and signed",
-		Long: `Download and hash the catalog, and every bundle and operator that it lists. With --key, each must also have a signature,
-an SBOM and provenance by that key. The exit status is 1 if anything is missing, changed or unsigned.`,
+		Long: `Download and hash the catalog, and every bundle and operator that it lists. With --key or --certificate-identity, each must also have
+a signature, an SBOM and provenance by that signer. The exit status is 1 if anything is missing, changed or unsigned.`,
 		Example: `  agones-olm verify --registry quay.io/YOUR-ORGANISATION --key cosign.pub
   agones-olm verify --registry oci:transfer --operands
   agones-olm verify --catalog quay.io/ORG/catalog --package widgets`,
@@ -28,7 +30,7 @@ an SBOM and provenance by that key. The exit status is 1 if anything is missing,
 				return err
 			}
 			if named.typed != "" {
-				return a.verifyCatalog(cmd.Context(), named, keyName, operands, output)
+				return a.verifyCatalog(cmd.Context(), named, signer, operands, output)
 			}
 			place, err := registry.ParsePlace(where)
 			if err != nil {
@@ -38,7 +40,7 @@ an SBOM and provenance by that key. The exit status is 1 if anything is missing,
 			if err != nil {
 				return a.abort(output, err)
 			}
-			key, err := loadPublicKey(keyName)
+			key, err := signer.load()
 			if err != nil {
 				return a.abort(output, err)
 			}
@@ -49,19 +51,20 @@ an SBOM and provenance by that key. The exit status is 1 if anything is missing,
 	}
 
 	cmd.Flags().StringVar(&where, "registry", "", "what to check, as `HOST/NAMESPACE` or oci:FOLDER")
-	addKeyFlag(cmd, &keyName)
+	signer.add(cmd)
 	cmd.Flags().BoolVar(&operands, "operands", false, "also look for the images that the chart runs: in a mirror, or else where the catalog names them")
 	addReportFlag(cmd, &output)
 	named.addInPlaceOfRegistry(cmd, imageCatalogUsage)
 	return cmd
 }
 
-func (a *app) verifyCatalog(ctx context.Context, where *catalogFlags, keyName string, operands bool, output string) error {
+func (a *app) verifyCatalog(ctx context.Context, where *catalogFlags, signer verifyFlags, operands bool, output string) error {
 	if err := where.parseImage(); err != nil {
 		return err
 	}
-	opened, key, err := a.catalogWithKey(where, keyName)
-	if err != nil {
+	opened, catalogErr := a.catalog(where, "")
+	key, keyErr := signer.load()
+	if err := cmp.Or(catalogErr, keyErr); err != nil {
 		return a.abort(output, err)
 	}
 	found, err := opened.Verify(ctx, key, operands)
@@ -79,7 +82,7 @@ func (t *summaryText) describeVerification(v *release.Verification, sound bool, 
 	switch {
 	case !sound:
 	case v.Key == "":
-		t.linef("Verified:  %s there and unchanged. Signatures are checked only with --key", text.Count(v.Images, "image"))
+		t.linef("Verified:  %s there and unchanged. Signatures are checked only with --key or --certificate-identity", text.Count(v.Images, "image"))
 	default:
 		t.linef("Verified:  %s there and unchanged; %s signed with the key %s", text.Count(v.Images, "image"), whichAre, v.Key)
 	}

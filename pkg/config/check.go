@@ -113,8 +113,7 @@ func (o *Operator) check(p *problems) {
 		normalise(p, "operator.baseImage", &o.BaseImage, ParseImage)
 	}
 
-	_, err := resource.ParseQuantity(o.MemoryLimit)
-	if p.require("operator.memoryLimit", o.MemoryLimit) && err != nil {
+	if _, err := resource.ParseQuantity(o.MemoryLimit); err != nil {
 		p.addf("operator.memoryLimit", "%q is not an amount such as 512Mi", o.MemoryLimit)
 	}
 
@@ -127,9 +126,6 @@ func (o *Operator) check(p *problems) {
 }
 
 func checkKubernetes(p *problems, rows []Kubernetes) {
-	if len(rows) == 0 {
-		p.missing("kubernetes")
-	}
 	if !slices.IsSortedFunc(rows, func(a, b Kubernetes) int { return a.From.Compare(b.From) }) {
 		p.addf("kubernetes", "the rows must be in order of from, oldest first")
 	}
@@ -143,8 +139,7 @@ func (c *CSV) check(p *problems) {
 
 	// An icon that could not be read has been reported, and has no data at all.
 	isEmpty := c.Icon.Data != nil && len(c.Icon.Data) == 0
-	isNoImage := isEmpty || c.Icon.ImageType() == ""
-	if p.require("csv.icon", c.Icon.Path) && isNoImage {
+	if isEmpty || c.Icon.ImageType() == "" {
 		p.addf("csv.icon", "%q is not an SVG or PNG file", c.Icon.Path)
 	}
 }

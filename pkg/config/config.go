@@ -14,7 +14,7 @@ const FormatVersion = 1
 type Config struct {
 	FormatVersion int          `yaml:"formatVersion" doc:"Format of this file: 1."`
 	Extends       string       `yaml:"extends" doc:"A built-in config to start from."`
-	Package       string       `yaml:"package" doc:"OLM package name."`
+	Package       string       `yaml:"package" doc:"OLM package name. Default: chart.name, followed by -operator."`
 	Registry      string       `yaml:"registry" doc:"Registry and namespace that generated files name. Nothing is pushed there without --registry. Default: registry.invalid, which cannot resolve."`
 	Repositories  Repositories `yaml:"repositories" doc:"Names of the three image repositories. They cannot change once a version is published."`
 	Chart         Chart        `yaml:"chart" doc:"The upstream chart."`
@@ -24,7 +24,7 @@ type Config struct {
 	Images        Images       `yaml:"images" doc:"The images that the chart runs."`
 	API           API          `yaml:"api" doc:"The custom resource whose spec is the chart's values."`
 	Operator      Operator     `yaml:"operator" doc:"The operator's image and rights."`
-	Kubernetes    []Kubernetes `yaml:"kubernetes" doc:"Supported Kubernetes versions, oldest first. A row holds until the next one."`
+	Kubernetes    []Kubernetes `yaml:"kubernetes" doc:"Supported Kubernetes versions, oldest first. A row holds until the next one. Default: 1.25 to 1.36."`
 	CSV           CSV          `yaml:"csv" doc:"What OperatorHub and the console show."`
 	Catalog       Catalog      `yaml:"catalog" doc:"Rebuilds, deprecations and the form of the catalog."`
 	Publish       Publish      `yaml:"publish" doc:"How images are made, so that a run by hand and the workflow agree. A flag overrides its key."`
@@ -116,7 +116,7 @@ type Mirror struct {
 // Operator holds the settings of the operator itself.
 type Operator struct {
 	BaseImage     string    `yaml:"baseImage" doc:"Image on which the controller is laid, such as a UBI. Default: none, so the image holds only the controller and the chart."`
-	MemoryLimit   string    `yaml:"memoryLimit" doc:"Memory limit of the operator's container."`
+	MemoryLimit   string    `yaml:"memoryLimit" doc:"Memory limit of the operator's container. Default: 512Mi."`
 	BindableRoles []string  `yaml:"bindableRoles" doc:"Built-in roles that the chart may bind. Any other stops the release."`
 	RollBackEdits bool      `yaml:"rollBackEdits" doc:"Let the operator take back an edit whose pods do not become ready. Leave it off for a chart that migrates data."`
 	Removes       []Removal `yaml:"removes" doc:"Kinds that earlier versions made and later ones do not. The operator may still delete them, as an upgrade must."`

@@ -27,20 +27,27 @@ func Init(project, name string, overwrite bool) ([]string, error) {
 		return nil, err
 	}
 	maps.DeleteFunc(files, func(file string, _ []byte) bool { return !belongsTo(name, file) })
-	return Write(project, files, overwrite)
+	return Write(project, files.Under("config"), overwrite)
 }
 
-// Write puts files into the project's config folder, with the JSON Schema, and returns their paths.
-// Unless overwrite is set, it writes nothing if any of them exists.
-func Write(project string, files fileset.Set, overwrite bool) ([]string, error) {
-	files = maps.Clone(files)
+// WithSchema adds the JSON Schema to configs, and has each name it for editors.
+func WithSchema(configs fileset.Set) fileset.Set {
+	files := fileset.Set{}
+	for name, data := range configs {
+		files[name] = append([]byte("# yaml-language-server: $schema="+schemaFile+"\n"), data...)
+	}
 	files[schemaFile], _ = builtin.Files.ReadFile(schemaFile) // it is embedded
+	return files
+}
+
+// Write puts files into the project, and returns their paths. Unless overwrite is set, it writes nothing if any of them exists.
+func Write(project string, files fileset.Set, overwrite bool) ([]string, error) {
 	names := files.Names()
 
 	var paths []string
 	for _, file := range names {
-		target := filepath.Join(project, "config", file)
-		mayReplace := overwrite || file == schemaFile
+		target := filepath.Join(project, file)
+		mayReplace := overwrite || file == "config/"+schemaFile
 		if _, err := os.Lstat(target); err == nil && !mayReplace {
 			return nil, existsError(target)
 		}

@@ -3,11 +3,11 @@ package config
 // API describes the operator's own custom resource.
 type API struct {
 	Group       string  `yaml:"group" doc:"API group."`
-	Version     string  `yaml:"version" doc:"API version."`
+	Version     string  `yaml:"version" doc:"API version. Default: v1alpha1."`
 	Kind        string  `yaml:"kind" doc:"Kind."`
 	Plural      string  `yaml:"plural" doc:"Resource name."`
-	Namespace   string  `yaml:"namespace" doc:"Suggested namespace of the operator and the resource."`
-	Description string  `yaml:"description" doc:"Description of the kind."`
+	Namespace   string  `yaml:"namespace" doc:"Suggested namespace of the operator and the resource. Default: chart.name, followed by -system."`
+	Description string  `yaml:"description" doc:"Description of the kind. Default: a sentence that names the chart."`
 	Example     Values  `yaml:"example" doc:"Spec of the example resource."`
 	Fields      []Field `yaml:"fields" doc:"Values to type and describe. All others are accepted as they are."`
 }
@@ -23,14 +23,14 @@ type Field struct {
 
 // CSV is the listing of the operator.
 type CSV struct {
-	DisplayName  string            `yaml:"displayName" doc:"Name in listings."`
-	Summary      string            `yaml:"summary" doc:"One sentence for the tile."`
-	Description  string            `yaml:"description" doc:"Markdown for the detail page."`
-	Icon         File              `yaml:"icon" doc:"SVG or PNG file."`
-	Categories   []string          `yaml:"categories" doc:"OperatorHub categories."`
-	Capabilities string            `yaml:"capabilities" doc:"OperatorHub capability level."`
+	DisplayName  string            `yaml:"displayName" doc:"Name in listings. Default: chart.name."`
+	Summary      string            `yaml:"summary" doc:"One sentence for the tile. Default: one that names the chart."`
+	Description  string            `yaml:"description" doc:"Markdown for the detail page. Default: the summary."`
+	Icon         File              `yaml:"icon" doc:"SVG or PNG file. Default: the chart's initial."`
+	Categories   []string          `yaml:"categories" doc:"OperatorHub categories. Default: Application Runtime."`
+	Capabilities string            `yaml:"capabilities" doc:"OperatorHub capability level. Default: Seamless Upgrades."`
 	Keywords     []string          `yaml:"keywords" doc:"Search words."`
-	Provider     string            `yaml:"provider" doc:"Who publishes the operator."`
+	Provider     string            `yaml:"provider" doc:"Who publishes the operator. Default: agones-olm."`
 	Repository   string            `yaml:"repository" doc:"URL of the source."`
 	License      string            `yaml:"license" doc:"SPDX expression for the images' annotations."`
 	Maintainers  []Maintainer      `yaml:"maintainers" doc:"Whom users can write to. Default: nobody, which export community refuses."`

@@ -96,6 +96,7 @@ func load(data []byte, from origin) (*Config, error) {
 	p := &problems{root: root}
 	p.add("adapt.overlay", c.read(&c.Adapt.Overlay))
 	p.add("csv.icon", c.read(&c.CSV.Icon))
+	c.fillDefaults()
 	c.check(p)
 	return c, p.err()
 }

@@ -90,13 +90,10 @@ func TestErrorsNameThePlaceOfAKey(t *testing.T) {
 		return "formatVersion: 1\n" + strings.Replace("package: a\napi:\n  kind: A\n  group: a.io\n", without, "", 1)
 	}
 	for text, want := range map[string]string{
-		whole("package: a\n"):    `package is missing: add "package" at the top level (OLM package name`,
 		whole("  group: a.io\n"): `line 3: api.group is missing: add "group" under api`,
 		whole("  kind: A\n"):     `line 3: api.kind is missing: add "kind" under api`,
 		whole("a.io"):            "line 5: api.group is empty",
-		whole(""):                `operator.memoryLimit is missing: add "memoryLimit" under operator (Memory limit`,
-		whole("") + "csv: {}\n":  `line 6: csv.icon is missing`,
-		whole("") + "# rows\n":   `kubernetes is missing: add "kubernetes" at the top level`,
+		whole(""):                `chart.name is missing: add "name" under chart (Chart name`,
 
 		base + "waivers:\n- {rule: a, reason: b}\n- {rule: a}\n": `line 5: waivers[1].reason is missing: add "reason" under waivers[1]`,
 		base + "api:\n  fields:\n  - path: a\n":                  "line 5: api.fields[0].type is missing",

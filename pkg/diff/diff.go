@@ -13,6 +13,8 @@ import (
 type Side struct {
 	bundle.Input
 	Bundle *bundle.Bundle
+	// tags has the name that the chart gives each pinned image, which tells a reader more than a digest.
+	tags map[string]string
 }
 
 // Report is the differences, by topic.

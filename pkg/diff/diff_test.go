@@ -94,8 +94,8 @@ Values: no change
 
 CRDs: no change
 `)
-	if got := strings.Count(report.Markdown(), "\n\nNo change.\n"); got != 6 {
-		t.Errorf("%d sections say that nothing changed:\n%s", got, report.Markdown())
+	if got := strings.Count(report.Document().Markdown(), "\n\nNo change.\n"); got != 6 {
+		t.Errorf("%d sections say that nothing changed:\n%s", got, report.Document().Markdown())
 	}
 }
 
@@ -159,7 +159,7 @@ func TestMarkdownLeadsWithTheRefusals(t *testing.T) {
 	before := content{crds: []crd.CRD{definition(t, "servers", "{port: {type: string}}")}}
 	after := content{crds: []crd.CRD{definition(t, "servers", "{port: {type: integer}}")}}
 
-	markdown := compare(t, before, after).Markdown()
+	markdown := compare(t, before, after).Document().Markdown()
 
 	lead, _, _ := strings.Cut(markdown, "\n### ")
 	expectText(t, lead, `## Sample 1.0.0 to 1.1.0

@@ -31,7 +31,7 @@ func TestMarkdownKeepsANameInItsCell(t *testing.T) {
 		"`a``":         "``` `a`` ```",
 		"a\r\n# b\x1b": "`a\\r\\n# b\\x1b`",
 	} {
-		markdown := compare(t, content{}, content{defaults: config.Values{name: 1}}).Markdown()
+		markdown := compare(t, content{}, content{defaults: config.Values{name: 1}}).Document().Markdown()
 
 		row, _, _ := strings.Cut(from(markdown, "|---|---|---|"), "\n")
 		expectText(t, row, "| "+want+" |  | `1` |")
@@ -46,6 +46,6 @@ func TestTheDisplayNameStaysText(t *testing.T) {
 	title, _, _ := strings.Cut(report.Text(), "\n")
 	expectText(t, title, `<i>[a](b)</i> *c*\n 1.0.0 to 1.1.0`)
 
-	title, _, _ = strings.Cut(report.Markdown(), "\n")
+	title, _, _ = strings.Cut(report.Document().Markdown(), "\n")
 	expectText(t, title, `## \<i\>\[a\](b)\</i\> \*c\*\\n 1.0.0 to 1.1.0`)
 }

@@ -8,41 +8,36 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/text"
 )
 
-// Markdown gives the report for a job summary or release notes.
-func (r Report) Markdown() string {
+// Markdown gives the document for a job summary or release notes.
+func (d Document) Markdown() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "## %s\n", prose(r.title))
-	for _, advice := range r.crds.advice() {
+	fmt.Fprintf(&out, "## %s\n", prose(d.Title))
+	for _, advice := range d.Advice {
 		fmt.Fprintf(&out, "\n> **%s**\n", advice)
 	}
-
-	for _, s := range r.sections {
-		var rows [][]string
-		for _, c := range s.changes {
-			rows = append(rows, []string{code(c.subject), code(c.before), code(c.after)})
-		}
-		writeTable(&out, s.title, []string{"What", "Before", "After"}, rows)
+	for _, table := range d.Tables {
+		writeTable(&out, table)
 	}
-
-	var rows [][]string
-	for _, c := range r.crds {
-		rows = append(rows, []string{code(c.resources()), code(c.Path), code(c.What), c.refusal()})
-	}
-	writeTable(&out, "CRDs", []string{"CRDs", "Field", "Change", "Upgrade"}, rows)
 	return out.String()
 }
 
-func writeTable(out *strings.Builder, title string, header []string, rows [][]string) {
-	fmt.Fprintf(out, "\n### %s\n\n", title)
-	if len(rows) == 0 {
+func writeTable(out *strings.Builder, table Table) {
+	fmt.Fprintf(out, "\n### %s\n\n", table.Title)
+	if len(table.Rows) == 0 {
 		out.WriteString("No change.\n")
 		return
 	}
 
-	fmt.Fprintf(out, "| %s |\n", strings.Join(header, " | "))
-	fmt.Fprintf(out, "|%s\n", strings.Repeat("---|", len(header)))
-	for _, row := range rows {
-		fmt.Fprintf(out, "| %s |\n", strings.Join(row, " | "))
+	fmt.Fprintf(out, "| %s |\n", strings.Join(table.Header, " | "))
+	fmt.Fprintf(out, "|%s\n", strings.Repeat("---|", len(table.Header)))
+	for _, row := range table.Rows {
+		for i, cell := range row {
+			if table.Header[i] != upgradeColumn {
+				cell = code(cell)
+			}
+			fmt.Fprintf(out, "| %s ", cell)
+		}
+		out.WriteString("|\n")
 	}
 }
 

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -25,14 +26,19 @@ var topics = []struct {
 }
 
 func kubernetes(s Side) facts {
-	row, _ := s.Config.KubernetesFor(s.Version) // without a row there would be no bundle
-	return facts{"supported": fmt.Sprintf("%s-%s", row.Min, row.Max)}
+	// A bundle states only the oldest.
+	oldest := strings.TrimSuffix(s.Bundle.CSV.Spec.MinKubeVersion, ".0")
+	row, found := s.Config.KubernetesFor(s.Version)
+	if !found {
+		return facts{"supported": oldest + " and later"}
+	}
+	return facts{"supported": fmt.Sprintf("%s-%s", oldest, row.Max)}
 }
 
 func images(s Side) facts {
 	found := facts{}
 	for _, related := range s.Bundle.CSV.Spec.RelatedImages {
-		found[related.Name] = related.Image
+		found[related.Name] = cmp.Or(s.tags[related.Image], related.Image)
 	}
 	return found
 }

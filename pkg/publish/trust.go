@@ -17,13 +17,13 @@ func (r Reader) SignedBy(ctx context.Context, key *sign.PublicKey, c Catalog) (b
 	return key.Signed(ctx, r.Client, imageref.Pin(r.Repos.Catalog, c.Digest), r.Repos.Latest())
 }
 
-// SeemsSigned reports whether anyone has signed a catalog, or meant to.
+// SeemsSigned reports whether a catalog's publisher has signed it, or meant to. What others have added does not count.
 func (r Reader) SeemsSigned(ctx context.Context, c Catalog) (bool, error) {
 	if c.Digest == "" || c.Record.SignedBy != "" {
 		return c.Record.SignedBy != "", nil
 	}
 	for _, digest := range slices.Compact(slices.Concat(c.sources(), []string{cmp.Or(c.Latest, c.Digest)})) {
-		if signed, err := sign.Present(ctx, r.Client, imageref.Pin(r.Repos.Catalog, digest)); err != nil || signed {
+		if signed, err := sign.ByThisTool(ctx, r.Client, imageref.Pin(r.Repos.Catalog, digest)); err != nil || signed {
 			return signed, err
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-var errNeedsKey = errors.New("the published catalog is signed, and clusters may require that: give --sign-key")
+var errNeedsKey = errors.New("the published catalog is signed, and clusters may require that: give --sign-key or --sign-keyless")
 
 // signer takes the URL and digest of each chart from the lock file.
 func (p *Project) signer(target Target, occasion sign.Occasion, charts project.Charts) *sign.Signer {

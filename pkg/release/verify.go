@@ -124,7 +124,7 @@ func (v *Verification) check(ctx context.Context, verifier *publish.Verifier, im
 // VerifyAvailable checks the very catalog that the available versions were read from, and the signatures of all that it leads to.
 func (p *Project) VerifyAvailable(ctx context.Context, available *install.Available, key *sign.PublicKey) error {
 	if !available.IsPublished() {
-		return errors.New("--key verifies what a registry has published, and the project's own bundles are not signed: give --registry")
+		return errors.New("signatures are those of what a registry has published, and the project's own bundles are not signed: give --registry")
 	}
 	place := registry.Place{Namespace: available.Origin}
 	reader := publish.ReaderFor(p.Config, place.Namespace, p.Registry)

@@ -24,37 +24,38 @@ func firstConfig(request Request, metadata *helmchart.Metadata) *config.Config {
 		Repositories:  repositoriesOf(packageNames(name)[0], nil),
 		Chart:         config.Chart{Name: name},
 		CRDs:          config.CRDs{Anywhere: true},
-		Operator:      config.Operator{MemoryLimit: "512Mi"},
 		Kubernetes:    []config.Kubernetes{kubernetesRow(metadata.KubeVersion)},
 		API: config.API{
 			Group: groupOf(metadata), Version: "v1alpha1", Namespace: name + "-system", Example: request.Example.Merged(nil),
-			Description: "An installation of " + name + ". The spec holds the values of its Helm chart.",
 		},
 		CSV: listingOf(metadata),
 	}
+	request.credit(&cfg.CSV)
 	setKind(cfg, kindOf(name))
 	describe(cfg, metadata, false)
 	return cfg
 }
 
-// The minors of Kubernetes that a chart is taken to support, as far as it does not say otherwise.
-const (
-	// oldestMinor is the first with the API of the controller's events.
-	oldestMinor = 19
-	usualMinor  = 25
-	newestMinor = 36
-)
+// credit names the maintainer, if there is one, who is then also the provider.
+func (r Request) credit(listing *config.CSV) {
+	if r.Maintainer != nil {
+		listing.Provider, listing.Maintainers = r.Maintainer.Name, []config.Maintainer{*r.Maintainer}
+	}
+}
+
+// oldestMinor is the first of Kubernetes with the API of the controller's events.
+const oldestMinor = 19
 
 func kubernetesRow(constraint string) config.Kubernetes {
 	var supported []uint64
-	for minor := uint64(oldestMinor); minor <= newestMinor; minor++ {
+	for minor := uint64(oldestMinor); minor <= config.DefaultKubernetes.Max.Minor; minor++ {
 		// A constraint such as >=1.21.5 is met by the later patches.
 		if chartutil.IsCompatibleRange(constraint, fmt.Sprintf("1.%d.99", minor)) {
 			supported = append(supported, minor)
 		}
 	}
 	if len(supported) == 0 {
-		supported = []uint64{usualMinor, newestMinor}
+		return config.DefaultKubernetes
 	}
 	return config.Kubernetes{Min: version.Line{Major: 1, Minor: supported[0]}, Max: version.Line{Major: 1, Minor: supported[len(supported)-1]}}
 }
@@ -70,11 +71,8 @@ func listingOf(metadata *helmchart.Metadata) config.CSV {
 	listing := config.CSV{
 		DisplayName:  metadata.Name,
 		Summary:      summaryOf(metadata),
-		Icon:         config.File{Path: metadata.Name + "/icon.svg", Data: iconOf(metadata.Name)},
 		Categories:   []string{cmp.Or(categories[metadata.Annotations["artifacthub.io/category"]], "Application Runtime")},
-		Capabilities: "Seamless Upgrades",
 		Keywords:     metadata.Keywords,
-		Provider:     "agones-olm",
 		License:      metadata.Annotations["artifacthub.io/license"],
 		DescribeCRDs: true,
 	}
@@ -118,11 +116,4 @@ func describe(cfg *config.Config, metadata *helmchart.Metadata, isFixed bool) {
 	}
 	const text = "%s\n\nThis operator installs and upgrades the Helm chart `%s`. It is not made by the chart's authors.\n%s Its `spec` takes the chart's values.\n"
 	cfg.CSV.Description = fmt.Sprintf(text, aboutChart(metadata), cfg.Chart.Name, start)
-}
-
-// iconOf draws the chart's initial. Upstream's logo is upstream's, and is not in the chart.
-func iconOf(name string) []byte {
-	const icon = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 64 64"><rect width="64" height="64" rx="12" fill="#35507a"/>` +
-		`<text x="32" y="45" font-family="sans-serif" font-size="38" text-anchor="middle" fill="#fff">%s</text></svg>` + "\n"
-	return fmt.Appendf(nil, icon, strings.ToUpper(name[:1]))
 }

@@ -32,6 +32,8 @@ type Request struct {
 	Versions version.Range
 	// Registry is the config's, and may be empty.
 	Registry string
+	// Maintainer may be nil.
+	Maintainer *config.Maintainer
 	// Example is the spec of the example resource, for a chart that needs values.
 	Example    config.Values
 	ProjectDir string
@@ -45,7 +47,7 @@ type Result struct {
 	Config *config.Config
 	// Version is the newest.
 	Version version.Version
-	// Files are the config and its icon, named from the project's config folder.
+	// Files holds the config, named from the project's config folder.
 	Files fileset.Set
 	// Found sums up what the chart has. Notes are what could not be reached or decided, and what that costs.
 	Found, Notes []string

@@ -2,7 +2,7 @@ package scaffold
 
 import (
 	"bytes"
-	_ "embed"
+	"embed"
 	"fmt"
 	"strings"
 	"text/template"
@@ -14,22 +14,28 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-//go:embed config.yaml.tmpl
-var configText string
-
-var configTemplate = template.Must(template.New("config").Funcs(template.FuncMap{"flow": flow, "at": at}).Parse(configText))
+//go:embed templates
+var templates embed.FS
 
 // configFiles writes only the keys that the scaffolder has set, each with what a newcomer needs to know of it.
 func configFiles(cfg *config.Config, newest version.Version) (fileset.Set, error) {
-	var text bytes.Buffer
-	err := configTemplate.Execute(&text, struct {
+	text, err := fill("config.yaml.tmpl", struct {
 		*config.Config
 		Newest version.Version
 	}{cfg, newest})
+	return fileset.Set{cfg.Chart.Name + ".yaml": text}, err
+}
+
+func fill(name string, data any) ([]byte, error) {
+	parsed, err := template.New(name).Funcs(template.FuncMap{"flow": flow, "at": at}).ParseFS(templates, "templates/"+name)
 	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	if err := parsed.Execute(&text, data); err != nil {
 		return nil, fmt.Errorf("writing the config: %w", err)
 	}
-	return fileset.Set{cfg.Chart.Name + ".yaml": text.Bytes(), cfg.CSV.Icon.Path: cfg.CSV.Icon.Data}, nil
+	return text.Bytes(), nil
 }
 
 // flow gives a value as YAML on one line. The encoder quotes whatever the chart's text needs.

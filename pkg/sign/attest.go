@@ -76,7 +76,7 @@ func (s *Signer) Unblock(ctx context.Context, to registry.Store, name string, ar
 		return err
 	}
 
-	layer, err := s.Key.simpleSignature(digest, name)
+	layer, err := s.Key.simpleSignature(ctx, digest, name)
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,22 @@ func Present(ctx context.Context, from registry.Store, reference string) (bool, 
 	return digest != "", err
 }
 
+// ByThisTool reports whether an image seems to have been signed by agones-olm, which only its publisher does.
+// Anyone may add a signature with cosign, and that brings no provenance of ours.
+func ByThisTool(ctx context.Context, from registry.Store, reference string) (bool, error) {
+	if present, err := Present(ctx, from, reference); err != nil || !present {
+		return false, err
+	}
+	layers, err := readLayers(ctx, from, imageref.DigestTag(reference, attestationSuffix))
+	if errors.Is(err, registry.ErrBlocked) {
+		layers, err = readBundles(ctx, from, reference)
+	}
+	return slices.ContainsFunc(layers, func(layer blob) bool {
+		said, _ := statementIn(bundleIn(layer))
+		return said.PredicateType == Provenance && provenanceIn(said.Predicate).GetRunDetails().GetBuilder().GetId() == builder
+	}), err
+}
+
 // Signed reports whether this key has signed an image, which is named by digest, under that identity.
 func (k *PublicKey) Signed(ctx context.Context, from registry.Store, reference, identity string) (bool, error) {
 	claims, err := k.signatures(ctx, from, reference)
@@ -110,7 +126,7 @@ func readBundles(ctx context.Context, from registry.Store, reference string) ([]
 func (k *PublicKey) predicates(layers []blob, digest v1.Hash) map[string][]byte {
 	predicates := map[string][]byte{}
 	for _, layer := range layers {
-		if said, valid := k.open(envelopeIn(layer), digest); valid {
+		if said, valid := k.open(layer, digest); valid {
 			predicates[said.PredicateType] = said.Predicate
 		}
 	}

@@ -5,7 +5,6 @@ import (
 
 	slsa "github.com/in-toto/attestation/go/predicates/provenance/v1"
 	intoto "github.com/in-toto/attestation/go/v1"
-	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/agones-operator/agones-olm/pkg/imageref"
@@ -68,13 +67,18 @@ func dependency(name, uri, digest string) *intoto.ResourceDescriptor {
 
 func hexOf(digest string) string { return strings.TrimPrefix(digest, "sha256:") }
 
+// provenanceIn returns nil for a predicate that is none.
+func provenanceIn(predicate []byte) *slsa.Provenance {
+	var provenance slsa.Provenance
+	if lenient.Unmarshal(predicate, &provenance) != nil {
+		return nil
+	}
+	return &provenance
+}
+
 // ChartIn returns the chart that a provenance names, if it names one.
 func ChartIn(predicate []byte) Chart {
-	var provenance slsa.Provenance
-	if err := (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(predicate, &provenance); err != nil {
-		return Chart{}
-	}
-	for _, dependency := range provenance.GetBuildDefinition().GetResolvedDependencies() {
+	for _, dependency := range provenanceIn(predicate).GetBuildDefinition().GetResolvedDependencies() {
 		if dependency.GetName() == chartName {
 			return Chart{URL: dependency.GetUri(), Digest: dependency.GetDigest()["sha256"]}
 		}

@@ -48,7 +48,7 @@ func (k *Key) Complete(ctx context.Context, from registry.Store, s Subject) (Add
 		if slices.Contains(claims.identities, identity) {
 			continue
 		}
-		layer, err := k.simpleSignature(s.Digest, identity)
+		layer, err := k.simpleSignature(ctx, s.Digest, identity)
 		if err != nil {
 			return Additions{}, err
 		}
@@ -57,14 +57,14 @@ func (k *Key) Complete(ctx context.Context, from registry.Store, s Subject) (Add
 	}
 
 	for _, predicateType := range []string{signature, SBOM, Provenance} {
-		if err := k.completeStatement(s, predicateType, &claims, &add); err != nil {
+		if err := k.completeStatement(ctx, s, predicateType, &claims, &add); err != nil {
 			return Additions{}, err
 		}
 	}
 	return add, nil
 }
 
-func (k *Key) completeStatement(s Subject, predicateType string, claims *Claims, add *Additions) error {
+func (k *Key) completeStatement(ctx context.Context, s Subject, predicateType string, claims *Claims, add *Additions) error {
 	needsTag := predicateType != signature && claims.attested[predicateType] == nil && !claims.onlyBundles
 	needsBundle := claims.bundled[predicateType] == nil
 	if !needsTag && !needsBundle {
@@ -75,13 +75,13 @@ func (k *Key) completeStatement(s Subject, predicateType string, claims *Claims,
 	if err != nil {
 		return err
 	}
-	envelope, err := k.seal(imageref.Repository(s.Identities[0]), s.Digest, predicateType, predicate)
+	signed, err := k.seal(ctx, imageref.Repository(s.Identities[0]), s.Digest, predicateType, predicate)
 	if err != nil {
 		return err
 	}
 
 	if needsTag {
-		layer, err := attestation(envelope, predicateType)
+		layer, err := attestation(signed, predicateType)
 		if err != nil {
 			return err
 		}
@@ -89,11 +89,11 @@ func (k *Key) completeStatement(s Subject, predicateType string, claims *Claims,
 		add.attestations = claims.attestations
 	}
 	if needsBundle {
-		referrer, err := k.bundle(envelope, predicateType, s.Descriptor)
+		attached, err := referrer(signed, predicateType, s.Descriptor)
 		if err != nil {
 			return err
 		}
-		add.bundles = append(add.bundles, referrer)
+		add.bundles = append(add.bundles, attached)
 	}
 	return nil
 }

@@ -3,124 +3,148 @@
 package release
 
 import (
+	"fmt"
+	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/agones-operator/agones-olm/test/fixture"
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-// ghStandIn keeps releases as folders, because the real gh speaks only to GitHub.
-// They are immutable there: a release gets its files when it is created, or never.
-const ghStandIn = `#!/bin/bash
-set -eu
-release=$RELEASES/$3
-case "$1 $2" in
-"release view") test -d "$release" && if [[ -f $release/draft ]]; then echo true; else echo false; fi ;;
-"release delete") rm "$release/draft" && rmdir "$release" ;;
-"release create") mkdir "$release" && for arg; do if [[ -f $arg ]]; then cp "$arg" "$release"; fi; done ;;
-*) exit 2 ;;
-esac
-`
-
-// runner plays GitHub Actions for the steps that are shell. Each run starts from a fresh clone.
-type runner struct {
-	origin, releases, bin string
-	// context gives each expression in the workflow its value.
-	context map[string]string
+type step struct {
+	ID, Name, If, Uses, Run string
+	With, Env               map[string]string
 }
 
-func newRunner(t *testing.T, origin string, context map[string]string) *runner {
-	r := &runner{origin: origin, releases: t.TempDir(), bin: t.TempDir(), context: context}
-	fixture.Must(t, os.WriteFile(r.bin+"/gh", []byte(ghStandIn), 0o755))
-	return r
+func readYAML[T any](t *testing.T, file string) (content T) {
+	t.Helper()
+	fixture.Must(t, yaml.Unmarshal([]byte(fixture.ReadFile(t, file)), &content))
+	return content
 }
 
+func stepsOf(t *testing.T, workflow, job string) []step {
+	t.Helper()
+	return readYAML[struct {
+		Jobs map[string]struct{ Steps []step }
+	}](t, workflow).Jobs[job].Steps
+}
+
+// job plays GitHub Actions for one run. Of other people's actions it only notes the names.
 type job struct {
-	Env   map[string]string
-	Steps []jobStep
+	t               *testing.T
+	workspace, temp string
+	// used lists other people's actions, and outputs holds those of ours.
+	used    []string
+	outputs map[string]string
+	// failure is the first step's that has failed, with what it printed.
+	failure error
 }
 
-type jobStep struct {
-	Name, Run string
-	Env       map[string]string
-}
-
-func readJob(t *testing.T, file, name string) job {
+// runWorkflow runs a job in a fresh clone.
+func runWorkflow(t *testing.T, origin, file string, given contexts) *job {
 	t.Helper()
-	text := fixture.ReadFile(t, harness.Checkout()+"/.github/workflows/"+file)
-
-	var workflow struct{ Jobs map[string]job }
-	fixture.Must(t, yaml.Unmarshal([]byte(text), &workflow))
-	return workflow.Jobs[name]
+	j := newJob(t)
+	run(t, "git", "clone", "--quiet", origin, j.workspace)
+	j.run(stepsOf(t, j.workspace+"/.github/workflows/"+file, "release"), given)
+	return j
 }
 
-// run returns the job's summary.
-func (r *runner) run(t *testing.T) string {
-	t.Helper()
-	workspace := t.TempDir()
-	run(t, "git", "clone", "--quiet", r.origin, workspace)
-	temp := t.TempDir()
-	fixture.WriteFile(t, temp+"/summary", "")
+func newJob(t *testing.T) *job {
+	j := &job{t: t, workspace: t.TempDir(), temp: t.TempDir(), outputs: map[string]string{}}
+	fixture.WriteFile(t, j.temp+"/summary", "")
+	fixture.WriteFile(t, j.temp+"/path", "")
+	return j
+}
 
-	job := readJob(t, "release.yaml", "release")
-	for _, step := range job.Steps {
-		if step.Run != "" {
-			r.runStep(t, job, step, workspace, temp)
+func (j *job) summary() string { return fixture.ReadFile(j.t, j.temp+"/summary") }
+
+func (j *job) mustPass() *job {
+	j.t.Helper()
+	fixture.Must(j.t, j.failure)
+	return j
+}
+
+// run returns the contexts as the last step has left them.
+func (j *job) run(steps []step, given contexts) contexts {
+	known := maps.Clone(given)
+	for _, s := range steps {
+		outlastsFailure := strings.Contains(s.If, "cancelled()")
+		isSkipped := j.failure != nil && !outlastsFailure || known.expand(s.If) == "false"
+		_, ref, isOurs := strings.Cut(s.Uses, "agones-operator/agones-olm@")
+		switch {
+		case isSkipped:
+		case s.Uses == "./":
+			j.runAction(j.workspace, "", s, known)
+		case isOurs:
+			j.runAction(harness.Checkout(), ref, s, known)
+		case s.Uses != "":
+			j.used = append(j.used, s.Uses)
+		default:
+			j.runShell(s, known)
 		}
 	}
-	return fixture.ReadFile(t, temp+"/summary")
+	return known
 }
 
-func (r *runner) runStep(t *testing.T, job job, step jobStep, workspace, temp string) {
-	t.Helper()
-	if strings.Contains(step.Run, "${{") {
-		t.Errorf("%s splices an expression into shell", step.Name)
+func (j *job) runAction(dir, ref string, s step, outer contexts) {
+	action := readYAML[struct {
+		Inputs  map[string]struct{ Default string }
+		Outputs map[string]struct{ Value string }
+		Runs    struct{ Steps []step }
+	}](j.t, dir+"/action.yml")
+
+	inner := maps.Clone(outer)
+	inner["github.action_path"], inner["github.action_ref"], inner["github.action_repository"] = dir, ref, "agones-operator/agones-olm"
+	for name, input := range action.Inputs {
+		inner["inputs."+name] = outer.expand(input.Default)
+	}
+	for name, value := range s.With {
+		if _, exists := action.Inputs[name]; !exists {
+			j.t.Errorf("the action has no input %s", name)
+		}
+		inner["inputs."+name] = outer.expand(value)
 	}
 
-	cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
-	cmd.Dir = workspace
+	inner = j.run(action.Runs.Steps, inner)
+	for name, output := range action.Outputs {
+		j.outputs[name] = inner.expand(output.Value)
+	}
+}
+
+func (j *job) runShell(s step, known contexts) {
+	if strings.Contains(s.Run, "${{") {
+		j.t.Errorf("%s splices an expression into shell", s.Name)
+	}
+	fixture.WriteFile(j.t, j.temp+"/output", "")
+	path := append(strings.Fields(fixture.ReadFile(j.t, j.temp+"/path")), os.Getenv("PATH"))
+
+	cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", s.Run)
+	cmd.Dir = j.workspace
 	cmd.Env = append(cmd.Environ(),
-		"PATH="+r.bin+":"+os.Getenv("PATH"),
-		"RELEASES="+r.releases,
-		"RUNNER_TEMP="+temp,
-		"GITHUB_WORKSPACE="+workspace,
-		"GITHUB_STEP_SUMMARY="+temp+"/summary",
-		"GITHUB_REPOSITORY=example/agones-olm")
-	cmd.Env = append(cmd.Env, r.resolve(t, job.Env)...)
-	cmd.Env = append(cmd.Env, r.resolve(t, step.Env)...)
-	harness.Output(t, cmd)
-}
-
-// resolve gives each variable the value of the first name in its expression.
-func (r *runner) resolve(t *testing.T, env map[string]string) []string {
-	t.Helper()
-	var settings []string
-	for name, expression := range env {
-		value, known := r.context[strings.Fields(expression)[1]]
-		if !known {
-			t.Fatalf("the test has no value for %s", expression)
-		}
-		settings = append(settings, name+"="+value)
+		"PATH="+strings.Join(path, string(filepath.ListSeparator)),
+		"RUNNER_TEMP="+j.temp,
+		"GITHUB_ACTION_PATH="+known["github.action_path"],
+		"GITHUB_PATH="+j.temp+"/path",
+		"GITHUB_OUTPUT="+j.temp+"/output",
+		"GITHUB_STEP_SUMMARY="+j.temp+"/summary")
+	for name, value := range s.Env {
+		cmd.Env = append(cmd.Env, name+"="+known.expand(value))
 	}
-	return settings
-}
 
-// outcome is what the runs so far have left on GitHub. Each list has spaces between its items.
-type outcome struct{ commits, bundles, releases string }
-
-func (r *runner) outcome(t *testing.T) outcome {
-	t.Helper()
-	words := func(name string, args ...string) string {
-		return strings.Join(strings.Fields(run(t, name, args...)), " ")
+	printed, err := cmd.CombinedOutput()
+	if err == nil {
+		known["steps."+s.ID+".outcome"] = "success"
+	} else if j.failure == nil {
+		j.failure = fmt.Errorf("%s: %w\n%s", s.Name, err, printed)
 	}
-	return outcome{
-		commits:  words("git", "-C", r.origin, "rev-list", "--count", "main"),
-		bundles:  words("git", "-C", r.origin, "ls-tree", "--name-only", "main:bundles/agones-operator"),
-		releases: words("ls", r.releases),
+	for line := range strings.Lines(fixture.ReadFile(j.t, j.temp+"/output")) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+		known["steps."+s.ID+".outputs."+name] = value
 	}
 }

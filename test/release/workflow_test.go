@@ -3,33 +3,34 @@
 package release
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
 	"net/http"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/agones-operator/agones-olm/test/fixture"
+	"github.com/agones-operator/agones-olm/test/fixture/sigstore"
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-// newOrigin commits the checkout's source to a new repository, with a config that reaches only loopback.
-func newOrigin(t *testing.T) string {
-	seed := harness.CopyOfSource(t, ".gitignore", ".gitattributes")
+const maintainer = "--maintainer=Platform team <platform@studio.internal>"
 
-	operands := fixture.NewOperands(t)
-	base := operands.Host + "/base/runtime:v1"
-	fixture.Base{Architectures: []string{"amd64", "arm64"}}.Push(t, base)
-	toLoopback := strings.NewReplacer(
-		"\noperator:\n", "\noperator:\n  baseImage: "+base+"\n",
-		"\nimages:\n", "\nimages:\n  mirrors: "+operands.Mirrors()+"\n")
-	config := seed + "/config/agones.yaml"
-	fixture.WriteFile(t, config, toLoopback.Replace(fixture.ReadFile(t, config)))
+func commit(t *testing.T, dir string) {
+	run(t, "git", "-C", dir, "add", ".")
+	run(t, "git", "-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=Start")
+}
 
+// newOrigin commits a folder to a new repository.
+func newOrigin(t *testing.T, dir string) string {
 	origin := t.TempDir()
-	run(t, "git", "-C", seed, "init", "--initial-branch=main")
-	run(t, "git", "-C", seed, "add", ".")
-	run(t, "git", "-C", seed, "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=Start")
-	run(t, "git", "clone", "--bare", seed, origin)
+	run(t, "git", "-C", dir, "init", "--initial-branch=main")
+	commit(t, dir)
+	run(t, "git", "clone", "--bare", dir, origin)
 	return origin
 }
 
@@ -42,81 +43,180 @@ func ship(t *testing.T, dir string, versions ...string) {
 	fixture.WriteRepository(t, dir, "agones", archives)
 }
 
-func TestReleaseWorkflow(t *testing.T) {
-	host, writes := countingProxy(t)
-	registry := host + "/workflow"
-	private, public := fixture.KeyPair(t)
-	charts := t.TempDir()
-	r := newRunner(t, newOrigin(t), map[string]string{
-		"vars.REGISTRY":           registry,
-		"vars.CATALOG_BASE":       "scratch", // a server for the second platform takes minutes to compile
-		"secrets.COSIGN_KEY":      private,
-		"secrets.COSIGN_PASSWORD": fixture.KeyPassword,
-		"vars.CHART_REPOSITORY":   "http://" + fixture.Serve(t, http.FileServer(http.Dir(charts))),
-		"inputs.version":          "",
-		"secrets.QUAY_USERNAME":   "org+robot",
-		"secrets.QUAY_PASSWORD":   "password",
-		"github.token":            "token",
-	})
+// offerTool makes the tool under test the release v9.9.9.
+func offerTool(t *testing.T, github *gitHub) {
+	const name = "agones-olm-linux-amd64"
+	binary := fixture.ReadFile(t, harness.Binary())
+	github.put(gitHubRelease{Tag: "v9.9.9", files: map[string]string{
+		name: binary, "SHA256SUMS": fmt.Sprintf("%x  %s\n%064d  agones-olm-linux-arm64\n", sha256.Sum256([]byte(binary)), name, 0),
+	}})
+}
 
-	ship(t, charts, "1.58.0", "1.59.0")
-	fixture.WriteFile(t, r.releases+"/agones-operator-v1.59.0/draft", "left by a run that died")
-	summary := r.run(t)
-	want := outcome{commits: "2", bundles: "1.58.0 1.59.0", releases: "agones-operator-v1.58.0 agones-operator-v1.59.0"}
-	if got := r.outcome(t); got != want || !strings.Contains(summary, "## Agones 1.58.0 to 1.59.0") {
-		t.Fatalf("after the first release: %+v\n%s", got, summary)
-	}
-	published := tags(t, registry)
+func edit(t *testing.T, file string, pairs ...string) {
+	fixture.WriteFile(t, file, strings.NewReplacer(pairs...).Replace(fixture.ReadFile(t, file)))
+}
 
-	for _, asked := range []string{"", "v1.60.0"} {
-		r.context["inputs.version"] = asked
-		writes.Store(0)
-		summary = r.run(t)
-		if got := r.outcome(t); got != want || writes.Load() != 0 || summary != "" {
-			t.Fatalf("with nothing new, %d manifests were written: %+v\n%s", writes.Load(), got, summary)
+// left is what the runs so far have left on GitHub: the number of commits, the bundles, and the releases.
+func left(t *testing.T, origin string, github *gitHub, pkg string) string {
+	t.Helper()
+	commits := strings.TrimSpace(run(t, "git", "-C", origin, "rev-list", "--count", "main"))
+	bundles := strings.Fields(run(t, "git", "-C", origin, "ls-tree", "--name-only", "main:bundles/"+pkg))
+	return strings.ReplaceAll(fmt.Sprintf("%s %s %s", commits, bundles, github.published(pkg)), pkg+"-", "")
+}
+
+func expectAll(t *testing.T, what, got string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(got, want) {
+			t.Fatalf("%s lacks %q:\n%.3000s", what, want, got)
 		}
 	}
+}
 
-	ship(t, charts, "1.58.0", "1.59.0", "1.60.0")
-	summary = r.run(t)
-	want = outcome{commits: "3", bundles: want.bundles + " 1.60.0", releases: want.releases + " agones-operator-v1.60.0"}
-	if got := r.outcome(t); got != want || !strings.HasPrefix(summary, "## Agones 1.59.0 to 1.60.0") {
-		t.Fatalf("after one new version: %+v\n%s", got, summary)
+func TestARepositoryOfTwoFiles(t *testing.T) {
+	const identity = "https://ci.example.com/studio/operator/release-agones.yaml@refs/heads/main"
+	host, writes := countingProxy(t)
+	registry, charts, dir := host+"/adopted", t.TempDir(), t.TempDir()
+	github, instance := newGitHub(t), sigstore.New(t)
+	stayOnLoopback(t)
+	instance.LogIn(t, identity)
+	offerTool(t, github)
+
+	run(t, harness.Binary(), "-C", dir, "init", "--ci=github", "--registry", registry, maintainer,
+		"--repo", "http://"+fixture.Serve(t, http.FileServer(http.Dir(charts))))
+	workflow := dir + "/.github/workflows/release-agones.yaml"
+	run(t, "actionlint", workflow)
+	// A second platform takes minutes to compile.
+	flags := strings.Join(append(instance.SigningFlags(), hostPlatform), " ")
+	edit(t, workflow, "@main\n        with:\n", "@"+releasedCommit+"\n        with:\n          versions: ${{ vars.VERSIONS }}\n          flags: "+flags+"\n")
+
+	origin := newOrigin(t, dir)
+	scheduled := contexts{"github.event_name": "schedule", "github.repository": "studio/operator", "github.event.repository.visibility": "public"}
+	play := func(changes contexts) *job {
+		given := maps.Clone(scheduled)
+		maps.Copy(given, changes)
+		return runWorkflow(t, origin, "release-agones.yaml", given).mustPass()
 	}
+	state := func() string { return left(t, origin, github, "agones-operator") }
+
+	ship(t, charts, "1.58.0", "1.59.0")
+	github.put(gitHubRelease{Tag: "agones-operator-v1.59.0", Draft: true})
+	first := play(nil)
+	const afterFirst = "2 [1.58.0 1.59.0] [v1.58.0 v1.59.0]"
+	expectAll(t, "a first release", fmt.Sprint(state(), first.used, first.outputs["versions"]), afterFirst, "[actions/checkout@v5]1.58.0 1.59.0")
+	expectAll(t, "its summary", first.summary(), "Published: 1.58.0, 1.59.0", "## Agones 1.58.0 to 1.59.0\n")
+	expectAll(t, "its notes", github.get("agones-operator-v1.58.0").Body, "## Agones 1.58.0\n", "agones-controller:1.58.0", "`Fleet`")
+	published := tags(t, registry)
+
+	writes.Store(0)
+	expectAll(t, "a pending tag", play(contexts{"vars.VERSIONS": "v1.60.0"}).summary(), "Pending:   1.60.0")
+	ship(t, charts, "1.58.0", "1.59.0", "1.60.0")
+	expectAll(t, "a pull request's plan", play(contexts{"github.event_name": "pull_request"}).summary(),
+		"Add:       "+registry+"/agones:v1.60.0", "## Agones 1.59.0 to 1.60.0", "agones-controller:1.60.0", "### Operator's RBAC", "### CRDs")
+	if state() != afterFirst || writes.Load() != 0 {
+		t.Fatalf("a pending tag and a plan wrote %d manifests, and left %s", writes.Load(), state())
+	}
+
+	next := play(nil)
 	now := tags(t, registry)
 	expectOnlyLatestMoved(t, published, now)
+	expectAll(t, "a new tag", state(), "3 [1.58.0 1.59.0 1.60.0] [v1.58.0 v1.59.0 v1.60.0]")
+	expectAll(t, "its output", next.outputs["catalog"], registry+"/agones-operator-catalog@"+now["agones-operator-catalog:latest"])
+	assets := github.get("agones-operator-v1.60.0").files
+	expectAll(t, "bundle.yaml", assets["bundle.yaml"], "/adopted/agones@"+now["agones:v1.60.0"])
+	expectAll(t, "the schema", assets["kustomize-schema.json"], "GameServerSet")
+	run(t, harness.Binary(), append([]string{"verify", "--registry", registry}, instance.VerifyingFlags(identity)...)...)
+}
+
+func TestTheActionRunsNoBinaryWithAnotherChecksum(t *testing.T) {
+	github := newGitHub(t)
+	github.put(gitHubRelease{Tag: "v9.9.9", files: map[string]string{
+		"agones-olm-linux-amd64": "#!/bin/sh\ntouch ran\n", "SHA256SUMS": fmt.Sprintf("%064d  agones-olm-linux-amd64\n", 0),
+	}})
+
+	j := newJob(t)
+	j.run([]step{{Uses: "agones-operator/agones-olm@v9.9.9"}}, contexts{})
+	expectAll(t, "the failure", fmt.Sprint(j.failure), "did NOT match")
+	if ran, _ := filepath.Glob(j.workspace + "/*"); len(ran) > 0 || len(j.used) > 0 {
+		t.Errorf("the job went on: %q %q", ran, j.used)
+	}
+}
+
+// actionlint reads workflows, and no action's steps. So it gets those as a workflow.
+func TestActionlintPassesTheActionsSteps(t *testing.T) {
+	action := fixture.ReadFile(t, harness.Checkout()+"/action.yml")
+	_, steps, _ := strings.Cut(action, "  using: composite\n")
+	workflow := "on:\n  workflow_call:\n    inputs:\n"
+	for name := range readYAML[struct{ Inputs map[string]any }](t, harness.Checkout()+"/action.yml").Inputs {
+		workflow += "      " + name + ": {type: string}\n"
+	}
+	workflow += "jobs:\n action:\n  runs-on: ubuntu-24.04\n" + steps
+
+	lint := exec.Command("actionlint", "-")
+	lint.Stdin = strings.NewReader(workflow)
+	harness.Output(t, lint)
+}
+
+// Our own workflow builds the tool. One version fails, and the other is still announced and committed.
+func TestOurReleaseWorkflow(t *testing.T) {
+	registry, charts := harness.Registry(t)+"/workflow", t.TempDir()
+	private, public := fixture.KeyPair(t)
+	github := newGitHub(t)
+	origin := newOrigin(t, harness.CopyOfSource(t, ".github", "action.yml", ".gitignore", ".gitattributes"))
+	fixture.WriteRepository(t, charts, "agones", map[string][]byte{
+		"1.59.0": []byte(fixture.ReadFile(t, harness.UpstreamChart("1.59.0"))),
+		"1.60.0": realChart(t, "1.60.0").With("templates/broken.yaml", `{{ fail "broken" }}`).Archive(t),
+	})
+
+	j := runWorkflow(t, origin, "release.yaml", contexts{
+		"github.repository":       "agones-operator/agones-olm",
+		"vars.REGISTRY":           registry,
+		"vars.CATALOG_BASE":       "scratch " + hostPlatform,
+		"vars.CHART_REPOSITORY":   charts,
+		"secrets.COSIGN_KEY":      private,
+		"secrets.COSIGN_PASSWORD": fixture.KeyPassword,
+	})
+	expectAll(t, "the failure", fmt.Sprint(j.failure), "Release: exit status 1", "broken")
+	expectAll(t, "the run", fmt.Sprint(left(t, origin, github, "agones-operator"), j.used), "2 [1.59.0] [v1.59.0]", "actions/setup-go")
+	expectAll(t, "the summary", j.summary(), "Published: 1.59.0", "broken")
 	t.Setenv("PUBLIC_KEY", public)
 	run(t, harness.Binary(), "verify", "--registry", registry, "--key", "env://PUBLIC_KEY")
+}
 
-	if names := strings.Fields(run(t, "ls", r.releases+"/agones-operator-v1.59.0")); !slices.Contains(names, "bundle.yaml") {
-		t.Errorf("the release that was a draft has %q", names)
+func TestGitLabPipeline(t *testing.T) {
+	p := newSampleProject(t, "gitlab")
+	harness.Output(t, p.command("init", "--ci=gitlab", maintainer))
+	origin := newOrigin(t, p.dir)
+	type pipelineJob struct{ Script []string }
+	pipeline := readYAML[struct{ Plan, Release pipelineJob }](t, p.dir+"/.gitlab-ci.yml")
+
+	for _, each := range []pipelineJob{pipeline.Plan, pipeline.Release, pipeline.Release} {
+		j := newJob(t)
+		run(t, "git", "clone", "--quiet", origin, j.workspace)
+		fixture.WriteFile(t, j.temp+"/path", filepath.Dir(harness.Binary()))
+		j.runShell(step{Run: strings.Join(each.Script, "\n"), Env: map[string]string{
+			"CI_COMMIT_BRANCH": "main", "CI_SERVER_HOST": "gitlab.example.com", "GITLAB_USER_EMAIL": "test@example.com",
+		}}, contexts{})
+		j.mustPass()
+		expectAll(t, "the summary", fixture.ReadFile(t, j.workspace+"/announce/summary.md"), p.catalog())
 	}
-	assets := r.releases + "/agones-operator-v1.60.0/"
-	if !strings.Contains(fixture.ReadFile(t, assets+"bundle.yaml"), "/workflow/agones@"+now["agones:v1.60.0"]) {
-		t.Error("bundle.yaml does not run the published operator")
-	}
-	if !strings.Contains(fixture.ReadFile(t, assets+"kustomize-schema.json"), "GameServerSet") {
-		t.Error("the schema lacks Agones's kinds")
-	}
+	expectAll(t, "the repository", left(t, origin, &gitHub{}, "sample-operator"), "2 [1.0.0 1.1.0 1.1.1 1.2.0]")
 }
 
 // The steps that run make only show their commands, since they would run these very tests, and compile for four platforms.
 func TestBinariesWorkflow(t *testing.T) {
-	r := newRunner(t, "", map[string]string{"github.ref_name": "v9.9.9", "github.token": "token"})
-	workspace := t.TempDir()
-	run(t, "cp", harness.Checkout()+"/Makefile", workspace)
-	for _, built := range []string{"agones-olm-linux-amd64", "SHA256SUMS"} {
-		fixture.WriteFile(t, workspace+"/bin/"+built, "")
+	github, j := newGitHub(t), newJob(t)
+	run(t, "cp", harness.Checkout()+"/Makefile", j.workspace)
+	built := []string{"SHA256SUMS", "agones-olm-linux-amd64"}
+	for _, name := range built {
+		fixture.WriteFile(t, j.workspace+"/bin/"+name, "built")
 	}
 
-	job := readJob(t, "binaries.yaml", "build")
-	for _, step := range job.Steps {
-		if step.Run != "" {
-			step.Run = "export MAKEFLAGS=--dry-run\n" + step.Run
-			r.runStep(t, job, step, workspace, t.TempDir())
-		}
-	}
-	if attached := run(t, "ls", r.releases+"/v9.9.9"); len(strings.Fields(attached)) != 2 {
+	t.Setenv("MAKEFLAGS", "--dry-run")
+	t.Setenv("GH_REPO", "agones-operator/agones-olm")
+	j.run(stepsOf(t, harness.Checkout()+"/.github/workflows/binaries.yaml", "build"), contexts{"github.ref_name": "v9.9.9"})
+	j.mustPass()
+	if attached := slices.Sorted(maps.Keys(github.get("v9.9.9").files)); !slices.Equal(attached, built) {
 		t.Errorf("the release has %q", attached)
 	}
 }

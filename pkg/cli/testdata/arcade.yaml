@@ -18,15 +18,12 @@ kubernetes:
 # The resource whose spec is the chart's values. Its group and kind cannot change once a version is published.
 api:
   group: charts.arcade.example.com
-  version: v1alpha1
   kind: Arcade
   plural: arcades
   namespace: arcade-system
-  description: An installation of arcade. The spec holds the values of its Helm chart.
   example: {}
 
 operator:
-  memoryLimit: 512Mi
   # Roles from outside the chart that it binds.
   bindableRoles: [view]
 
@@ -86,9 +83,7 @@ csv:
     This operator installs and upgrades the Helm chart `arcade`. It is not made by the chart's authors.
     Install it in `arcade-system`, and create there one `Arcade` resource named `arcade`:
     the CRDs' conversion webhook needs both names. Its `spec` takes the chart's values.
-  icon: arcade/icon.svg
   categories: [Application Runtime]
-  capabilities: Seamless Upgrades
   keywords: [arcade]
   links:
     - {name: Home, url: 'https://arcade.example.com/'}
