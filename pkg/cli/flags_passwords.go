@@ -19,7 +19,7 @@ var (
 	// contentFlags give text for the cluster, which goes there as it is.
 	contentFlags = []string{"--env", "--set"}
 	// nameFlags take values such as serviceAccount:me@example.com, which only look like a login.
-	nameFlags = []string{"--as", "--as-group", "--as-uid", "--user", "--context", "--cluster", "--token", "--authorized-member", "--reason"}
+	nameFlags = []string{"--as", "--as-group", "--as-uid", "--user", "--context", "--cluster", "--token", "--authorized-member", "--reason", "--maintainer"}
 )
 
 // checkLogins refuses a login in any argument that has no use for one. It comes before parsing, because code that

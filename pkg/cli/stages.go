@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -32,7 +33,9 @@ func (a *app) stageCommand(cmd *cobra.Command, run stageFunc, groups ...func(*st
 			return err
 		}
 		summary := run(project, cmd.Context(), flags.Options)
-		return a.printSummary(cmd.Name(), flags, project.Config, summary)
+		announceErr := a.announce(cmd.Context(), flags, project, summary)
+		printErr := a.printSummary(cmd.Name(), flags, project.Config, summary)
+		return cmp.Or(announceErr, printErr)
 	}
 	return cmd
 }
@@ -103,5 +106,11 @@ A version that fails any stage is not published, and later minors wait for it.
 		Example: `  agones-olm release
   agones-olm release --registry quay.io/ORG --require-public -o json`,
 	}, (*release.Project).Release,
-		(*stageFlags).forVendor, (*stageFlags).forGenerate, (*stageFlags).forValidate, (*stageFlags).forBuild, (*stageFlags).forPush, (*stageFlags).forChannel)
+		(*stageFlags).forVendor, (*stageFlags).forGenerate, (*stageFlags).forValidate, (*stageFlags).forBuild, (*stageFlags).forPush, (*stageFlags).forChannel,
+		(*stageFlags).forCI, addPlanFlag)
+}
+
+func addPlanFlag(f *stageFlags, cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.ForReview, "plan", false, "as --dry-run, for a reviewer or a pull request, which cannot sign")
+	cmd.PreRun = func(*cobra.Command, []string) { f.DryRun = f.DryRun || f.ForReview }
 }

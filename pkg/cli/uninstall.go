@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -77,19 +75,8 @@ func (a *app) confirm(ctx context.Context, effect, undone string, yes bool) erro
 		return nil
 	}
 	a.progress.Say(`Type "yes" to go on:`)
-
-	// A read cannot be interrupted, and Ctrl-C must still end the command.
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // the end of input is no "yes"
-		answer <- strings.TrimSpace(line)
-	}()
-	select {
-	case line := <-answer:
-		if line == "yes" {
-			return nil
-		}
-	case <-ctx.Done():
+	if a.readLine(ctx) == "yes" {
+		return nil
 	}
 	return fmt.Errorf("not confirmed, so nothing was %s; a script can give --yes", undone)
 }

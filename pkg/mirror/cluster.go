@@ -99,7 +99,7 @@ func (j Job) describeCluster(result Result) cluster {
 	c.ByDigest, c.ByTag = tidy(c.ByDigest), tidy(c.ByTag)
 	c.Redirects = tidy(slices.Concat(c.ByDigest, c.ByTag))
 
-	if result.VerifiedBy == nil {
+	if result.VerifiedBy == nil || result.VerifiedBy.IsKeyless() {
 		return c
 	}
 	c.Key = base64.StdEncoding.EncodeToString(result.VerifiedBy.PEM())

@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/agones-operator/agones-olm/pkg/diff"
 	"github.com/agones-operator/agones-olm/pkg/project"
-	"github.com/agones-operator/agones-olm/pkg/stage"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -30,19 +28,4 @@ func (p *Project) Source(ctx context.Context, v version.Version) (*project.Sourc
 		return nil, fmt.Errorf("%s %s: %w", p.Config.Chart.Name, v, err)
 	}
 	return s, nil
-}
-
-// Diff compares two vendored versions, as they would be generated today.
-func (p *Project) Diff(ctx context.Context, from, to version.Version) (diff.Report, error) {
-	sides, err := stage.Map(ctx, 2, []version.Version{from, to}, func(ctx context.Context, v version.Version) (diff.Side, error) {
-		s, err := p.Source(ctx, v)
-		if err != nil {
-			return diff.Side{}, err
-		}
-		return diff.Side{Input: s.Input, Bundle: s.Bundle}, nil
-	})
-	if err != nil {
-		return diff.Report{}, err
-	}
-	return diff.Compare(sides[0], sides[1]), nil
 }

@@ -133,6 +133,9 @@ func writeClusterFiles(job mirror.Job, folder *mirror.Folder, copied mirror.Resu
 		return mirrored{Result: copied}, err
 	}
 	written, warnings, err := folder.Write(job.Request, files)
+	if copied.VerifiedBy != nil && copied.VerifiedBy.IsKeyless() {
+		warnings = append(warnings, "No signature policy was written, because a node's cannot name a CI job's identity. For one, sign the copy with --sign-key.")
+	}
 	copied.Warnings = append(copied.Warnings, warnings...)
 	return mirrored{Result: copied, files: written}, err
 }

@@ -52,6 +52,8 @@ type Target struct {
 	Registry      string
 	DryRun        bool
 	RequirePublic bool
+	// ForReview is a dry run by somebody who has no key, where the real run may have one.
+	ForReview bool
 	// SignKey is nil in a run that does not sign.
 	SignKey *sign.Key
 }

@@ -120,7 +120,7 @@ func (p *Project) read(ctx context.Context, namespace string, dryRun bool, mayPu
 // push carries a plan out. When it fails, it still returns what it got to.
 func (p *Project) push(ctx context.Context, pl plan, audit audit) (d delivery, err error) {
 	before := pl.to.before
-	if !pl.isCurrent() {
+	if !pl.isCurrent() && !pl.target.ForReview {
 		if err := pl.target.mayReplace(ctx, before); err != nil {
 			return d, err
 		}
