@@ -5,6 +5,7 @@ package parity
 import (
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -161,4 +162,9 @@ func (o *operator) catchUp(t *testing.T) {
 	o.AwaitReconciles(t, 2)
 }
 
-func (o *operator) writes(t *testing.T) []harness.Write { return o.OperatorWrites(t) }
+// writes leaves out the operator's admission policy, which is no part of the release.
+func (o *operator) writes(t *testing.T) []harness.Write {
+	return slices.DeleteFunc(o.OperatorWrites(t), func(w harness.Write) bool {
+		return strings.HasPrefix(w.Resource.Resource, "validatingadmissionpolic") && w.Name == o.Product.Package
+	})
+}

@@ -6,3 +6,4 @@ optional: true
 players: [ada]
 note: "{{ .Release.Name }}-{{ randAlphaNum 8 }}"
 password: "{{ randAlphaNum 14 }}"
+unused: 0
