@@ -52,7 +52,7 @@ func (i *installation) watchForCrashes(ctx context.Context, past history, reache
 		if awaited == "" || !apply.IsWorkload(o) {
 			continue
 		}
-		reached.lookAgain(10 * time.Second) // no watch reports a restart
+		reached.dueIn = 10 * time.Second // no watch reports a restart
 		trouble, err := apply.CrashLoop(ctx, i.cluster, o, latest.askedAt)
 		if err != nil {
 			return err

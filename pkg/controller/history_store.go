@@ -112,16 +112,22 @@ func describe(secret metav1.PartialObjectMetadata) revision {
 
 // decode gives no content for a damaged Secret, which the next revision then replaces.
 func (s *store) decode(number int) (content, error) {
+	stored, err := s.load(number)
+	return contentOf(stored), err
+}
+
+// load gives an empty release for a Secret that is damaged or gone.
+func (s *store) load(number int) (*release.Release, error) {
 	labels := s.labels()
 	labels["version"] = strconv.Itoa(number)
 	found, err := s.helm.Query(labels)
 	if err != nil && !errors.Is(err, driver.ErrReleaseNotFound) {
-		return content{}, err
+		return &release.Release{}, err
 	}
 	if len(found) == 0 {
-		return content{}, nil
+		return &release.Release{}, nil
 	}
-	return contentOf(found[0].(*release.Release)), nil
+	return found[0].(*release.Release), nil
 }
 
 func contentOf(stored *release.Release) content {

@@ -103,7 +103,7 @@ func (i *installation) upgrade(ctx context.Context, res *resource, past history)
 	case same && latest.IsPending():
 		reached, err = i.resume(ctx, res, past)
 	default:
-		reached, err = i.begin(ctx, res, past, next)
+		reached, err = i.begin(ctx, res, past, next, i.Chart.Stored())
 	}
 	return reached, releaseFailure(err, next.failureReason())
 }

@@ -82,8 +82,8 @@ type result struct {
 	suspension, rollback string
 	// within is when something will have changed that no watch would report, or zero.
 	within time.Duration
-	// renewIn is when a certificate is due or a grace ends, or zero.
-	renewIn time.Duration
+	// dueIn shortens the period of a release that is as it should be: a certificate is due, a grace ends, or a pod may crash.
+	dueIn time.Duration
 }
 
 // soon is how often to look at what no watch reports.
@@ -151,7 +151,7 @@ func (r *reconciler) Reconcile(ctx context.Context, key reconcile.Request) (reco
 func (r *reconciler) schedule(ctx context.Context, res *resource, reached result, err error) (reconcile.Result, error) {
 	const atOnce = 100 * time.Millisecond
 	period := res.duration(periodAnnotation, r.Period)
-	period = min(period, cmp.Or(reached.renewIn, period))
+	period = min(period, cmp.Or(reached.dueIn, period))
 	// The cache holds only what the release has made, so no watch reports a change to these.
 	if len(res.asked.ValuesFrom) > 0 {
 		period = min(period, 10*time.Second)

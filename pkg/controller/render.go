@@ -109,6 +109,6 @@ func (i *installation) followGrace(res *resource, reached *result) {
 	i.warn(res, oldClientsTrusted, "Grace", message)
 
 	if due := i.lastRender.renewAt; !due.IsZero() {
-		reached.renewIn = max(time.Second, due.Sub(i.now()))
+		reached.dueIn = max(time.Second, due.Sub(i.now()))
 	}
 }

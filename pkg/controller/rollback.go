@@ -87,10 +87,11 @@ func (i *installation) rollBack(ctx context.Context, res *resource, past history
 		return i.resume(ctx, res, past)
 	}
 
-	good, err := i.store.decode(target.Number)
+	stored, err := i.store.load(target.Number)
 	if err != nil {
 		return result{}, err
 	}
+	good := contentOf(stored)
 	if good.Chart == "" {
 		return result{}, refusal{fmt.Errorf("revision %d is damaged, so there is none to go back to", target.Number)}
 	}
@@ -99,7 +100,7 @@ func (i *installation) rollBack(ctx context.Context, res *resource, past history
 	}
 	// The copy counts as having been ready, so that the rollback holds once the original is trimmed.
 	wasReady := progress{finished: []step{becameReady}}
-	return i.begin(ctx, res, past, revision{Status: common.StatusPendingRollback, content: good, request: target.request, progress: wasReady})
+	return i.begin(ctx, res, past, revision{Status: common.StatusPendingRollback, content: good, request: target.request, progress: wasReady}, stored.Chart)
 }
 
 // withPresentTrust returns an old manifest, less what would bring back a replaced key or a removed CA.

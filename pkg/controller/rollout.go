@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/release/common"
 	release "helm.sh/helm/v4/pkg/release/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -33,7 +34,7 @@ type plan struct {
 func (p plan) known() []*apply.Object { return slices.Concat(p.all(), p.before.objects()) }
 
 // begin numbers, stores and rolls out a pending revision, if the server accepts all of it.
-func (i *installation) begin(ctx context.Context, res *resource, past history, next revision) (result, error) {
+func (i *installation) begin(ctx context.Context, res *resource, past history, next revision, chart *helmchart.Chart) (result, error) {
 	p, err := i.plan(ctx, res, past, next)
 	if err != nil {
 		return result{}, refusal{err}
@@ -47,7 +48,7 @@ func (i *installation) begin(ctx context.Context, res *resource, past history, n
 	if next.request == past.Latest().request {
 		next.askedAt = past.Latest().askedAt
 	}
-	stored, err := i.store.Begin(ctx, next, i.Chart.Stored(), i.now())
+	stored, err := i.store.Begin(ctx, next, chart, i.now())
 	if err != nil {
 		return result{}, refusal{err}
 	}

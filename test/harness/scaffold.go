@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/agones-operator/agones-olm/pkg/config"
 )
 
 // Scaffold takes a chart that has no config through "init --chart" and "release", with the agones-olm at the path tool.
@@ -42,14 +44,12 @@ func (r Release) Run(tool string, args ...string) (string, error) {
 
 func scaffoldedProduct(t testing.TB, project, chart string) Product {
 	t.Helper()
-	config := readManifest[struct {
-		Package string
-		API     struct{ Group, Version, Kind, Plural, Namespace string }
-	}](t, filepath.Join(project, "config", chart+".yaml"))
+	cfg, err := config.Load(project, chart)
+	Check(t, err)
 
-	api := config.API
+	api := cfg.API
 	return Product{
-		Name: chart, Package: config.Package, Namespace: api.Namespace, Kind: api.Kind, JobsSucceed: true,
+		Name: chart, Package: cfg.Package, Namespace: api.Namespace, Kind: api.Kind, JobsSucceed: true,
 		Resources: schema.GroupVersionResource{Group: api.Group, Version: api.Version, Resource: api.Plural},
 	}
 }

@@ -80,7 +80,7 @@ func (s *site) expectQuietMove(t *testing.T, move func()) {
 		switch {
 		case write.Created && strings.HasPrefix(write.Name, "sh.helm.release."):
 			revisions = append(revisions, write.Name)
-		case write.Created:
+		case write.Created && !strings.HasPrefix(write.Resource.Resource, "validatingadmissionpolic"): // the guard is new
 			t.Errorf("the operator created %s", write)
 		}
 	}
