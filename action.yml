@@ -153,3 +153,22 @@ runs:
         git commit --quiet --message "Update the catalog, with its head at $HEAD"
         git pull --quiet --rebase
         git push --quiet
+
+    - name: Write the status page
+      id: page
+      if: ${{ !cancelled() && inputs.pages == 'true' && steps.release.outputs.head != '' }}
+      shell: bash
+      env:
+        REGISTRY: ${{ inputs.registry }}
+        REGISTRY_USERNAME: ${{ inputs.password && inputs.username }}
+        REGISTRY_PASSWORD: ${{ inputs.password }}
+        CONFIG: ${{ inputs.config }}
+      run: |
+        mkdir -p "$RUNNER_TEMP/page"
+        agones-olm status --config="$CONFIG" --registry="$REGISTRY" -o html >"$RUNNER_TEMP/page/index.html"
+    - if: ${{ !cancelled() && steps.page.outcome == 'success' }}
+      uses: actions/upload-pages-artifact@v4
+      with:
+        path: ${{ runner.temp }}/page
+    - if: ${{ !cancelled() && steps.page.outcome == 'success' }}
+      uses: actions/deploy-pages@v4

@@ -4,9 +4,9 @@ package agonesolm
 
 import "embed"
 
-// Source has go.mod, and every package of this module that cmd/operator or cmd/catalog-server imports.
+// Source has the licence, go.mod, and every package of this module that cmd/operator or cmd/catalog-server imports.
 //
-//go:embed go.mod go.sum cmd/operator/*.go cmd/catalog-server/*.go
+//go:embed LICENSE go.mod go.sum cmd/operator/*.go cmd/catalog-server/*.go
 //go:embed pkg/apply/*.go pkg/chartvalues/*.go pkg/controller/*.go pkg/fileset/*.go pkg/guard/*.go pkg/openshift/*.go
 //go:embed pkg/patch/*.go pkg/render/*.go pkg/text/*.go pkg/version/*.go
 var Source embed.FS

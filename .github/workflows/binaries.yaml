@@ -12,6 +12,7 @@ jobs:
     timeout-minutes: 45
     permissions:
       contents: write
+      packages: write
     steps:
       - uses: actions/checkout@v5
         with:
@@ -31,3 +32,11 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           VERSION: ${{ github.ref_name }}
         run: gh release create "$VERSION" --verify-tag --generate-notes --title "agones-olm $VERSION" bin/agones-olm-* bin/SHA256SUMS
+      - name: Publish the image
+        env:
+          REGISTRY_USERNAME: ${{ github.actor }}
+          REGISTRY_PASSWORD: ${{ github.token }}
+          REPOSITORY: ghcr.io/${{ github.repository }}
+          VERSION: ${{ github.ref_name }}
+        # A GitLab job needs a shell and git.
+        run: go run ./cmd/toolimage buildpack-deps:stable-scm "${REPOSITORY,,}" "$VERSION"

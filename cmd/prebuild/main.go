@@ -3,8 +3,8 @@
 package main
 
 import (
+	"archive/zip"
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -33,9 +33,8 @@ func prebuild(p gobuild.Program, arch string) error {
 	}
 
 	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	_, err = zip.Write(compiled)
-	if err := errors.Join(err, zip.Close()); err != nil {
+	archive := zip.NewWriter(&packed)
+	if err := errors.Join(archive.AddFS(compiled.FS()), archive.Close()); err != nil {
 		return err
 	}
 	return fileset.WriteFile(filepath.Join("pkg/gobuild", p.PrebuiltFile(arch)), packed.Bytes())

@@ -76,21 +76,43 @@ func loadSignKey(f signFlags) (*sign.Key, error) {
 }
 
 func (f signFlags) loadKeyless() (*sign.Key, error) {
-	root, rootErr := readJSONFlag(f.cmd, "trusted-root")
-	config, configErr := readJSONFlag(f.cmd, "signing-config")
-	if err := errors.Join(rootErr, configErr); err != nil {
+	instance, err := f.sigstore()
+	if err != nil {
 		return nil, err
 	}
-	// With only one, a private identity could go to the public log.
-	if (root == nil) != (config == nil) {
-		return nil, usagef("a Sigstore of your own needs both --trusted-root and --signing-config")
-	}
-
-	key, err := sign.Keyless(f.cmd.Context(), sign.Sigstore{TrustedRoot: root, SigningConfig: config}, identityToken)
+	key, err := sign.Keyless(f.cmd.Context(), instance, identityToken)
 	if err != nil {
 		return nil, fmt.Errorf("--sign-keyless: %w", err)
 	}
 	return key, nil
+}
+
+// try is loadSignKey, but takes no certificate, since Fulcio publishes each. So a keyless run gets no key.
+func (f signFlags) try() (*sign.Key, error) {
+	if !f.keyless || f.key != "" {
+		return loadSignKey(f)
+	}
+	instance, err := f.sigstore()
+	if err == nil {
+		_, err = identityToken(f.cmd.Context())
+	}
+	if err == nil {
+		err = instance.Check()
+	}
+	return nil, err
+}
+
+func (f signFlags) sigstore() (sign.Sigstore, error) {
+	root, rootErr := readJSONFlag(f.cmd, "trusted-root")
+	config, configErr := readJSONFlag(f.cmd, "signing-config")
+	if err := errors.Join(rootErr, configErr); err != nil {
+		return sign.Sigstore{}, err
+	}
+	// With only one, a private identity could go to the public log.
+	if (root == nil) != (config == nil) {
+		return sign.Sigstore{}, usagef("a Sigstore of your own needs both --trusted-root and --signing-config")
+	}
+	return sign.Sigstore{TrustedRoot: root, SigningConfig: config}, nil
 }
 
 // addTrustedRootFlag adds it once, for a command that both verifies and signs.

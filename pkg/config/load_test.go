@@ -67,6 +67,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		base + "registry: quay.io/Me\n":                  "lower-case namespace",
 		base + "registry: me:hunter2@quay.io/me\n":       "credentials do not belong",
 		base + "operator: {memoryLimit: lots}\n":         "operator.memoryLimit",
+		base + "publish: {labels: {agones-olm/x: y}}\n":  "is not a label that can be set here",
 		base + "adapt: {overlay: gone.tpl}\n":            "gone.tpl: no such file",
 		base + "adapt: {edits: [{find: '('}]}\n":         "adapt.edits[0].find",
 		base + "crds: {values: {a: .inf}}\n":             "line 2: crds.values.a: .inf has no form in JSON",

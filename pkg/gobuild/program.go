@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/agones-operator/agones-olm/pkg/fileset"
 )
 
 // Program is a command of this module that goes into images.
@@ -30,7 +32,8 @@ var (
 	Programs      = []Program{Operator, CatalogServer}
 )
 
-const binary = "program"
+// Binary is the program among the files that Compile returns.
+const Binary = "program"
 
 var (
 	// fewerCollections saves the compiler a quarter of its time. The user's own settings win.
@@ -38,7 +41,7 @@ var (
 	// The symbols stay, because vulnerability scanners need them. Most of a program's memory is its own code, so functions
 	// are close-packed, and Kubernetes's generated code is not inlined. The compiler's flags are the Makefile's too.
 	buildArgs = []string{
-		"build", "-trimpath", "-buildvcs=false", "-mod=readonly", "-o", binary,
+		"build", "-trimpath", "-buildvcs=false", "-mod=readonly", "-o", Binary,
 		"-gcflags=all=-dwarf=false", "-gcflags=k8s.io/api/...=-l", "-ldflags", "-w -buildid= -funcalign=8",
 	}
 	// buildEnv overrides whatever of the user's settings would change the binary. Proxy and cache settings stay.
@@ -65,8 +68,8 @@ func (p Program) GoVersion(ctx context.Context, arch string) (string, error) {
 	return strings.TrimSpace(string(out)), nil
 }
 
-// Compile returns a static binary for Linux.
-func (p Program) Compile(ctx context.Context, arch string) (compiled []byte, err error) {
+// Compile returns a static Binary for Linux, and the folder of its Licenses.
+func (p Program) Compile(ctx context.Context, arch string) (files fileset.Set, err error) {
 	if p.IsPrebuilt(arch) {
 		return p.unpack(arch)
 	}
@@ -82,15 +85,23 @@ func (p Program) Compile(ctx context.Context, arch string) (compiled []byte, err
 		return nil, err
 	}
 
-	cmd := exec.CommandContext(ctx, "go", buildArgs...)
-	cmd.Args = append(cmd.Args, "./cmd/"+p.Command)
-	cmd.Dir = module
-	cmd.Env = slices.Concat(fewerCollections, cmd.Environ(), buildEnv)
-	cmd.Env = append(cmd.Env, "GOARCH="+arch)
-	if out, err := cmd.CombinedOutput(); err != nil {
+	build := goCommand(ctx, module, arch, append(slices.Clone(buildArgs), "./cmd/"+p.Command)...)
+	if out, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("compiling %s for linux/%s: %w\n%s", p.Name, arch, err, lastLines(string(out)))
 	}
-	return os.ReadFile(filepath.Join(module, binary))
+	files, err = Licenses(ctx, module, p.Command, arch)
+	if err != nil {
+		return nil, err
+	}
+	files[Binary], err = os.ReadFile(filepath.Join(module, Binary))
+	return files, err
+}
+
+func goCommand(ctx context.Context, dir, arch string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir = dir
+	cmd.Env = slices.Concat(fewerCollections, cmd.Environ(), buildEnv, []string{"GOARCH=" + arch})
+	return cmd
 }
 
 func lastLines(text string) string {

@@ -36,7 +36,7 @@ func (p Program) linked() []string {
 // Source returns the part of this module that the program needs, without its tests. Its go.mod is the tool's own, so
 // the first release finds each dependency compiled.
 func (p Program) Source() fileset.Set {
-	names := []string{"go.mod", "go.sum"}
+	names := []string{"LICENSE", "go.mod", "go.sum"}
 	for _, folder := range p.linked() {
 		found, _ := fs.Glob(agonesolm.Source, path.Join(folder, "*.go")) // another module has none here
 		names = append(names, found...)

@@ -138,6 +138,7 @@ func (b Base) extend(top blob, about About, configure func(*v1.Config)) (v1.Imag
 			labels[key] = value
 		}
 	}
+	maps.Copy(labels, about.Labels)
 	maps.Copy(labels, notes)
 	config.Config.Labels = labels
 	configure(&config.Config)

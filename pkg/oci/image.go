@@ -29,6 +29,8 @@ type Artifact interface {
 type About struct {
 	Title, Description, Version, Source, Vendor, License string
 	Created                                              time.Time
+	// Labels go into the config alone. Those of the other fields, and those that OLM reads, win over them.
+	Labels map[string]string
 }
 
 const annotationPrefix = "org.opencontainers.image."

@@ -95,7 +95,7 @@ func writeTar(w io.Writer, c content) error {
 		header := headers[name]
 		header.ModTime = time.Unix(0, 0)
 		switch "/" + name {
-		case operator.Binary, catalogServerBinary:
+		case operator.Binary, catalogServerBinary, toolBinary:
 			header.Mode = 0o755
 		case "/tmp":
 			header.Mode = 0o1777

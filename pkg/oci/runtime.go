@@ -41,21 +41,15 @@ func seal(b blob) string {
 	return fileset.Set{"digest": []byte(b.Compression.Hex), "diffID": []byte(b.Uncompressed.Hex)}.Digest()
 }
 
-// Controller returns the base that holds the operator's controller, and nothing else.
+// Controller returns the base that holds the operator's controller and its licences, and nothing else.
 func (r Runtime) Controller(ctx context.Context, platform Platform) (Base, error) {
-	return r.compiled(ctx, platform, gobuild.Operator, func(binary []byte) content {
-		return content{files: fileset.Set{operator.Binary[1:]: binary}}
-	})
+	return r.compiled(ctx, platform, gobuild.Operator, operator.Binary, nil)
 }
 
 // CatalogServer returns the base on which a catalog serves itself.
 func (r Runtime) CatalogServer(ctx context.Context, platform Platform) (Base, error) {
-	base, err := r.compiled(ctx, platform, gobuild.CatalogServer, func(binary []byte) content {
-		return content{
-			files: fileset.Set{catalogServerBinary[1:]: binary},
-			links: map[string]string{healthProbe[1:]: path.Base(catalogServerBinary)},
-		}
-	})
+	links := map[string]string{healthProbe[1:]: path.Base(catalogServerBinary)}
+	base, err := r.compiled(ctx, platform, gobuild.CatalogServer, catalogServerBinary, links)
 
 	base.config.Config = v1.Config{
 		Entrypoint: []string{catalogServerBinary},
@@ -65,8 +59,8 @@ func (r Runtime) CatalogServer(ctx context.Context, platform Platform) (Base, er
 	return base, err
 }
 
-// compiled returns the base that holds a program, which it compiles unless the cache has it intact.
-func (r Runtime) compiled(ctx context.Context, platform Platform, p gobuild.Program, layout func(binary []byte) content) (Base, error) {
+// compiled returns the base that holds a program at the path binary, which it compiles unless the cache has it intact.
+func (r Runtime) compiled(ctx context.Context, platform Platform, p gobuild.Program, binary string, links map[string]string) (Base, error) {
 	key := fileset.Set{"recipe": []byte(p.Recipe()), "tool": []byte(r.ToolVersion)}.Digest()[:16]
 	dir := filepath.Join(r.CacheDir, "runtime", key, platform.spec().Architecture)
 
@@ -94,11 +88,13 @@ func (r Runtime) compiled(ctx context.Context, platform Platform, p gobuild.Prog
 	if !p.IsPrebuilt(platform.spec().Architecture) {
 		r.Compiling(platform)
 	}
-	binary, err := p.Compile(ctx, platform.spec().Architecture)
+	files, err := p.Compile(ctx, platform.spec().Architecture)
 	if err != nil {
 		return Base{}, err
 	}
-	b, err := newBlob(dir, layout(binary))
+	files[binary[1:]] = files[gobuild.Binary]
+	delete(files, gobuild.Binary)
+	b, err := newBlob(dir, content{files: files, links: links})
 	if err != nil {
 		return Base{}, err
 	}

@@ -2,6 +2,7 @@ package oci
 
 import (
 	"errors"
+	"maps"
 	"strings"
 	"time"
 
@@ -78,6 +79,10 @@ func baseOf(img v1.Image) (Base, error) {
 
 func aboutOf(labels map[string]string, created time.Time) About {
 	label := func(key string) string { return labels[annotationPrefix+key] }
+	kept := maps.Clone(labels)
+	// The image may be packed again on another base.
+	maps.DeleteFunc(kept, func(key, _ string) bool { return strings.HasPrefix(key, annotationPrefix+"base.") })
+
 	return About{
 		Title:       label("title"),
 		Description: label("description"),
@@ -86,6 +91,7 @@ func aboutOf(labels map[string]string, created time.Time) About {
 		Vendor:      label("vendor"),
 		License:     label("licenses"),
 		Created:     created,
+		Labels:      kept,
 	}
 }
 

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"path"
 	"time"
 
 	"github.com/agones-operator/agones-olm/pkg/bundle"
@@ -79,7 +80,7 @@ func byDigest(tag string, artifact oci.Artifact) (Packed, error) {
 
 // about is what an image says of itself.
 func about(cfg *config.Config, kind catalog.Kind, v version.Version, created time.Time) oci.About {
-	return oci.About{
+	described := oci.About{
 		Title:       cfg.CSV.DisplayName + " " + string(kind),
 		Description: cfg.CSV.Summary,
 		Version:     v.String(),
@@ -87,5 +88,16 @@ func about(cfg *config.Config, kind catalog.Kind, v version.Version, created tim
 		Vendor:      cfg.CSV.Provider,
 		License:     cfg.CSV.License,
 		Created:     created,
+		Labels:      cfg.Publish.Labels,
 	}
+
+	// The name leaves the namespace out, so that an image has one digest wherever it is published.
+	repositories := map[catalog.Kind]string{
+		catalog.OperatorKind: cfg.OperatorRepository(""), catalog.BundleKind: cfg.BundleRepository(""), catalog.CatalogKind: cfg.CatalogRepository(""),
+	}
+	maintainer := cfg.CSV.Provider
+	if named := cfg.CSV.Maintainers; len(named) > 0 {
+		maintainer = named[0].Name + " <" + named[0].Email + ">"
+	}
+	return described.ForPreflight(path.Base(repositories[kind]), maintainer)
 }

@@ -19,8 +19,7 @@ func RepackCatalog(next catalog.Plan, layers oci.Packer, earlier oci.Artifact) (
 	if err != nil {
 		return nil, err
 	}
-	described.Version = next.Head().String()
-	return PackWhole(next, layers, bases, described)
+	return PackWhole(next, layers, bases, described.WithVersion(next.Head()))
 }
 
 // PackWhole makes the image of a catalog with any packages.

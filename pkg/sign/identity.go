@@ -40,7 +40,7 @@ func IdentityIn(fingerprint string) (Identity, bool) {
 func ForIdentity(wanted Identity) (*PublicKey, error) {
 	trusted, err := trustedRoot(wanted.TrustedRoot)
 	if err != nil {
-		return nil, fmt.Errorf("reading Sigstore's trusted root: %w", err)
+		return nil, err
 	}
 	options := []verify.VerifierOption{verify.WithTransparencyLog(1), verify.WithObserverTimestamps(1), verify.WithoutStatementPredicate()}
 	if len(trusted.CTLogs()) > 0 {
@@ -62,11 +62,16 @@ func (k *PublicKey) IsKeyless() bool {
 	return isIdentity
 }
 
-func trustedRoot(text []byte) (*root.TrustedRoot, error) {
+func trustedRoot(text []byte) (trusted *root.TrustedRoot, err error) {
 	if text == nil {
-		return root.FetchTrustedRootWithOptions(publicRepository())
+		trusted, err = root.FetchTrustedRootWithOptions(publicRepository())
+	} else {
+		trusted, err = root.NewTrustedRootFromJSON(text)
 	}
-	return root.NewTrustedRootFromJSON(text)
+	if err != nil {
+		return nil, fmt.Errorf("reading Sigstore's trusted root: %w", err)
+	}
+	return trusted, nil
 }
 
 // publicRepository keeps nothing in the home folder.

@@ -18,6 +18,15 @@ import (
 // Sigstore describes one of your own, by the two files that cosign takes. The zero value is the public one.
 type Sigstore struct{ TrustedRoot, SigningConfig []byte }
 
+// Check reads the two files, or fetches the public ones, and asks none of the services that they name.
+func (s Sigstore) Check() error {
+	if _, err := newKeyless(s, nil); err != nil {
+		return err
+	}
+	_, err := trustedRoot(s.TrustedRoot)
+	return err
+}
+
 // Token returns an OIDC token whose audience is "sigstore". It is called again whenever a certificate runs out.
 type Token func(context.Context) (string, error)
 

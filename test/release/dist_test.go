@@ -3,10 +3,14 @@
 package release
 
 import (
+	"debug/buildinfo"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"testing"
 
+	"github.com/agones-operator/agones-olm/test/fixture"
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
@@ -22,10 +26,37 @@ func TestAReleasedBinaryNeedsNoGo(t *testing.T) {
 	harness.Output(t, release)
 
 	expectServed(t, registry+"/agones-operator-catalog:latest", "agones-operator.v1.60.0")
-	run(t, "cmp", export(t, registry+"/agones:v1.60.0")+"/usr/local/bin/operator", compiledHere(t))
+	operator := export(t, registry+"/agones:v1.60.0")
+	run(t, "diff", "-r", operator, compiledHere(t))
+	expectLicenses(t, operator, "/usr/local/bin/operator")
+	expectLicenses(t, export(t, registry+"/agones-operator-catalog:latest"), "/bin/catalog-server")
+	expectToolImage(t, source)
 }
 
-// compiledHere returns the operator's runtime as a tool without prebuilt programs makes it.
+func expectToolImage(t *testing.T, source string) {
+	base, image := harness.Registry(t)+"/dist/base:v1", harness.Registry(t)+"/dist/agones-olm"
+	fixture.Base{Architectures: []string{runtime.GOARCH}}.Push(t, base)
+	run(t, "go", "run", "-C", source, "./cmd/toolimage", base, image, "v9.9.9")
+
+	files := export(t, image+":latest")
+	expectAll(t, "the image's tool", run(t, files+"/usr/local/bin/agones-olm", "version"), "agones-olm v9.9.9")
+	expectLicenses(t, files, "/usr/local/bin/agones-olm")
+}
+
+// expectLicenses goes by the modules that the program itself says that it links.
+func expectLicenses(t *testing.T, files, program string) {
+	t.Helper()
+	info, err := buildinfo.ReadFile(files + program)
+	fixture.Must(t, err)
+	for _, module := range append(info.Deps, &debug.Module{Path: "go"}) {
+		if found, _ := filepath.Glob(files + "/licenses/" + module.Path + "/[LlCU]*"); len(found) == 0 {
+			t.Errorf("%s has no licence of %s", program, module.Path)
+		}
+	}
+	expectAll(t, "our licence", fixture.ReadFile(t, files+"/licenses/LICENSE"), "Apache License")
+}
+
+// compiledHere returns the operator's files as a tool without prebuilt programs makes them.
 func compiledHere(t *testing.T) string {
-	return export(t, harness.Publish(t, "1.60.0").Registry+"/agones:v1.60.0") + "/usr/local/bin/operator"
+	return export(t, harness.Publish(t, "1.60.0").Registry+"/agones:v1.60.0")
 }

@@ -58,7 +58,7 @@ func TestCosignVerifiesOurKeylessSignatures(t *testing.T) {
 			return exec.Command(program, slices.Concat(args, instance.VerifyingFlags(identity))...)
 		}
 		harness.Output(t, verify(workflow, "verify", p.catalog()))
-		harness.Output(t, verify(workflow, "verify-attestation", "--type=cyclonedx", p.registry+"/sample:v1.0.0"))
+		harness.Output(t, verify(workflow, "verify-attestation", "--new-bundle-format", "--type=cyclonedx", p.registry+"/sample:v1.0.0"))
 		expectRefused(t, verify("https://ci.example.com/stranger", "verify", p.catalog()), "no matching")
 	}
 }

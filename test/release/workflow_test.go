@@ -204,6 +204,7 @@ func TestGitLabPipeline(t *testing.T) {
 }
 
 // The steps that run make only show their commands, since they would run these very tests, and compile for four platforms.
+// TestAReleasedBinaryNeedsNoGo runs the program that publishes the image.
 func TestBinariesWorkflow(t *testing.T) {
 	github, j := newGitHub(t), newJob(t)
 	run(t, "cp", harness.Checkout()+"/Makefile", j.workspace)
@@ -212,6 +213,7 @@ func TestBinariesWorkflow(t *testing.T) {
 		fixture.WriteFile(t, j.workspace+"/bin/"+name, "built")
 	}
 
+	useFakeCompiler(t)
 	t.Setenv("MAKEFLAGS", "--dry-run")
 	t.Setenv("GH_REPO", "agones-operator/agones-olm")
 	j.run(stepsOf(t, harness.Checkout()+"/.github/workflows/binaries.yaml", "build"), contexts{"github.ref_name": "v9.9.9"})
