@@ -20,13 +20,17 @@ inputs:
     default: ${{ github.event.repository.visibility == 'public' }}
   sign-keyless:
     description: Whether to sign with the workflow's identity, which goes into a public log. A sign-key takes its place.
-    default: ${{ github.event.repository.visibility == 'public' }}
+    default: ${{ github.event.repository.visibility == 'public' && github.server_url == 'https://github.com' }}
   sign-key:
     description: The text of cosign.key, or a key service's URI.
   sign-key-password:
     description: The password of cosign.key.
   sign-catalog:
     description: The digest of a catalog that you published with no signature, or with another. It is signed first.
+  trusted-root:
+    description: The file with the trusted root of a Sigstore of your own.
+  signing-config:
+    description: The file that names its services.
   flags:
     description: More flags for "agones-olm release", with spaces between them.
   pages:
@@ -102,6 +106,8 @@ runs:
         SIGN_KEY: ${{ inputs.sign-key }}
         COSIGN_PASSWORD: ${{ inputs.sign-key-password }}
         SIGN_CATALOG: ${{ inputs.sign-catalog }}
+        TRUSTED_ROOT: ${{ inputs.trusted-root }}
+        SIGNING_CONFIG: ${{ inputs.signing-config }}
         FLAGS: ${{ inputs.flags }}
       run: |
         read -ra flags <<<"${FLAGS//$'\n'/ }"
@@ -110,7 +116,7 @@ runs:
         if [[ $IS_PLAN == true ]]; then exec agones-olm release "${target[@]}" "${flags[@]}" --plan; fi
 
         case $SIGN_KEY in
-          "") target+=(--sign-keyless="$SIGN_KEYLESS") ;;
+          "") target+=(--sign-keyless="$SIGN_KEYLESS" ${TRUSTED_ROOT:+"--trusted-root=$TRUSTED_ROOT"} ${SIGNING_CONFIG:+"--signing-config=$SIGNING_CONFIG"}) ;;
           *://*) target+=(--sign-key="$SIGN_KEY") ;;
           *) target+=(--sign-key=env://SIGN_KEY) ;;
         esac

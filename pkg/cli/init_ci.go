@@ -29,28 +29,34 @@ func (a *app) initPipeline(ctx context.Context, f initFlags) error {
 		return usagef("with --ci, --config must be a name such as agones, and not a file")
 	}
 
-	var configs fileset.Set
-	hasConfig := config.CheckFree(a.dir, a.configName) != nil
-	changesConfig := f.Maintainer != nil || f.Repo != "" || !f.Versions.IsZero()
-	if _, err := config.Load(a.dir, a.configName); err != nil {
+	configs, err := a.configForPipeline(ctx, f)
+	if err != nil {
 		return err
 	}
-	if !hasConfig || changesConfig {
-		err := a.askMaintainer(ctx, &f)
-		if err == nil {
-			configs, err = scaffold.Extending(a.configName, f.Request)
-		}
-		if err != nil {
-			return err
-		}
-	}
-
 	written, err := a.writeWithPipeline(configs, f)
 	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprint(a.stdout, text.Block(fmt.Sprintf("Wrote    %s\n%s", strings.Join(written, "\n         "), a.pipelineSteps(f))))
 	return err
+}
+
+// configForPipeline returns no file where the project's own config is to stay.
+func (a *app) configForPipeline(ctx context.Context, f initFlags) (fileset.Set, error) {
+	hasConfig := config.CheckFree(a.dir, a.configName) != nil
+	changesConfig := f.Maintainer != nil || f.Repo != "" || !f.Versions.IsZero()
+	if hasConfig && !changesConfig {
+		_, err := config.Load(a.dir, a.configName)
+		return nil, err
+	}
+
+	if err := config.CheckBuiltin(a.configName); err != nil {
+		return nil, fmt.Errorf("%w. For another chart, give --chart; to keep a config that you have, give only --ci and --registry", err)
+	}
+	if err := a.askMaintainer(ctx, &f); err != nil {
+		return nil, err
+	}
+	return scaffold.Extending(a.configName, f.Request)
 }
 
 func (a *app) pipeline(f initFlags) scaffold.Pipeline {
@@ -82,7 +88,7 @@ func (a *app) pipelineSteps(f initFlags) string {
 	case a.pipeline(f).OnGitHub():
 		login = "Add no secret, because the workflow logs in with its own token."
 	}
-	return fmt.Sprintf("Next:\n  1. %s\n  2. Check the set-up: %s\n  3. %s\n", login, a.commandLine("doctor"), start)
+	return fmt.Sprintf("Next:\n  1. %s\n  2. Check the set-up: %s\n  3. %s\n", login, a.commandLine("doctor", "--registry", f.Registry), start)
 }
 
 func parseMaintainer(typed string) (*config.Maintainer, error) {

@@ -31,7 +31,7 @@ func TestInitWithCIWritesTwoFiles(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		args := append([]string{"-C", dir, "init", "--registry=quay.io/studio", maintainer}, c.args...)
-		execute(t, args...).expect(t, 0, " doctor\n", "")
+		execute(t, args...).expect(t, 0, " doctor --registry quay.io/studio\n", "")
 		execute(t, args...).expect(t, 1, "", "--force overwrites it")
 
 		cfg, err := config.Load(dir, c.config)
@@ -50,6 +50,7 @@ func TestInitWithCIKeepsTheProjectsConfig(t *testing.T) {
 
 	execute(t, "-C", dir, "--config=mine", "init", "--ci=github", "--registry=ghcr.io/studio", "--force").expect(t, 0, "Add no secret", "")
 	fixture.Golden(t, "testdata/release-mine.yaml", fixture.ReadFile(t, dir+"/.github/workflows/release-mine.yaml"))
+	execute(t, "-C", dir, "--config=mine", "init", "--ci=github", "--registry=ghcr.io/studio", "--force", maintainer).expect(t, 1, "", "not a built-in config")
 	if got := fixture.ReadFile(t, dir+"/config/mine.yaml"); got != own {
 		t.Errorf("the config is now %q", got)
 	}

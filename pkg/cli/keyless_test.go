@@ -47,6 +47,11 @@ func TestOnlyTheIdentityThatSignedIsAccepted(t *testing.T) {
 	}
 	p.run(append([]string{"verify", "--registry=oci:" + p.dir + "/transfer"}, instance.VerifyingFlags(ourWorkflow)...)...).expect(t, 0, "ours are signed", "")
 
+	// The second run takes the identity from what the first has stored.
+	toRegistry := []string{"mirror", p.registry, p.host + "/copy"}
+	p.run(append(toRegistry, instance.VerifyingFlags(ourWorkflow)...)...).expect(t, 0, "No signature policy was written", "")
+	p.run(toRegistry...).expect(t, 0, "Key:       "+ourWorkflow, "")
+
 	p.run("release").expect(t, 1, "", "give --sign-key or --sign-keyless")
 	t.Setenv("SIGSTORE_ID_TOKEN", sigstore.Token(otherWorkflow))
 	p.keyless(instance, "release").expect(t, 1, "", "and this one is "+otherWorkflow)

@@ -19,8 +19,8 @@ const schemaFile = "schema.json"
 // Init writes a built-in config and its files into the project for editing, and returns their paths.
 // Unless overwrite is set, it writes nothing if any of them exists.
 func Init(project, name string, overwrite bool) ([]string, error) {
-	if !slices.Contains(builtinNames(), name) {
-		return nil, fmt.Errorf("%q is not a built-in config; those are %s", name, strings.Join(builtinNames(), " and "))
+	if err := CheckBuiltin(name); err != nil {
+		return nil, err
 	}
 	files, err := fileset.Read(builtin.Files)
 	if err != nil {
@@ -28,6 +28,14 @@ func Init(project, name string, overwrite bool) ([]string, error) {
 	}
 	maps.DeleteFunc(files, func(file string, _ []byte) bool { return !belongsTo(name, file) })
 	return Write(project, files.Under("config"), overwrite)
+}
+
+// CheckBuiltin gives an error unless a built-in config has that name.
+func CheckBuiltin(name string) error {
+	if !slices.Contains(builtinNames(), name) {
+		return fmt.Errorf("%q is not a built-in config; those are %s", name, strings.Join(builtinNames(), " and "))
+	}
+	return nil
 }
 
 // WithSchema adds the JSON Schema to configs, and has each name it for editors.

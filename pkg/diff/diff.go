@@ -15,6 +15,8 @@ type Side struct {
 	Bundle *bundle.Bundle
 	// tags has the name that the chart gives each pinned image, which tells a reader more than a digest.
 	tags map[string]string
+	// lacksDeleteHooks is true of a first-generation operator, whose chart holds them back.
+	lacksDeleteHooks bool
 }
 
 // Report is the differences, by topic.
@@ -34,6 +36,10 @@ type change struct{ subject, before, after string }
 
 // Compare reports on the step from one side to the other.
 func Compare(from, to Side) Report {
+	if from.lacksDeleteHooks || to.lacksDeleteHooks {
+		from.lacksDeleteHooks, to.lacksDeleteHooks = true, true
+	}
+
 	r := Report{
 		title: fmt.Sprintf("%s %s to %s", to.Config.CSV.DisplayName, from.Version, to.Version),
 		crds:  compareCRDs(from.Bundle.CRDs, to.Bundle.CRDs),

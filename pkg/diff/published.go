@@ -28,6 +28,7 @@ func Published(cfg *config.Config, v version.Version, bundleFiles, chartFiles fi
 	}
 
 	// The analysis of a first-generation operator has no values.
+	side.lacksDeleteHooks = true
 	parts, err := charttree.Parts(chartFiles)
 	if err != nil {
 		return Side{}, err

@@ -74,6 +74,9 @@ func subjectsOf(rule rbacv1.PolicyRule) []string {
 func objects(s Side) facts {
 	found := facts{}
 	for _, o := range s.Analysis.Objects {
+		if s.lacksDeleteHooks && strings.Contains(o.Hook, "delete") {
+			continue
+		}
 		fact := o.GVK.GroupVersion().String()
 		if o.Hook != "" {
 			fact += ", " + o.Hook + " hook"

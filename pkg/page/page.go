@@ -27,9 +27,11 @@ type Catalog struct {
 
 // Build is one build, in the catalog or withdrawn from it. What is empty is not shown.
 type Build struct {
-	Version                    version.Version
-	Date                       time.Time
-	Channels                   []string
+	Version  version.Version
+	Date     time.Time
+	Channels []string
+	// Kubernetes is the range that it supports.
+	Kubernetes                 string
 	OperatorImage, BundleImage string
 	// Images are those that its chart runs.
 	Images          []string

@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -37,11 +38,15 @@ func (p *Project) Page(ctx context.Context, status *Status, namespace string) (p
 		Image: status.Catalog.Image, Digest: status.Catalog.Digest, SignedBy: status.Catalog.SignedBy, Head: routes.head(),
 	}
 	for _, b := range status.Builds {
-		shown.Builds = append(shown.Builds, page.Build{
+		build := page.Build{
 			Version: b.Version, Date: b.Date, Channels: routes.channelsOf(b.Version), Next: routes.next(b.Version),
 			OperatorImage: b.OperatorImage, BundleImage: b.BundleImage, Images: operandsOf(finder.reader, entries, b.Version),
 			Signature: signatures[b.Signed], Reason: b.Reason, Deprecated: b.Deprecated, Withdrawn: b.Withdrawn,
-		})
+		}
+		if row, found := p.Config.KubernetesFor(b.Version); found {
+			build.Kubernetes = fmt.Sprintf("%s to %s", row.Min, row.Max)
+		}
+		shown.Builds = append(shown.Builds, build)
 	}
 	return shown, finder.describeHops(ctx, shown.Builds)
 }

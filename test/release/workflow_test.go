@@ -74,7 +74,7 @@ func expectAll(t *testing.T, what, got string, wanted ...string) {
 }
 
 func TestARepositoryOfTwoFiles(t *testing.T) {
-	const identity = "https://ci.example.com/studio/operator/release-agones.yaml@refs/heads/main"
+	const identity, renamed = "https://ci.example.com/studio/a.yaml@refs/heads/main", "https://ci.example.com/studio/b.yaml@refs/heads/main"
 	host, writes := countingProxy(t)
 	registry, charts, dir := host+"/adopted", t.TempDir(), t.TempDir()
 	github, instance := newGitHub(t), sigstore.New(t)
@@ -87,11 +87,15 @@ func TestARepositoryOfTwoFiles(t *testing.T) {
 	workflow := dir + "/.github/workflows/release-agones.yaml"
 	run(t, "actionlint", workflow)
 	// A second platform takes minutes to compile.
-	flags := strings.Join(append(instance.SigningFlags(), hostPlatform), " ")
-	edit(t, workflow, "@main\n        with:\n", "@"+releasedCommit+"\n        with:\n          versions: ${{ vars.VERSIONS }}\n          flags: "+flags+"\n")
+	inputs := []string{"with:", "flags: " + hostPlatform, "versions: ${{ vars.VERSIONS }}", "pages: ${{ vars.PAGES }}", "sign-catalog: ${{ vars.CATALOG }}",
+		"trusted-root: " + instance.TrustedRoot, "signing-config: " + instance.SigningConfig}
+	edit(t, workflow, "@main\n        with:", "@"+releasedCommit+"\n        "+strings.Join(inputs, "\n          "))
 
 	origin := newOrigin(t, dir)
-	scheduled := contexts{"github.event_name": "schedule", "github.repository": "studio/operator", "github.event.repository.visibility": "public"}
+	scheduled := contexts{
+		"github.event_name": "schedule", "github.server_url": "https://github.com",
+		"github.repository": "studio/operator", "github.event.repository.visibility": "public",
+	}
 	play := func(changes contexts) *job {
 		given := maps.Clone(scheduled)
 		maps.Copy(given, changes)
@@ -107,6 +111,7 @@ func TestARepositoryOfTwoFiles(t *testing.T) {
 	expectAll(t, "its summary", first.summary(), "Published: 1.58.0, 1.59.0", "## Agones 1.58.0 to 1.59.0\n")
 	expectAll(t, "its notes", github.get("agones-operator-v1.58.0").Body, "## Agones 1.58.0\n", "agones-controller:1.58.0", "`Fleet`")
 	published := tags(t, registry)
+	maps.DeleteFunc(published, func(tag, _ string) bool { return strings.Contains(tag, ":sha256-") })
 
 	writes.Store(0)
 	expectAll(t, "a pending tag", play(contexts{"vars.VERSIONS": "v1.60.0"}).summary(), "Pending:   1.60.0")
@@ -117,7 +122,10 @@ func TestARepositoryOfTwoFiles(t *testing.T) {
 		t.Fatalf("a pending tag and a plan wrote %d manifests, and left %s", writes.Load(), state())
 	}
 
-	next := play(nil)
+	// The workflow's file has been renamed, so it signs the catalog that it finds.
+	instance.LogIn(t, renamed)
+	next := play(contexts{"vars.PAGES": "true", "vars.CATALOG": published["agones-operator-catalog:latest"]})
+	expectAll(t, "the page", fmt.Sprint(next.used, fixture.ReadFile(t, next.temp+"/page/index.html")), "deploy-pages", "--certificate-identity "+renamed)
 	now := tags(t, registry)
 	expectOnlyLatestMoved(t, published, now)
 	expectAll(t, "a new tag", state(), "3 [1.58.0 1.59.0 1.60.0] [v1.58.0 v1.59.0 v1.60.0]")
@@ -125,7 +133,7 @@ func TestARepositoryOfTwoFiles(t *testing.T) {
 	assets := github.get("agones-operator-v1.60.0").files
 	expectAll(t, "bundle.yaml", assets["bundle.yaml"], "/adopted/agones@"+now["agones:v1.60.0"])
 	expectAll(t, "the schema", assets["kustomize-schema.json"], "GameServerSet")
-	run(t, harness.Binary(), append([]string{"verify", "--registry", registry}, instance.VerifyingFlags(identity)...)...)
+	run(t, harness.Binary(), append([]string{"verify", "--registry", registry}, instance.VerifyingFlags(renamed)...)...)
 }
 
 func TestTheActionRunsNoBinaryWithAnotherChecksum(t *testing.T) {
