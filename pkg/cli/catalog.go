@@ -80,10 +80,10 @@ func (a *app) catalog(f *catalogFlags, loginFor string) (*release.Catalog, error
 	}, err
 }
 
-// catalogWithKey is for a command that only reads. The key is nil if it has no name.
-func (a *app) catalogWithKey(f *catalogFlags, keyName string) (*release.Catalog, *sign.PublicKey, error) {
+// catalogWithKey is for a command that only reads. The key is nil if no flag names one.
+func (a *app) catalogWithKey(f *catalogFlags, signer verifyFlags) (*release.Catalog, *sign.PublicKey, error) {
 	opened, catalogErr := a.catalog(f, "")
-	key, keyErr := loadPublicKey(keyName)
+	key, keyErr := signer.load()
 	return opened, key, cmp.Or(catalogErr, keyErr)
 }
 

@@ -17,49 +17,58 @@ import (
 
 func statusCommand(a *app) *cobra.Command {
 	flags, where := &stageFlags{}, &catalogFlags{}
-	var keyName string
+	var signer verifyFlags
 	cmd := &cobra.Command{
 		Use:   "status --registry HOST/NAMESPACE",
 		Short: "List every published build, and what would differ if it were built today",
 		Long: `List every build that was published: its images, its runtime, whether it is signed, deprecated or withdrawn,
 and what a rebuild would change. Charts that the project lacks are fetched to compare with, and not kept.`,
 		Example: `  agones-olm status --registry quay.io/YOUR-ORGANISATION --key cosign.pub
+  agones-olm status --registry quay.io/YOUR-ORGANISATION -o html >index.html
   agones-olm status --catalog quay.io/ORG/catalog --package widgets`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			asPage := flags.output == "html" && where.typed == ""
+			if asPage {
+				flags.output = "text" // for what goes wrong before there is a page
+			}
 			if err := flags.parseForReport(cmd); err != nil {
 				return err
 			}
 			if where.typed != "" {
-				return a.catalogStatus(cmd.Context(), where, keyName, flags.output)
+				return a.catalogStatus(cmd.Context(), where, signer, flags.output)
 			}
 			project, err := flags.open(a, cmd)
 			if err != nil {
 				return a.abort(flags.output, err)
 			}
-			key, err := loadPublicKey(keyName)
+			key, err := signer.load()
 			if err != nil {
 				return a.abort(flags.output, err)
 			}
 
-			status, err := project.Status(cmd.Context(), release.StatusRequest{Registry: flags.Registry, Repo: flags.Repo, Key: key})
+			request := release.StatusRequest{Registry: flags.Registry, Repo: flags.Repo, Key: key}
+			if asPage {
+				return a.printPage(cmd.Context(), project, request)
+			}
+			status, err := project.Status(cmd.Context(), request)
 			return a.printReport(flags.output, status, func(t *summaryText) { t.describeStatus(status) }, err)
 		},
 	}
 
 	cmd.Flags().StringVar(&flags.Registry, "registry", "", "`HOST/NAMESPACE` that was released to")
-	addKeyFlag(cmd, &keyName)
+	signer.add(cmd)
 	addRepoFlag(cmd, &flags.Repo)
-	addReportFlag(cmd, &flags.output)
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "text", "`format`: text or json; with --registry, also html for a page with each upgrade's changes")
 	where.addInPlaceOfRegistry(cmd, imageCatalogUsage)
 	return cmd
 }
 
-func (a *app) catalogStatus(ctx context.Context, where *catalogFlags, keyName, output string) error {
+func (a *app) catalogStatus(ctx context.Context, where *catalogFlags, signer verifyFlags, output string) error {
 	if err := where.parseImage(); err != nil {
 		return err
 	}
-	opened, key, err := a.catalogWithKey(where, keyName)
+	opened, key, err := a.catalogWithKey(where, signer)
 	if err != nil {
 		return a.abort(output, err)
 	}

@@ -12,7 +12,7 @@ import (
 func CopyOfSource(t testing.TB, others ...string) string {
 	t.Helper()
 	dir := t.TempDir()
-	for _, name := range append([]string{"cmd", "config", "pkg", "source.go", "go.mod", "go.sum", "Makefile"}, others...) {
+	for _, name := range append([]string{"cmd", "config", "pkg", "source.go", "go.mod", "go.sum", "LICENSE", "Makefile"}, others...) {
 		Output(t, exec.Command("cp", "-r", filepath.Join(Checkout(), name), dir))
 	}
 	return dir
