@@ -190,6 +190,30 @@ install:
       accounts:
         - {name: agones-sdk, value: agones.serviceaccount.sdk.name}
 
+test:
+  smoke:
+    - create:
+        apiVersion: agones.dev/v1
+        kind: Fleet
+        metadata: {name: smoke}
+        spec:
+          replicas: 2
+          template:
+            spec:
+              ports: [{name: game, containerPort: 7654}]
+              template:
+                spec:
+                  containers:
+                    - {name: game, image: us-docker.pkg.dev/agones-images/examples/simple-game-server:0.43}
+      until: {status: {readyReplicas: 2}}
+      stays: {status: {allocatedReplicas: 1}}
+    - create:
+        apiVersion: allocation.agones.dev/v1
+        kind: GameServerAllocation
+        # The oldest versions have no selectors.
+        spec: {required: {matchLabels: {agones.dev/fleet: smoke}}}
+      until: {status: {state: Allocated}}
+
 kubernetes:
   - {from: "1.11", min: "1.17", max: "1.17"}
   - {from: "1.13", min: "1.18", max: "1.18"}

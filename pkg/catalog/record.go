@@ -97,6 +97,8 @@ type Fingerprints struct {
 	Output string `json:"output,omitempty"`
 	Parts  Parts  `json:"parts,omitzero"`
 	Pinned bool   `json:"pinned,omitempty"`
+	// Tested is no fingerprint, but must follow the images that it is about as those do. It is nil unless a release tested them.
+	Tested *Tested `json:"tested,omitempty"`
 }
 
 // Parts serves only to say what differs. It is absent from the oldest catalogs.

@@ -86,7 +86,7 @@ What is published is never rebuilt, retagged or dropped, and a run that was inte
 ` + loginHelp,
 		Example: `  agones-olm push --registry quay.io/ORG --dry-run
   agones-olm push --registry 127.0.0.1:5000/agones-operator --platform linux/amd64`,
-	}, (*release.Project).Push, (*stageFlags).forBuild, (*stageFlags).forPush, (*stageFlags).forChannel, func(f *stageFlags, cmd *cobra.Command) {
+	}, (*release.Project).Push, (*stageFlags).forBuild, (*stageFlags).forTest, (*stageFlags).forPush, (*stageFlags).forChannel, func(f *stageFlags, cmd *cobra.Command) {
 		addRangeFlag(cmd, &f.versions, "vendored versions to publish, as a `RANGE` (default: the config's chart.versions)")
 	})
 	cobra.CheckErr(cmd.MarkFlagRequired("registry"))
@@ -101,7 +101,8 @@ func releaseCommand(a *app) *cobra.Command {
 A version that fails any stage is not published, and later minors wait for it.
 ` + loginHelp,
 		Example: `  agones-olm release
-  agones-olm release --registry quay.io/ORG --require-public -o json`,
+  agones-olm release --registry quay.io/ORG --test --require-public -o json`,
 	}, (*release.Project).Release,
-		(*stageFlags).forVendor, (*stageFlags).forGenerate, (*stageFlags).forValidate, (*stageFlags).forBuild, (*stageFlags).forPush, (*stageFlags).forChannel)
+		(*stageFlags).forVendor, (*stageFlags).forGenerate, (*stageFlags).forValidate, (*stageFlags).forBuild,
+		(*stageFlags).forTest, (*stageFlags).forPush, (*stageFlags).forChannel)
 }

@@ -21,7 +21,7 @@ func statusCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status --registry HOST/NAMESPACE",
 		Short: "List every published build, and what would differ if it were built today",
-		Long: `List every build that was published: its images, its runtime, whether it is signed, deprecated or withdrawn,
+		Long: `List every build that was published: its images, its runtime, whether it is signed, tested, deprecated or withdrawn,
 and what a rebuild would change. Charts that the project lacks are fetched to compare with, and not kept.`,
 		Example: `  agones-olm status --registry quay.io/YOUR-ORGANISATION --key cosign.pub
   agones-olm status --catalog quay.io/ORG/catalog --package widgets`,
@@ -97,15 +97,18 @@ func (t *summaryText) describeListing(c *release.CatalogStatus, rows [][]string)
 }
 
 func (t *summaryText) describeStatus(s *release.Status) {
-	rows := [][]string{{"BUILD", "OPERATOR", "BUNDLE", "DATE", "RUNTIME", "GO", "HELM", "SIGNED", "DIFFERS TODAY", "STATE"}}
+	rows := [][]string{{"BUILD", "OPERATOR", "BUNDLE", "DATE", "RUNTIME", "GO", "HELM", "SIGNED", "TESTED ON", "DIFFERS TODAY", "STATE"}}
 	for _, b := range s.Builds {
-		date := ""
+		date, tested := "", ""
+		if b.Tested != nil {
+			tested = b.Tested.Kubernetes
+		}
 		if !b.Date.IsZero() {
 			date = b.Date.Format(time.DateOnly)
 		}
 		rows = append(rows, []string{
 			b.Version.String(), shortDigest(b.OperatorImage), shortDigest(b.BundleImage), date,
-			b.Runtime.Name, b.Runtime.Go, b.Runtime.Helm, string(b.Signed), strings.Join(b.Differs, ", "), stateOf(b.Withdrawn, b.Deprecated),
+			b.Runtime.Name, b.Runtime.Go, b.Runtime.Helm, string(b.Signed), tested, strings.Join(b.Differs, ", "), stateOf(b.Withdrawn, b.Deprecated),
 		})
 	}
 	t.describeListing(s.Catalog, rows)

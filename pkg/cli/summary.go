@@ -25,7 +25,7 @@ func (a *app) printSummary(command string, flags *stageFlags, cfg *config.Config
 	case "json":
 		errs = append(errs, writeSummaryJSON(a.stdout, s))
 	default:
-		errs = append(errs, s.Report.Write(a.stdout, flags.output))
+		errs = append(errs, s.Report.WriteWithTests(a.stdout, flags.output, asLintTests(s.Tests)))
 	}
 	if s.Report.Failed(flags.Strict) {
 		errs = append(errs, s.Report.Write(forPeople, "text"))

@@ -30,6 +30,7 @@ func (t *summaryText) describe(command string, flags *stageFlags, s *release.Sum
 	if !s.Report.Failed(flags.Strict) {
 		t.describeValidation(s.Report)
 	}
+	t.describeTests(s.Tests)
 	if s.Catalog != nil {
 		t.describeImages(s)
 	}

@@ -86,7 +86,7 @@ func (p *Project) builder(ctx context.Context, wanted request, to destination) p
 	}
 	compiled, planned := find(false), find(true)
 	operatorBases := func(exact bool) ([]oci.Base, error) {
-		if wanted.target.DryRun && !exact {
+		if wanted.target.DryRun && !exact && wanted.tester == nil {
 			return planned()
 		}
 		return compiled()

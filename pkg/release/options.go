@@ -15,8 +15,11 @@ type Options struct {
 	RuleOptions
 	ImageOptions
 	Target
+	TestOptions
 	// Check reports drift instead of writing.
 	Check bool
+	// Test publishes only what has run on a control plane.
+	Test bool
 }
 
 // ChartOptions override the config's chart repository and versions.

@@ -14,6 +14,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/publish"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/stage"
+	"github.com/agones-operator/agones-olm/pkg/trial"
 	"github.com/agones-operator/agones-olm/pkg/validate"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
@@ -27,6 +28,8 @@ type request struct {
 	source    ChartOptions
 	images    ImageOptions
 	target    Target
+	// tester is nil in a run that does not test.
+	tester *tester
 
 	// logged are the builds that an earlier attempt of this run has published.
 	logged []version.Version
@@ -39,7 +42,11 @@ type request struct {
 // newRequest leaves the versions to the caller.
 func (p *Project) newRequest(space project.Workspace, options Options) (request, error) {
 	validator, err := p.validator(options.RuleOptions)
-	return request{Workspace: space, validator: validator, source: options.ChartOptions, images: options.ImageOptions, target: options.Target}, err
+	wanted := request{Workspace: space, validator: validator, source: options.ChartOptions, images: options.ImageOptions, target: options.Target}
+	if options.Test {
+		wanted.tester = p.tester(options.TestOptions)
+	}
+	return wanted, err
 }
 
 // asksFor reports whether v is to be published. A chart may be vendored only to be looked at, so that is not enough.
@@ -85,6 +92,7 @@ type plan struct {
 	// treeErr is a failure of the project's own catalog, which need not stop the registry's.
 	treeErr         error
 	selection       validate.Selection
+	tests           []trial.Result
 	next            catalog.Plan
 	catalogFindings lint.Report
 }
@@ -126,17 +134,33 @@ func (p *Project) plan(ctx context.Context, wanted request, to destination) (pla
 
 	checker := edges
 	checker.Pulled, _ = neighbours() // only a head start: Select meets any failure again, if it matters
-	pl.selection, err = checker.Select(ctx, pl.built.candidates(wanted.oldRuntimes))
-	if err != nil {
-		return pl, err
-	}
-
-	pl.next, err = pl.nextCatalog(ctx)
-	if err != nil {
+	if err := pl.selectBuilds(ctx, checker); err != nil {
 		return pl, err
 	}
 	pl.catalogFindings, err = pl.checkCatalogs()
 	return pl, err
+}
+
+// selectBuilds finds the next catalog. It drops one build that fails a test at a time, since without it there are other edges.
+func (pl *plan) selectBuilds(ctx context.Context, checker validate.EdgeChecker) (err error) {
+	candidates := pl.built.candidates(pl.oldRuntimes)
+	var failed []validate.Rejected
+	for {
+		if pl.selection, err = checker.Select(ctx, candidates); err != nil {
+			return err
+		}
+		pl.selection.Rejected = append(pl.selection.Rejected, failed...)
+		if pl.next, err = pl.nextCatalog(ctx); err != nil || pl.tester == nil {
+			return err
+		}
+
+		culprit, err := pl.test(ctx)
+		if culprit == nil {
+			return err
+		}
+		failed = append(failed, *culprit)
+		delete(candidates.Summaries, culprit.Version)
+	}
 }
 
 func (p *Project) edgeChecker(validator validate.Validator, reader publish.Reader, published catalog.State) validate.EdgeChecker {
@@ -184,7 +208,9 @@ func (pl plan) added() []publish.Build {
 	all := pl.built.builds()
 	var added []publish.Build
 	for _, v := range pl.selection.Accepted {
-		added = append(added, all[v])
+		build := all[v]
+		build.Fingerprints.Tested = pl.next.Record.Builds[v].Tested
+		added = append(added, build)
 	}
 	return added
 }

@@ -8,6 +8,7 @@
 //	publish.Builder.Build       validates the bundle, and packs the two images
 //	validate.EdgeChecker.Select checks the upgrades that lead to it and from it
 //	catalog.Next                joins it to the catalog that publish.Read has found
+//	trial.Local.Run             with --test, runs it and those upgrades on a control plane
 //	publish.Pusher.Push         signs and sends the images, claims their tags, and sends the catalog last
 //
 // Start at Release in commands.go; plan.go and push.go have the rest of that order.

@@ -9,6 +9,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/lint"
 	"github.com/agones-operator/agones-olm/pkg/project"
 	"github.com/agones-operator/agones-olm/pkg/text"
+	"github.com/agones-operator/agones-olm/pkg/trial"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -27,6 +28,7 @@ type result struct {
 	differences []Difference
 	images      images
 	findings    lint.Report
+	tests       []trial.Result
 
 	failures        []Failure
 	warnings, notes []string
@@ -63,6 +65,7 @@ func (r result) summary(command string, dryRun bool, err error) *Summary {
 		Catalog:        r.images.catalog,
 		CatalogChanges: list(r.images.changes),
 		Layout:         r.images.layout,
+		Tests:          list(r.tests),
 		Failed:         list(refused, r.failures),
 		Warnings:       list(r.warnings),
 		Notes:          list(remarks, r.notes),

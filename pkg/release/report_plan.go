@@ -29,6 +29,7 @@ func (pl plan) result(d delivery) result {
 		differences: pl.differences(),
 		images:      images{layout: d.layout},
 		findings:    pl.findings(),
+		tests:       pl.tests,
 		failures:    slices.Concat(failures, damage),
 		warnings:    pl.unpublishedEdits(),
 		added:       pl.selection.Accepted,

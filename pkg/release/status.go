@@ -51,6 +51,8 @@ type BuildStatus struct {
 	Date    time.Time `json:"date"`
 	Runtime Runtime   `json:"runtime"`
 	Signed  Signed    `json:"signed"`
+	// Tested is nil unless the release that published it had --test.
+	Tested *catalog.Tested `json:"tested"`
 	// Reason is why a rebuild was made. Deprecated and Withdrawn are the messages, or empty.
 	Reason     string `json:"reason"`
 	Deprecated string `json:"deprecated"`
@@ -140,6 +142,7 @@ func (i *inspector) build(ctx context.Context, v version.Version) (BuildStatus, 
 		OperatorImage: operator.Reference,
 		BundleImage:   bundle.Reference,
 		Signed:        SignedNo,
+		Tested:        i.catalog.Record.Builds[v].Tested,
 		Reason:        i.catalog.Record.Reasons[v],
 		Deprecated:    i.deprecated[v],
 		Withdrawn:     i.catalog.Record.Withdrawn[v].Reason,

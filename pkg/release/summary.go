@@ -3,6 +3,7 @@ package release
 import (
 	"github.com/agones-operator/agones-olm/pkg/graph"
 	"github.com/agones-operator/agones-olm/pkg/lint"
+	"github.com/agones-operator/agones-olm/pkg/trial"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -37,7 +38,9 @@ type Summary struct {
 	// Layout is the folder that the images were written to, when there was no registry.
 	Layout string `json:"layout,omitempty"`
 
-	Failed []Failure `json:"failed"`
+	// Tests has a result for each build and each upgrade that --test has run.
+	Tests  []trial.Result `json:"tests"`
+	Failed []Failure      `json:"failed"`
 	// Warnings ask for a change, and Notes only inform. Neither fails a run.
 	Warnings []string `json:"warnings"`
 	Notes    []string `json:"notes"`

@@ -4,9 +4,6 @@ package harness
 
 import (
 	"context"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,9 +13,8 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	"k8s.io/client-go/util/keyutil"
+
+	"github.com/agones-operator/agones-olm/pkg/controlplane"
 )
 
 // Cluster is a real control plane with default limits, and a fake kubelet.
@@ -30,12 +26,13 @@ type Cluster struct {
 	Kube       kubernetes.Interface
 	Dynamic    dynamic.Interface
 
-	dir, logs              string
-	port                   string
-	lifetime               context.Context
-	apiServer, controllers *exec.Cmd
-	config                 *rest.Config
-	kubelet                *kubelet
+	dir, logs   string
+	port        string
+	lifetime    context.Context
+	server      *controlplane.Server
+	controllers *exec.Cmd
+	config      *rest.Config
+	kubelet     *kubelet
 }
 
 // NewCluster starts a cluster for Agones that lasts until the test ends.
@@ -59,10 +56,8 @@ func NewClusterFor(t testing.TB, product Product) *Cluster {
 		Check(t, os.MkdirAll(c.logs, 0o755))
 	}
 
-	token := c.writeCredentials(t)
-	etcd := c.startEtcd(t)
-	c.startAPIServer(t, etcd)
-	c.connect(t, token)
+	c.startServer(t)
+	c.connect(t)
 	c.startControllers(t)
 	c.startKubelet(t)
 	c.showLogOnFailure(t)
@@ -87,101 +82,58 @@ func (c *Cluster) showLogOnFailure(t testing.TB) {
 	})
 }
 
-// writeCredentials makes the key that signs ServiceAccount tokens, and returns the administrator's token.
-func (c *Cluster) writeCredentials(t testing.TB) string {
+func (c *Cluster) startServer(t testing.TB) {
 	t.Helper()
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	Check(t, err)
-	keyPEM, err := keyutil.MarshalPrivateKeyToPEM(key)
-	Check(t, err)
-	Check(t, writeFile(filepath.Join(c.dir, "accounts.key"), keyPEM, 0o600))
-
-	token := rand.Text()
-	Check(t, writeFile(filepath.Join(c.dir, "tokens.csv"), []byte(token+",admin,admin,system:masters\n"), 0o600))
-	return token
-}
-
-// startEtcd returns the URL for clients.
-func (c *Cluster) startEtcd(t testing.TB) string {
-	t.Helper()
-	client := "http://127.0.0.1:" + freePort()
-	peer := "http://127.0.0.1:" + freePort()
-	c.serve(t, "etcd", "--data-dir=etcd", "--unsafe-no-fsync",
-		"--listen-client-urls="+client, "--advertise-client-urls="+client,
-		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
-	return client
-}
-
-func (c *Cluster) startAPIServer(t testing.TB, etcd string) {
-	t.Helper()
-	c.port = freePort()
+	programs, err := controlplane.ProgramsIn("")
+	if err != nil {
+		t.Fatalf("%v; test/tools/install provides it", err)
+	}
 	Check(t, writeFile(filepath.Join(c.dir, "audit.yaml"), []byte(auditPolicy), 0o600))
-	c.apiServer = c.launch(t, c.Command("kube-apiserver", "--etcd-servers="+etcd, "--secure-port="+c.port, "--cert-dir=certs",
-		"--bind-address=0.0.0.0", "--advertise-address="+bridgeAddress, "--endpoint-reconciler-type=none",
-		"--service-cluster-ip-range=127.77.0.0/16", "--enable-aggregator-routing",
-		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--allow-privileged",
-		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
-		"--audit-policy-file=audit.yaml", "--audit-log-path="+auditLog,
-		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
-		"--service-account-issuer=https://kubernetes.default.svc"))
-	t.Cleanup(func() { Stop(c.apiServer) })
-	awaitListener(t, "127.0.0.1:"+c.port)
+
+	c.port = freePort()
+	c.server, err = controlplane.Start(t.Context(), controlplane.Options{
+		Programs: programs, Dir: c.dir, Logs: c.logs, Host: "localhost",
+		Ports: controlplane.Ports{API: c.port, Etcd: freePort(), EtcdPeer: freePort()},
+		Flags: []string{
+			"--bind-address=0.0.0.0", "--advertise-address=" + bridgeAddress,
+			"--service-cluster-ip-range=127.77.0.0/16", "--enable-aggregator-routing",
+			"--audit-policy-file=audit.yaml", "--audit-log-path=" + auditLog,
+		},
+	})
+	Check(t, err)
+	t.Cleanup(c.server.Stop)
 }
 
 // RestartAPIServer kills the API server, and waits until the next is ready.
 // The controller manager starts again with it, or its watches would back off for up to a minute.
 func (c *Cluster) RestartAPIServer(t testing.TB) {
 	t.Helper()
-	restart := func(old *exec.Cmd) *exec.Cmd {
-		Stop(old)
-		return c.launch(t, c.Command(old.Args[0], old.Args[1:]...))
-	}
-	c.apiServer = restart(c.apiServer)
-	c.awaitAPIServer(t)
-	c.controllers = restart(c.controllers)
-}
-
-func (c *Cluster) awaitAPIServer(t testing.TB) {
-	t.Helper()
-	Eventually(t, "the API server", func() error {
-		return c.Kube.Discovery().RESTClient().Get().AbsPath("/readyz").Do(t.Context()).Error()
-	})
+	Check(t, c.server.RestartAPIServer(t.Context()))
+	Stop(c.controllers)
+	c.controllers = c.launch(t, c.Command(c.controllers.Args[0], c.controllers.Args[1:]...))
 }
 
 func (c *Cluster) startControllers(t testing.TB) {
 	t.Helper()
-	c.awaitAPIServer(t)
 	c.controllers = c.launch(t, c.Command("kube-controller-manager", "--kubeconfig="+c.Kubeconfig, "--leader-elect=false", "--secure-port=0",
-		"--service-account-private-key-file=accounts.key", "--kube-api-qps=200", "--kube-api-burst=200",
-		"--root-ca-file=certs/apiserver.crt",
+		"--service-account-private-key-file="+controlplane.AccountsKey, "--kube-api-qps=200", "--kube-api-burst=200",
+		"--root-ca-file="+controlplane.Certificate,
 		"--controllers=deployment,replicaset,statefulset,job,ttl-after-finished,pvc-protection,serviceaccount,serviceaccount-token,"+
 			"root-ca-cert-publisher,endpoint,endpointslice,garbagecollector,namespace,clusterrole-aggregation"))
 	t.Cleanup(func() { Stop(c.controllers) })
 }
 
-func (c *Cluster) connect(t testing.TB, token string) {
+func (c *Cluster) connect(t testing.TB) {
 	t.Helper()
-	ca, err := os.ReadFile(filepath.Join(c.dir, "certs", "apiserver.crt"))
-	Check(t, err)
-	c.config = &rest.Config{
-		Host:            "https://localhost:" + c.port,
-		BearerToken:     token,
-		TLSClientConfig: rest.TLSClientConfig{CAData: ca},
-		QPS:             -1,
-		WarningHandler:  rest.NoWarnings{},
-	}
+	c.config = rest.CopyConfig(c.server.Config)
 
+	var err error
 	c.Kube, err = kubernetes.NewForConfig(c.config)
 	Check(t, err)
 	c.Dynamic, err = dynamic.NewForConfig(c.config)
 	Check(t, err)
 
-	Check(t, clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{"test": {Server: c.config.Host, CertificateAuthorityData: ca}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"admin": {Token: token}},
-		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "admin"}},
-		CurrentContext: "test",
-	}, c.Kubeconfig))
+	Check(t, c.server.WriteKubeconfig(c.Kubeconfig, c.config.BearerToken))
 }
 
 // Command prepares a program, such as kubectl, helm or Binary(), to run as the cluster's administrator.

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/agones-operator/agones-olm/pkg/controlplane"
 )
 
 // output runs a command to its end and returns its stdout. The error holds all that it printed.
@@ -38,19 +40,7 @@ func start(cmd *exec.Cmd, logPath string) error {
 	if cmd.Err != nil {
 		return fmt.Errorf("%w; test/tools/install provides it", cmd.Err)
 	}
-
-	log, err := os.OpenFile(logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = log.Close() }()
-	cmd.Stdout, cmd.Stderr = log, log
-
-	if cmd.SysProcAttr == nil {
-		cmd.SysProcAttr = &syscall.SysProcAttr{}
-	}
-	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
-	return cmd.Start()
+	return controlplane.Launch(cmd, logPath)
 }
 
 // serve runs a server until the test ends.

@@ -1,0 +1,163 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/agones-operator/agones-olm/pkg/chart"
+	"github.com/agones-operator/agones-olm/pkg/config"
+	"github.com/agones-operator/agones-olm/pkg/kube"
+	"github.com/agones-operator/agones-olm/pkg/oci"
+	"github.com/agones-operator/agones-olm/pkg/operator"
+	"github.com/agones-operator/agones-olm/pkg/version"
+)
+
+// profile is a set of values, with the objects that it renders.
+type profile struct {
+	config.Profile
+	objects []chart.Document
+}
+
+// profiles returns the example and, unless the case is an upgrade, the other profiles that this cluster can take.
+func (s *chartSession) profiles(ctx context.Context) (example profile, others []profile, err error) {
+	v, versionErr := version.Parse(s.to.Version)
+	image, imageErr := oci.OwnFiles(s.to.Operator)
+	files := operator.Chart(image, s.cfg)
+	all, profilesErr := chart.Profiles(files, v, s.cfg)
+	probe, probeErr := chart.NewProbe(files, v, s.cfg)
+	if err := cmp.Or(versionErr, imageErr, profilesErr, probeErr); err != nil {
+		return profile{}, nil, fmt.Errorf("reading the chart of %s: %w", s.to.Version, err)
+	}
+	if s.isUpgrade() {
+		all = all[:1]
+	}
+
+	for i, each := range all {
+		p := profile{Profile: each}
+		// The operator will meet a render that fails, and say why.
+		p.objects, _ = probe.Documents(each)
+		obstacle, err := s.obstacleTo(ctx, p)
+		switch {
+		case err != nil:
+			return profile{}, nil, err
+		case i == 0:
+			example = p
+		case obstacle != "":
+			s.note("The profile %s is left out, because %s.", p.Name, obstacle)
+		default:
+			others = append(others, p)
+		}
+	}
+	return example, others, nil
+}
+
+// obstacleTo says why this cluster cannot take a profile, or gives nothing.
+func (s *chartSession) obstacleTo(ctx context.Context, p profile) (string, error) {
+	if p.OldKubernetes || len(p.APIVersions) > 0 {
+		return "it describes another cluster", nil
+	}
+	for _, o := range p.objects {
+		if isCustom(o.GVK) {
+			continue
+		}
+		if served, err := s.Reader.Discover(ctx, o.GVK); served == nil {
+			return fmt.Sprintf("Kubernetes %s has no %s in %s", s.kubernetes, o.GVK.Kind, o.GVK.GroupVersion()), err
+		}
+	}
+	return "", nil
+}
+
+// isCustom reports whether anyone may write a CRD for the kind.
+func isCustom(kind schema.GroupVersionKind) bool {
+	return strings.Contains(kind.Group, ".") && !strings.HasSuffix(kind.Group, ".k8s.io")
+}
+
+// provideFor makes what a profile expects of a cluster: its namespaces, and a CRD for each kind of another operator.
+func (s *chartSession) provideFor(ctx context.Context, p profile) error {
+	for _, o := range p.objects {
+		isRendered := func(other chart.Document) bool { return other.GVK.Kind == "Namespace" && other.Name == o.Namespace }
+		if o.Namespace != "" && !slices.ContainsFunc(p.objects, isRendered) {
+			if err := s.provideNamespace(ctx, o.Namespace); err != nil {
+				return err
+			}
+		}
+		if isCustom(o.GVK) {
+			if err := s.provideKind(ctx, o.Object); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *chartSession) provideNamespace(ctx context.Context, name string) error {
+	made, err := s.ensureNamespace(ctx, name)
+	if made {
+		s.made = append(s.made, kube.Namespaces.Named("", name))
+	}
+	return err
+}
+
+// provideKind makes a CRD that takes any object, unless the kind is served.
+func (s *chartSession) provideKind(ctx context.Context, o chart.Object) error {
+	if served, err := s.Reader.Discover(ctx, o.GVK); served != nil || err != nil {
+		return err
+	}
+
+	anything := &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}}
+	spec := apiextensionsv1.CustomResourceDefinitionSpec{
+		Group:    o.GVK.Group,
+		Names:    apiextensionsv1.CustomResourceDefinitionNames{Kind: o.GVK.Kind, Plural: o.Resource().Resource},
+		Scope:    apiextensionsv1.NamespaceScoped,
+		Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: o.GVK.Version, Served: true, Storage: true, Schema: anything}},
+	}
+	definition := kube.WithSpec(kube.CRDs, metav1.ObjectMeta{Name: o.Resource().String()}, spec)
+	// One that serves only other versions is not ours to change.
+	if exists, err := s.Reader.Exists(ctx, definition.Ref); exists || err != nil {
+		return err
+	}
+	if err := s.Writer.Apply(ctx, definition); err != nil {
+		return err
+	}
+	s.made = append(s.made, definition.Ref)
+	return s.awaitServed(ctx, o.GVK)
+}
+
+func (c cluster) awaitServed(ctx context.Context, kind schema.GroupVersionKind) error {
+	return c.Waiter.Until(ctx, "the CRD of "+kind.Kind, func() error {
+		served, err := c.Reader.Discover(ctx, kind)
+		if served == nil {
+			return cmp.Or(err, errors.New("it is not served yet"))
+		}
+		return nil
+	})
+}
+
+// tryProfile installs it and removes it. It does not wait for pods, since a profile's values need only render.
+func (s *chartSession) tryProfile(ctx context.Context, p profile) error {
+	if err := s.provideFor(ctx, p); err != nil {
+		return err
+	}
+	if err := s.createResource(ctx, p.Values); err != nil {
+		return err
+	}
+
+	err := s.awaitResource(ctx, "the release", func(resource *kube.Resource) error {
+		if resource != nil && resource.Ready().Reason == "RollingOut" {
+			return nil
+		}
+		return s.checkReady(ctx, resource, s.to)
+	})
+	if err != nil {
+		return err
+	}
+	return s.remove(ctx)
+}
