@@ -35,7 +35,7 @@ func (s *Signer) AttestTest(ctx context.Context, to registry.Store, bundle catal
 		Predicate:  func(string) ([]byte, error) { return testResult(bundle, *tested) },
 	}
 	add := Additions{reference: bundle.Reference}
-	if err := s.Key.completeStatement(subject, TestResult, &claims, &add); err != nil {
+	if err := s.Key.completeStatement(ctx, subject, TestResult, &claims, &add); err != nil {
 		return err
 	}
 	return add.Write(ctx, to)

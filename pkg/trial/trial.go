@@ -7,6 +7,7 @@ package trial
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -88,7 +89,11 @@ func (r Result) Err() error {
 	if r.Outcome != Failed {
 		return nil
 	}
-	return errors.New(r.Name() + ` fails at the step "` + r.FailedStep + `": ` + r.Error + "\nThe logs are in " + r.Logs)
+	subject := "the build "
+	if r.From != "" {
+		subject = "the upgrade from "
+	}
+	return fmt.Errorf("%s fails at the step %q: %s\nThe logs are in %s", subject+r.Name(), r.FailedStep, r.Error, r.Logs)
 }
 
 // step is one thing that a case does, under the name that reports give it.
