@@ -30,7 +30,7 @@ The build before it is deprecated with the reason, and clusters on it move on. A
 for this reason is passed over, so the command can be run again. The project folder is not changed.
 Later versions with an older operator or runtime are rebuilt too, so that no upgrade leads back to one.`,
 		Example: `  agones-olm rebuild --registry quay.io/YOUR-ORGANISATION --versions '>=1.58' --reason 'Fixes CVE-2026-1234 in the operator.'`,
-	}, rebuild, ownFlags, (*stageFlags).forValidate, (*stageFlags).forBuild, (*stageFlags).forPush)
+	}, rebuild, ownFlags, (*stageFlags).forValidate, (*stageFlags).forBuild, (*stageFlags).forTest, (*stageFlags).forPush)
 
 	for _, name := range []string{"registry", "versions", "reason"} {
 		cobra.CheckErr(cmd.MarkFlagRequired(name))

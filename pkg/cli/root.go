@@ -109,7 +109,7 @@ func (a *app) root() *cobra.Command {
 	}
 	addGroup("Release", releaseCommand(a), vendorCommand(a), generateCommand(a), buildCommand(a), pushCommand(a))
 	addGroup("Catalog", addCommand(a), promoteCommand(a), statusCommand(a), verifyCommand(a), signCommand(a), rebuildCommand(a), withdrawCommand(a), mirrorCommand(a))
-	addGroup("Review", doctorCommand(a), validateCommand(a), diffCommand(a), graphCommand(a))
+	addGroup("Review", doctorCommand(a), validateCommand(a), testCommand(a), diffCommand(a), graphCommand(a))
 	addGroup("Cluster", installCommand(a), rollbackCommand(a), uninstallCommand(a), exportCommand(a))
 	root.AddCommand(initCommand(a), versionCommand(a))
 	return root

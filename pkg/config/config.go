@@ -83,6 +83,7 @@ type Profile struct {
 	AllFeatureGates bool          `yaml:"allFeatureGates" doc:"Turn on every feature gate."`
 	APIVersions     []string      `yaml:"apiVersions" doc:"What .Capabilities.APIVersions has besides Kubernetes's stable APIs, as GROUP/VERSION or GROUP/VERSION/KIND."`
 	OldKubernetes   bool          `yaml:"oldKubernetes" doc:"Render for the oldest supported Kubernetes, and not the newest."`
+	Guessed         bool          `yaml:"guessed" doc:"The values need only render, so test passes over the profile if the API server finds its objects invalid."`
 	Values          Values        `yaml:"values" doc:"Chart values."`
 }
 

@@ -145,7 +145,10 @@ func (p Pusher) uploadBuild(ctx context.Context, build Build) error {
 	if err := p.upload(ctx, operator, build.Operator.Artifact); err != nil {
 		return err
 	}
-	return p.upload(ctx, bundle, build.Bundle.Artifact)
+	if err := p.upload(ctx, bundle, build.Bundle.Artifact); err != nil {
+		return err
+	}
+	return p.Signer.AttestTest(ctx, p.Client, bundle, build.Bundle.Artifact, build.Fingerprints.Tested)
 }
 
 // PushImage sends an image that no release has built, under a tag that only it can have.

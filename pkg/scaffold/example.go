@@ -154,7 +154,7 @@ func (s *scaffolder) valuesWith(change branch.Change) config.Values {
 
 func (s *scaffolder) profileOf(name string, change branch.Change) config.Profile {
 	return config.Profile{
-		Name: name, Values: s.cfg.API.Example.Merged(change.Values),
+		Name: name, Guessed: true, Values: s.cfg.API.Example.Merged(change.Values),
 		APIVersions: change.APIVersions, OldKubernetes: change.OldKubernetes,
 	}
 }

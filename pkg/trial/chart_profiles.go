@@ -11,6 +11,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/agones-operator/agones-olm/pkg/chart"
 	"github.com/agones-operator/agones-olm/pkg/config"
@@ -75,9 +76,9 @@ func (s *chartSession) obstacleTo(ctx context.Context, p profile) (string, error
 	return "", nil
 }
 
-// isCustom reports whether anyone may write a CRD for the kind.
+// isCustom reports whether a kind is in none of the groups that client-go knows.
 func isCustom(kind schema.GroupVersionKind) bool {
-	return strings.Contains(kind.Group, ".") && !strings.HasSuffix(kind.Group, ".k8s.io")
+	return strings.Contains(kind.Group, ".") && !scheme.Scheme.IsGroupRegistered(kind.Group)
 }
 
 // provideFor makes what a profile expects of a cluster: its namespaces, and a CRD for each kind of another operator.
@@ -119,7 +120,9 @@ func (s *chartSession) provideKind(ctx context.Context, o chart.Object) error {
 		Scope:    apiextensionsv1.NamespaceScoped,
 		Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: o.GVK.Version, Served: true, Storage: true, Schema: anything}},
 	}
-	definition := kube.WithSpec(kube.CRDs, metav1.ObjectMeta{Name: o.Resource().String()}, spec)
+	// A group under k8s.io, such as the Gateway API's, needs this annotation.
+	meta := metav1.ObjectMeta{Name: o.Resource().String(), Annotations: map[string]string{apiextensionsv1.KubeAPIApprovedAnnotation: "unapproved"}}
+	definition := kube.WithSpec(kube.CRDs, meta, spec)
 	// One that serves only other versions is not ours to change.
 	if exists, err := s.Reader.Exists(ctx, definition.Ref); exists || err != nil {
 		return err
@@ -154,7 +157,12 @@ func (s *chartSession) tryProfile(ctx context.Context, p profile) error {
 		if resource != nil && resource.Ready().Reason == "RollingOut" {
 			return nil
 		}
-		return s.checkReady(ctx, resource, s.to)
+		reason := s.checkReady(ctx, resource, s.to)
+		if p.Guessed && reason != nil && strings.Contains(reason.Error(), " is invalid: ") {
+			s.note("The profile %s is left out, because the server refuses its guessed values: %v", p.Name, reason)
+			return nil
+		}
+		return reason
 	})
 	if err != nil {
 		return err

@@ -47,9 +47,10 @@ adapt:
     - {template: hooks.yaml, event: pre-install}
 
 # Together these turn on the optional objects, which gives the operator's rights and relatedImages.
-# They are only rendered, never installed. To give the operator fewer rights, take values out, and waive their lines.
+# Only "test" ever installs them. To give the operator fewer rights, take values out, and waive their lines.
 profiles:
   - name: optional
+    guessed: true
     apiVersions: [monitoring.coreos.com/v1]
     values:
       budget: {minAvailable: 1}
