@@ -34,6 +34,8 @@ func (r Report) WriteWithTests(w io.Writer, name string, tests []Test) error {
 	if len(shown.Results) == 0 {
 		shown.VerdictText = "" // it speaks of rules
 	}
-	shown.Results = append(shown.Results, results...)
+	if name != "github" { // which would only count them as rules
+		shown.Results = append(shown.Results, results...)
+	}
 	return writeFormat(w, name, shown)
 }

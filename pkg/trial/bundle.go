@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/agones-operator/agones-olm/pkg/fileset"
+	"github.com/agones-operator/agones-olm/pkg/kube"
 	"github.com/agones-operator/agones-olm/pkg/lint/load"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/yamldoc"
@@ -25,6 +26,8 @@ type contents struct {
 	csv   *v1alpha1.ClusterServiceVersion
 	// crds holds each definition as JSON, by its name.
 	crds fileset.Set
+	// apis has the version of each in which objects can be read with no conversion.
+	apis []kube.API
 }
 
 func read(b Build) (*contents, error) {
@@ -34,8 +37,8 @@ func read(b Build) (*contents, error) {
 	}
 
 	c := &contents{Build: b, files: files, crds: fileset.Set{}}
-	for name, text := range files {
-		if err := c.add(text); err != nil {
+	for _, name := range files.Names() {
+		if err := c.add(files[name]); err != nil {
 			return nil, fmt.Errorf("%s in the bundle of %s: %w", name, b.Version, err)
 		}
 	}
@@ -55,16 +58,42 @@ func (c *contents) add(text []byte) error {
 	if err != nil {
 		return err
 	}
-	var header metav1.PartialObjectMetadata
+	var header metav1.TypeMeta
 	if err := json.Unmarshal(data, &header); err != nil {
 		return err
 	}
 
 	switch header.Kind {
 	case "CustomResourceDefinition":
-		c.crds[header.Name] = data
+		return c.addCRD(data)
 	case v1alpha1.ClusterServiceVersionKind:
 		return json.Unmarshal(data, &c.csv)
+	}
+	return nil
+}
+
+func (c *contents) addCRD(data []byte) error {
+	// The real type would decode the schemas too, which are most of a bundle.
+	var definition struct {
+		Spec struct {
+			Group    string
+			Names    struct{ Plural, Kind string }
+			Versions []struct {
+				Name            string
+				Served, Storage bool
+			}
+		}
+	}
+	if err := json.Unmarshal(data, &definition); err != nil {
+		return err
+	}
+
+	spec := definition.Spec
+	c.crds[spec.Names.Plural+"."+spec.Group] = data
+	for _, each := range spec.Versions {
+		if each.Served && each.Storage {
+			c.apis = append(c.apis, kube.NewAPI(spec.Group, each.Name, spec.Names.Plural, spec.Names.Kind))
+		}
 	}
 	return nil
 }

@@ -26,8 +26,6 @@ const (
 	stallPatience = 8 * time.Second
 )
 
-var errUnanswered = errors.New("the operator has not answered")
-
 // awaitResource polls the resource, which is nil once it is gone. It ends early if the operator gives up, or goes in circles.
 func (s *chartSession) awaitResource(ctx context.Context, what string, check func(*kube.Resource) error) error {
 	lastWell := time.Now()
@@ -87,7 +85,7 @@ func (s *chartSession) reconcile(ctx context.Context) error {
 
 	return s.awaitResource(ctx, "the release", func(resource *kube.Resource) error {
 		if resource != nil && !resource.ReportsReadiness() {
-			return errUnanswered
+			return errors.New("the operator has not answered")
 		}
 		return s.checkReady(ctx, resource, s.to)
 	})

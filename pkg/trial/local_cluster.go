@@ -6,11 +6,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/agones-operator/agones-olm/pkg/config"
 	"github.com/agones-operator/agones-olm/pkg/controlplane"
@@ -113,9 +111,8 @@ func (c *localCluster) putCRDs(ctx context.Context, build *contents) error {
 		c.crds[name] = build.crds[name]
 	}
 
-	for _, owned := range build.csv.Spec.CustomResourceDefinitions.Owned {
-		_, group, _ := strings.Cut(owned.Name, ".")
-		if err := c.awaitServed(ctx, schema.GroupVersionKind{Group: group, Version: owned.Version, Kind: owned.Kind}); err != nil {
+	for _, api := range build.apis {
+		if err := c.awaitServed(ctx, api.GroupVersion().WithKind(api.Kind)); err != nil {
 			return err
 		}
 	}

@@ -56,7 +56,6 @@ func (s *session) createObjects(ctx context.Context, namespace, otherThan string
 			continue
 		}
 		s.objects = append(s.objects, userObject{Ref: api.RefOf(created), uid: created.GetUID(), written: example})
-		s.made = append(s.made, api.RefOf(created))
 	}
 	return nil
 }

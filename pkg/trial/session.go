@@ -105,10 +105,20 @@ func (s *session) await(ctx context.Context, what string, check func() error) er
 
 func (s *session) install(ctx context.Context) error { return s.operator.install(ctx, s.from) }
 
-// cleanUp deletes what the case has made so far.
+// cleanUp deletes every object of the bundle's CRDs, and what else the case has made so far.
 func (s *session) cleanUp(ctx context.Context) error {
 	made := s.made
-	slices.Reverse(made)
 	s.made, s.objects = nil, nil
+	for _, api := range s.to.apis {
+		found, err := s.Reader.Headers(ctx, api, "")
+		if err != nil {
+			return err
+		}
+		for _, o := range found {
+			made = append(made, api.RefOf(&o))
+		}
+	}
+
+	slices.Reverse(made)
 	return s.discard(ctx, made...)
 }
