@@ -18,7 +18,8 @@ func TestSmokeTestOfAgones(t *testing.T) {
 	t.Parallel()
 	request := harness.RealCharts(">=" + olderAgones)
 	// Otherwise Agones asks a cloud's metadata server where it runs.
-	request.Config = "adapt: {defaults: {agones: {cloudProduct: generic}}}\n"
+	request.Config = "adapt: {defaults: {agones: {cloudProduct: generic}}}\n" +
+		"waivers: [{rule: profiles-complete, reason: No pod may detect its cloud.}]\n"
 	release := harness.PublishInTurn(t, request)
 
 	c := harness.NewCluster(t)
