@@ -55,7 +55,7 @@ func (t *summaryText) describeTests(results []trial.Result) {
 	if builds+upgrades > 0 {
 		pods := "Pods were reported ready, and not run"
 		if last.RealPods {
-			pods = "OLM installed them, and their pods ran"
+			pods = "The cluster has OLM, and runs pods"
 		}
 		t.linef("Tested:    %s and %s, on Kubernetes %s. %s", text.Count(builds, "build"), text.Count(upgrades, "upgrade"), last.Kubernetes, pods)
 	}

@@ -11,7 +11,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"os"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -132,7 +131,7 @@ func unpack(packed []byte, dir string) error {
 
 		if name := path.Base(header.Name); header.Typeflag == tar.TypeReg && (name == etcd || name == apiServer) {
 			program, err := io.ReadAll(entries)
-			if err := errors.Join(err, os.WriteFile(filepath.Join(dir, name), program, 0o755)); err != nil {
+			if err := errors.Join(err, WriteProgram(filepath.Join(dir, name), program, 0o755)); err != nil {
 				return err
 			}
 		}

@@ -2,11 +2,21 @@ package controlplane
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
+
+// WriteProgram is os.WriteFile for a file that is to be run. A process that started meanwhile would inherit it open for
+// writing, and Linux refuses to run such a file.
+func WriteProgram(path string, data []byte, mode fs.FileMode) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(path, data, mode)
+}
 
 // Launch starts a program that logs to a file, and that cannot outlive this one, however that ends.
 func Launch(cmd *exec.Cmd, logPath string) error {

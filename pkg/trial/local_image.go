@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
+	"github.com/agones-operator/agones-olm/pkg/controlplane"
 	"github.com/agones-operator/agones-olm/pkg/memo"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 )
@@ -78,10 +78,6 @@ func (o *operatorImages) unpackProgram(image v1.Image, name string) (string, err
 	if err != nil {
 		return "", err
 	}
-
-	// A process that started meanwhile would hold the file open for writing, and Linux would then not run it.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
 	program := filepath.Join(dir, path.Base(name))
-	return program, os.WriteFile(program, files[strings.TrimPrefix(name, "/")], 0o700)
+	return program, controlplane.WriteProgram(program, files[strings.TrimPrefix(name, "/")], 0o700)
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
+
+	"github.com/agones-operator/agones-olm/pkg/controlplane"
 )
 
 // Each layer is unpacked once and then linked, because all operator images share the large one.
@@ -112,7 +114,7 @@ func writeFile(path string, data []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return os.WriteFile(path, data, mode)
+	return controlplane.WriteProgram(path, data, mode)
 }
 
 func linkTree(from, to string) error {

@@ -28,7 +28,7 @@ func TestSmokeTestOfAgones(t *testing.T) {
 	}
 	c.StartOLM(t)
 
-	printed, err := release.Run(harness.Binary(), "test", "--kubeconfig", c.Kubeconfig, "--registry", release.Registry, "-o", "json")
+	printed, err := release.Run(harness.Binary(), "test", "--kubeconfig", c.Kubeconfig, "--registry", release.Registry, "--timeout", "3m", "-o", "json")
 	harness.Check(t, err)
 	t.Log(printed)
 	if passes := strings.Count(printed, `"keep what the smoke test made"`); passes != 2 {
