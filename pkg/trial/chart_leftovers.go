@@ -73,8 +73,10 @@ func (c cluster) deletableAPIs() ([]kube.API, error) {
 	for _, list := range lists {
 		group, _ := schema.ParseGroupVersion(list.GroupVersion) // the client has parsed it before
 		for _, resource := range list.APIResources {
-			if slices.Contains(resource.Verbs, "list") && slices.Contains(resource.Verbs, "delete") {
-				apis = append(apis, kube.NewAPI(group.Group, group.Version, resource.Name, resource.Kind))
+			api := kube.NewAPI(group.Group, group.Version, resource.Name, resource.Kind)
+			// The operator cannot write CRDs, and they are megabytes to list.
+			if api != kube.CRDs && slices.Contains(resource.Verbs, "list") && slices.Contains(resource.Verbs, "delete") {
+				apis = append(apis, api)
 			}
 		}
 	}

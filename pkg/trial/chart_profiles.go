@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/agones-operator/agones-olm/pkg/chart"
@@ -21,10 +21,27 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
-// profile is a set of values, with the objects that it renders.
+// profile is a set of values, with what its objects expect of a cluster.
 type profile struct {
 	config.Profile
-	objects []chart.Document
+	namespaces sets.Set[string]
+	// kinds has the resource of each.
+	kinds map[schema.GroupVersionKind]schema.GroupResource
+}
+
+func newProfile(values config.Profile, probe *chart.Probe) profile {
+	p := profile{Profile: values, namespaces: sets.New[string](), kinds: map[schema.GroupVersionKind]schema.GroupResource{}}
+	objects, _ := probe.Documents(values) // the operator will meet a render that fails, and say why
+	rendered := []string{metav1.NamespaceNone}
+	for _, o := range objects {
+		p.kinds[o.GVK] = o.Resource()
+		p.namespaces.Insert(o.Namespace)
+		if o.GVK.Kind == kube.Namespaces.Kind {
+			rendered = append(rendered, o.Name)
+		}
+	}
+	p.namespaces.Delete(rendered...)
+	return p
 }
 
 // profiles returns the example and, unless the case is an upgrade, the other profiles that this cluster can take.
@@ -42,9 +59,7 @@ func (s *chartSession) profiles(ctx context.Context) (example profile, others []
 	}
 
 	for i, each := range all {
-		p := profile{Profile: each}
-		// The operator will meet a render that fails, and say why.
-		p.objects, _ = probe.Documents(each)
+		p := newProfile(each, probe)
 		obstacle, err := s.obstacleTo(ctx, p)
 		switch {
 		case err != nil:
@@ -65,12 +80,9 @@ func (s *chartSession) obstacleTo(ctx context.Context, p profile) (string, error
 	if p.OldKubernetes || len(p.APIVersions) > 0 {
 		return "it describes another cluster", nil
 	}
-	for _, o := range p.objects {
-		if isCustom(o.GVK) {
-			continue
-		}
-		if served, err := s.Reader.Discover(ctx, o.GVK); served == nil {
-			return fmt.Sprintf("Kubernetes %s has no %s in %s", s.kubernetes, o.GVK.Kind, o.GVK.GroupVersion()), err
+	for kind := range p.kinds {
+		if served, err := s.Reader.Discover(ctx, kind); served == nil && !isCustom(kind) {
+			return fmt.Sprintf("Kubernetes %s has no %s in %s", s.kubernetes, kind.Kind, kind.GroupVersion()), err
 		}
 	}
 	return "", nil
@@ -83,45 +95,41 @@ func isCustom(kind schema.GroupVersionKind) bool {
 
 // provideFor makes what a profile expects of a cluster: its namespaces, and a CRD for each kind of another operator.
 func (s *chartSession) provideFor(ctx context.Context, p profile) error {
-	for _, o := range p.objects {
-		isRendered := func(other chart.Document) bool { return other.GVK.Kind == "Namespace" && other.Name == o.Namespace }
-		if o.Namespace != "" && !slices.ContainsFunc(p.objects, isRendered) {
-			if err := s.provideNamespace(ctx, o.Namespace); err != nil {
-				return err
-			}
+	for name := range p.namespaces {
+		made, err := s.ensureNamespace(ctx, name)
+		if err != nil {
+			return err
 		}
-		if isCustom(o.GVK) {
-			if err := s.provideKind(ctx, o.Object); err != nil {
-				return err
-			}
+		if made {
+			s.made = append(s.made, kube.Namespaces.Named("", name))
+		}
+	}
+	for kind, resource := range p.kinds {
+		if err := s.provideKind(ctx, kind, resource); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (s *chartSession) provideNamespace(ctx context.Context, name string) error {
-	made, err := s.ensureNamespace(ctx, name)
-	if made {
-		s.made = append(s.made, kube.Namespaces.Named("", name))
-	}
-	return err
-}
-
 // provideKind makes a CRD that takes any object, unless the kind is served.
-func (s *chartSession) provideKind(ctx context.Context, o chart.Object) error {
-	if served, err := s.Reader.Discover(ctx, o.GVK); served != nil || err != nil {
+func (s *chartSession) provideKind(ctx context.Context, kind schema.GroupVersionKind, resource schema.GroupResource) error {
+	if !isCustom(kind) {
+		return nil
+	}
+	if served, err := s.Reader.Discover(ctx, kind); served != nil || err != nil {
 		return err
 	}
 
 	anything := &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}}
 	spec := apiextensionsv1.CustomResourceDefinitionSpec{
-		Group:    o.GVK.Group,
-		Names:    apiextensionsv1.CustomResourceDefinitionNames{Kind: o.GVK.Kind, Plural: o.Resource().Resource},
+		Group:    kind.Group,
+		Names:    apiextensionsv1.CustomResourceDefinitionNames{Kind: kind.Kind, Plural: resource.Resource},
 		Scope:    apiextensionsv1.NamespaceScoped,
-		Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: o.GVK.Version, Served: true, Storage: true, Schema: anything}},
+		Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: kind.Version, Served: true, Storage: true, Schema: anything}},
 	}
 	// A group under k8s.io, such as the Gateway API's, needs this annotation.
-	meta := metav1.ObjectMeta{Name: o.Resource().String(), Annotations: map[string]string{apiextensionsv1.KubeAPIApprovedAnnotation: "unapproved"}}
+	meta := metav1.ObjectMeta{Name: resource.String(), Annotations: map[string]string{apiextensionsv1.KubeAPIApprovedAnnotation: "unapproved"}}
 	definition := kube.WithSpec(kube.CRDs, meta, spec)
 	// One that serves only other versions is not ours to change.
 	if exists, err := s.Reader.Exists(ctx, definition.Ref); exists || err != nil {
@@ -131,7 +139,7 @@ func (s *chartSession) provideKind(ctx context.Context, o chart.Object) error {
 		return err
 	}
 	s.made = append(s.made, definition.Ref)
-	return s.awaitServed(ctx, o.GVK)
+	return s.awaitServed(ctx, kind)
 }
 
 func (c cluster) awaitServed(ctx context.Context, kind schema.GroupVersionKind) error {

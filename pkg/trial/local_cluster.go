@@ -67,7 +67,8 @@ func (l Local) startCluster(ctx context.Context, programs controlplane.Programs,
 			"--egress-selector-config-file=" + egressFile,
 			// No pod would answer a webhook, and no controller would lift a claim's finalizer.
 			"--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook,StorageObjectInUseProtection",
-			"--enable-priority-and-fairness=false",
+			// Both serve many clients, and cost time here.
+			"--enable-priority-and-fairness=false", "--watch-cache=false",
 		},
 	})
 	if err != nil {
