@@ -9,6 +9,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -18,6 +19,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/kube"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/operator"
+	"github.com/agones-operator/agones-olm/pkg/render"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -51,7 +53,8 @@ func (s *chartSession) profiles(ctx context.Context) (example profile, others []
 	files := operator.Chart(image, s.cfg)
 	all, profilesErr := chart.Profiles(files, v, s.cfg)
 	probe, probeErr := chart.NewProbe(files, v, s.cfg)
-	if err := cmp.Or(versionErr, imageErr, profilesErr, probeErr); err != nil {
+	loaded, loadErr := render.Load(files)
+	if err := cmp.Or(versionErr, imageErr, profilesErr, probeErr, loadErr); err != nil {
 		return profile{}, nil, fmt.Errorf("reading the chart of %s: %w", s.to.Version, err)
 	}
 	if s.isUpgrade() {
@@ -69,10 +72,20 @@ func (s *chartSession) profiles(ctx context.Context) (example profile, others []
 		case obstacle != "":
 			s.note("The profile %s is left out, because %s.", p.Name, obstacle)
 		default:
+			p.Values = withoutUnknown(p.Values, loaded)
 			others = append(others, p)
 		}
 	}
 	return example, others, nil
+}
+
+// withoutUnknown drops what only other versions of the chart read. A profile spans those, and the operator would refuse it.
+func withoutUnknown(values config.Values, loaded *render.Chart) config.Values {
+	known := values.Merged(nil)
+	for _, unknown := range loaded.UnknownValues(known) {
+		unstructured.RemoveNestedField(known, strings.Split(unknown.Path, ".")...)
+	}
+	return known
 }
 
 // obstacleTo says why this cluster cannot take a profile, or gives nothing.

@@ -22,6 +22,8 @@ func TestLaterMinorsWaitAndPassesAreRecorded(t *testing.T) {
 	p := newProject(t)
 	private, public := harness.CosignKeys(t, t.TempDir())
 	sample := func(version string) fixture.Chart { return fixture.Sample(t, version) }
+	// The profile has a value that no chart reads, as one for later versions would.
+	fixture.WriteFile(t, p.dir+"/config/sample.yaml", "extends: sample\nprofiles: [{name: later, values: {metrics: {port: 80}}}]\n")
 	charts := []fixture.Chart{sample("1.0.0"), sample("1.1.0").With("templates/fault.yaml", hiddenLookup), sample("1.2.0")}
 
 	first := p.release(t, 1, charts, "--test", "--sign-key", private)
