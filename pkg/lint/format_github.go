@@ -27,7 +27,9 @@ func writeGitHub(w io.Writer, r shownReport) error {
 		message := workflowData.Replace(text.Line(f.Message) + "\nFix: " + text.Line(f.Remedy))
 		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", f.Severity, file, max(f.Line, 1), title, message)
 	}
-	writeEnding(&out, r, faults)
+	if r.VerdictText != "" {
+		writeEnding(&out, r, faults)
+	}
 
 	_, err := out.WriteTo(w)
 	return err
