@@ -15,6 +15,9 @@ inputs:
     default: agones
   versions:
     description: A version or a range. The default is the config's.
+  test:
+    description: Whether to publish only the builds and upgrades that pass "agones-olm test".
+    default: "true"
   require-public:
     description: Whether to stop unless the images can be pulled without a login.
     default: ${{ github.event.repository.visibility == 'public' }}
@@ -101,6 +104,7 @@ runs:
         REGISTRY_PASSWORD: ${{ inputs.password }}
         CONFIG: ${{ inputs.config }}
         VERSIONS: ${{ inputs.versions }}
+        TEST: ${{ inputs.test }}
         REQUIRE_PUBLIC: ${{ inputs.require-public }}
         SIGN_KEYLESS: ${{ inputs.sign-keyless }}
         SIGN_KEY: ${{ inputs.sign-key }}
@@ -121,7 +125,7 @@ runs:
           *) target+=(--sign-key=env://SIGN_KEY) ;;
         esac
         if [[ -n $SIGN_CATALOG ]]; then agones-olm sign "${target[@]}" -- "$SIGN_CATALOG"; fi
-        agones-olm release "${target[@]}" "${flags[@]}" --require-public="$REQUIRE_PUBLIC"
+        agones-olm release "${target[@]}" --test="$TEST" --require-public="$REQUIRE_PUBLIC" "${flags[@]}"
 
     # One refused version fails the job, but those that were published are still announced and committed.
     - name: Announce

@@ -41,7 +41,9 @@ What you leave out stays as the earlier install had it. With no change to make, 
 			if err := checkNameFlags(cmd, "name", "service-account", "channel"); err != nil {
 				return err
 			}
-			if format == "json" && !dryRun || format == "yaml" && (dryRun || request.TakeOver) {
+			asksCluster := dryRun || request.TakeOver
+			misfit := format == "json" && !dryRun || format == "yaml" && asksCluster
+			if misfit {
 				return usagef("-o json is for --dry-run, and -o yaml asks no cluster, so it takes neither --dry-run nor --take-over")
 			}
 			if err := a.complete(&request); err != nil {

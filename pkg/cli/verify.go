@@ -84,6 +84,6 @@ func (t *summaryText) describeVerification(v *release.Verification, sound bool, 
 	case v.Key == "":
 		t.linef("Verified:  %s there and unchanged. Signatures are checked only with --key or --certificate-identity", text.Count(v.Images, "image"))
 	default:
-		t.linef("Verified:  %s there and unchanged; %s signed with the key %s", text.Count(v.Images, "image"), whichAre, v.Key)
+		t.linef("Verified:  %s there and unchanged; %s signed by %s", text.Count(v.Images, "image"), whichAre, v.Key)
 	}
 }

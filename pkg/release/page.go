@@ -15,6 +15,7 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/page"
 	"github.com/agones-operator/agones-olm/pkg/publish"
 	"github.com/agones-operator/agones-olm/pkg/stage"
+	"github.com/agones-operator/agones-olm/pkg/text"
 	"github.com/agones-operator/agones-olm/pkg/version"
 )
 
@@ -41,7 +42,8 @@ func (p *Project) Page(ctx context.Context, status *Status, namespace string) (p
 		build := page.Build{
 			Version: b.Version, Date: b.Date, Channels: routes.channelsOf(b.Version), Next: routes.next(b.Version),
 			OperatorImage: b.OperatorImage, BundleImage: b.BundleImage, Images: operandsOf(finder.reader, entries, b.Version),
-			Signature: signatures[b.Signed], Reason: b.Reason, Deprecated: b.Deprecated, Withdrawn: b.Withdrawn,
+			Signature: signatures[b.Signed], Test: describeTested(b.Tested),
+			Reason: b.Reason, Deprecated: b.Deprecated, Withdrawn: b.Withdrawn,
 		}
 		if row, found := p.Config.KubernetesFor(b.Version); found {
 			build.Kubernetes = fmt.Sprintf("%s to %s", row.Min, row.Max)
@@ -49,6 +51,17 @@ func (p *Project) Page(ctx context.Context, status *Status, namespace string) (p
 		shown.Builds = append(shown.Builds, build)
 	}
 	return shown, finder.describeHops(ctx, shown.Builds)
+}
+
+func describeTested(pass *catalog.Tested) string {
+	if pass == nil {
+		return "Not tested before its release"
+	}
+	said := fmt.Sprintf("Passed on Kubernetes %s, with no pod run", pass.Kubernetes)
+	if len(pass.From) > 0 {
+		said += ", and so did the upgrade from " + text.Span(pass.From)
+	}
+	return said
 }
 
 func operandsOf(reader publish.Reader, entries catalog.Entries, v version.Version) []string {

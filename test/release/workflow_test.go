@@ -20,16 +20,15 @@ import (
 
 const maintainer = "--maintainer=Platform team <platform@studio.internal>"
 
-func commit(t *testing.T, dir string) {
-	run(t, "git", "-C", dir, "add", ".")
-	run(t, "git", "-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=Start")
-}
+// skipTests saves a minute. test/e2e/trial runs what it skips.
+const skipTests = "--test=false"
 
 // newOrigin commits a folder to a new repository.
 func newOrigin(t *testing.T, dir string) string {
 	origin := t.TempDir()
 	run(t, "git", "-C", dir, "init", "--initial-branch=main")
-	commit(t, dir)
+	run(t, "git", "-C", dir, "add", ".")
+	run(t, "git", "-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=Start")
 	run(t, "git", "clone", "--bare", dir, origin)
 	return origin
 }
@@ -87,25 +86,25 @@ func TestARepositoryOfTwoFiles(t *testing.T) {
 	workflow := dir + "/.github/workflows/release-agones.yaml"
 	run(t, "actionlint", workflow)
 	// A second platform takes minutes to compile.
-	inputs := []string{"with:", "flags: " + hostPlatform, "versions: ${{ vars.VERSIONS }}", "pages: ${{ vars.PAGES }}", "sign-catalog: ${{ vars.CATALOG }}",
+	inputs := []string{"with:", "flags: ${{ vars.FLAGS }} " + hostPlatform, "versions: ${{ vars.VERSIONS }}", "pages: ${{ vars.PAGES }}", "sign-catalog: ${{ vars.CATALOG }}",
 		"trusted-root: " + instance.TrustedRoot, "signing-config: " + instance.SigningConfig}
 	edit(t, workflow, "@main\n        with:", "@"+releasedCommit+"\n        "+strings.Join(inputs, "\n          "))
 
 	origin := newOrigin(t, dir)
 	scheduled := contexts{
-		"github.event_name": "schedule", "github.server_url": "https://github.com",
+		"github.event_name": "schedule", "vars.FLAGS": skipTests, "github.server_url": "https://github.com",
 		"github.repository": "studio/operator", "github.event.repository.visibility": "public",
 	}
 	play := func(changes contexts) *job {
 		given := maps.Clone(scheduled)
 		maps.Copy(given, changes)
-		return runWorkflow(t, origin, "release-agones.yaml", given).mustPass()
+		return runWorkflow(t, origin, "release-agones.yaml", given)
 	}
 	state := func() string { return left(t, origin, github, "agones-operator") }
 
 	ship(t, charts, "1.58.0", "1.59.0")
 	github.put(gitHubRelease{Tag: "agones-operator-v1.59.0", Draft: true})
-	first := play(nil)
+	first := play(nil).mustPass()
 	const afterFirst = "2 [1.58.0 1.59.0] [v1.58.0 v1.59.0]"
 	expectAll(t, "a first release", fmt.Sprint(state(), first.used, first.outputs["versions"]), afterFirst, "[actions/checkout@v5]1.58.0 1.59.0")
 	expectAll(t, "its summary", first.summary(), "Published: 1.58.0, 1.59.0", "## Agones 1.58.0 to 1.59.0\n")
@@ -114,17 +113,19 @@ func TestARepositoryOfTwoFiles(t *testing.T) {
 	maps.DeleteFunc(published, func(tag, _ string) bool { return strings.Contains(tag, ":sha256-") })
 
 	writes.Store(0)
-	expectAll(t, "a pending tag", play(contexts{"vars.VERSIONS": "v1.60.0"}).summary(), "Pending:   1.60.0")
+	expectAll(t, "a pending tag", play(contexts{"vars.VERSIONS": "v1.60.0"}).mustPass().summary(), "Pending:   1.60.0")
 	ship(t, charts, "1.58.0", "1.59.0", "1.60.0")
-	expectAll(t, "a pull request's plan", play(contexts{"github.event_name": "pull_request"}).summary(),
+	expectAll(t, "a pull request's plan", play(contexts{"github.event_name": "pull_request"}).mustPass().summary(),
 		"Add:       "+registry+"/agones:v1.60.0", "## Agones 1.59.0 to 1.60.0", "agones-controller:1.60.0", "### Operator's RBAC", "### CRDs")
+	t.Setenv("KUBEBUILDER_ASSETS", t.TempDir())
+	expectAll(t, "a release that cannot test", fmt.Sprint(play(contexts{"vars.FLAGS": ""}).failure), "KUBEBUILDER_ASSETS must name")
 	if state() != afterFirst || writes.Load() != 0 {
-		t.Fatalf("a pending tag and a plan wrote %d manifests, and left %s", writes.Load(), state())
+		t.Fatalf("runs that were to publish nothing wrote %d manifests, and left %s", writes.Load(), state())
 	}
 
 	// The workflow's file has been renamed, so it signs the catalog that it finds.
 	instance.LogIn(t, renamed)
-	next := play(contexts{"vars.PAGES": "true", "vars.CATALOG": published["agones-operator-catalog:latest"]})
+	next := play(contexts{"vars.PAGES": "true", "vars.CATALOG": published["agones-operator-catalog:latest"]}).mustPass()
 	expectAll(t, "the page", fmt.Sprint(next.used, fixture.ReadFile(t, next.temp+"/page/index.html")), "deploy-pages", "--certificate-identity "+renamed)
 	now := tags(t, registry)
 	expectOnlyLatestMoved(t, published, now)
@@ -179,7 +180,7 @@ func TestOurReleaseWorkflow(t *testing.T) {
 	j := runWorkflow(t, origin, "release.yaml", contexts{
 		"github.repository":       "agones-operator/agones-olm",
 		"vars.REGISTRY":           registry,
-		"vars.CATALOG_BASE":       "scratch " + hostPlatform,
+		"vars.CATALOG_BASE":       "scratch " + hostPlatform + " " + skipTests,
 		"vars.CHART_REPOSITORY":   charts,
 		"secrets.COSIGN_KEY":      private,
 		"secrets.COSIGN_PASSWORD": fixture.KeyPassword,
@@ -202,7 +203,7 @@ func TestGitLabPipeline(t *testing.T) {
 		j := newJob(t)
 		run(t, "git", "clone", "--quiet", origin, j.workspace)
 		fixture.WriteFile(t, j.temp+"/path", filepath.Dir(harness.Binary()))
-		j.runShell(step{Run: strings.Join(each.Script, "\n"), Env: map[string]string{
+		j.runShell(step{Run: "set -- " + skipTests + "\n" + strings.Join(each.Script, "\n"), Env: map[string]string{
 			"CI_COMMIT_BRANCH": "main", "CI_SERVER_HOST": "gitlab.example.com", "GITLAB_USER_EMAIL": "test@example.com",
 		}}, contexts{})
 		j.mustPass()
