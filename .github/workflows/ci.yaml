@@ -28,7 +28,7 @@ jobs:
       - uses: actions/cache@v5
         with:
           path: ~/.cache/agones-olm
-          key: tools-${{ hashFiles('test/tools/install', 'test/data/download/pins.yaml', 'pkg/internal/controller/**', 'go.mod') }}
+          key: tools-${{ hashFiles('test/tools/install', 'test/data/download/pins.yaml', 'go.mod') }}
       - name: Allow the network namespaces that the tests make
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Run the checks

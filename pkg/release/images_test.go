@@ -49,7 +49,7 @@ func TestBothFamiliesOfBaseKeepBothPlatforms(t *testing.T) {
 				equal(t, "catalog", fmt.Sprint(catalog.Entrypoint, catalog.Cmd, catalog.Labels[oci.ConfigsLabel]), "[/bin/opm] [serve /configs]/configs")
 				for _, got := range []map[string]string{op.Labels, catalog.Labels} {
 					equal(t, "labels", []string{got["quay.expires-after"], got["quay.immutable"], got["vendor"], got["org.opencontainers.image.version"]},
-						[]string{"", "", "someone", "1.0.0"})
+						[]string{"", "", "agones-olm", "1.0.0"})
 				}
 			}
 			manifest, err := fixture.Pull(t, w.ref("sample-operator:v1.0.0"), "amd64").Manifest()
