@@ -28,7 +28,8 @@ func AccountOf(o *Object) Ref {
 func PermissionsOf(ctx context.Context, cluster client.Client, accounts, refs []Ref) ([]Ref, error) {
 	var found []Ref
 	for _, ref := range refs {
-		if len(accounts) == 0 || ref.Kind != "RoleBinding" && ref.Kind != "ClusterRoleBinding" {
+		isBinding := ref.Kind == "RoleBinding" || ref.Kind == "ClusterRoleBinding"
+		if len(accounts) == 0 || !isBinding {
 			continue
 		}
 		live, err := Find(ctx, cluster, ref)

@@ -146,7 +146,8 @@ func (i *installation) repair(ctx context.Context, res *resource, goal apply.Goa
 
 	// Doing without an object is worse than any fight, so one that is gone comes back at once.
 	if change.RepairsDrift() && change.Live != nil {
-		if seen.heldBack = last.fight.delay(change.Undone(), i.now()); seen.heldBack > 0 {
+		seen.heldBack = last.fight.delay(change.Undone(), i.now())
+		if seen.heldBack > 0 {
 			return result{}, nil
 		}
 	}

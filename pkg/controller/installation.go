@@ -62,7 +62,8 @@ func (i *installation) reconcile(ctx context.Context, res *resource) (result, er
 	if err := i.restoreState(ctx, past.Latest()); err != nil {
 		return result{}, err
 	}
-	if res.isHeld, err = i.isSetAside(ctx, res, past); err != nil {
+	res.isHeld, err = i.isSetAside(ctx, res, past)
+	if err != nil {
 		return result{}, err
 	}
 	if res.isHeld {
@@ -76,7 +77,8 @@ func (i *installation) reconcile(ctx context.Context, res *resource) (result, er
 	if err != nil || reached.stops() {
 		return reached, err
 	}
-	if reached, err = i.correctDrift(ctx, res, past); err != nil {
+	reached, err = i.correctDrift(ctx, res, past)
+	if err != nil {
 		return reached, err
 	}
 	i.followGrace(res, &reached)

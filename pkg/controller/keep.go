@@ -65,7 +65,8 @@ func (i *installation) stillNeeded(ctx context.Context, refs []apply.Ref, serves
 			continue
 		}
 		if _, asked := users[ref.Namespace]; !asked {
-			if users[ref.Namespace], err = i.crdInUse(ctx, ref.Namespace); err != nil {
+			users[ref.Namespace], err = i.crdInUse(ctx, ref.Namespace)
+			if err != nil {
 				return nil, nil, err
 			}
 		}

@@ -34,7 +34,8 @@ func (e environment) syncPolicy(ctx context.Context, leaving types.UID) error {
 	// With no release, a policy is never made, but one that is there stays for the users' objects.
 	hasRelease, user := len(policy.Namespaces) > 0, ""
 	if !hasRelease {
-		if user, err = e.crdInUse(ctx, metav1.NamespaceAll); err != nil {
+		user, err = e.crdInUse(ctx, metav1.NamespaceAll)
+		if err != nil {
 			return err
 		}
 	}

@@ -62,7 +62,8 @@ func Preview(ctx context.Context, config *rest.Config, subject *apply.Object, ad
 	var outcomes []Outcome
 	for _, trial := range trials {
 		outcome, err := p.try(ctx, trial)
-		if err != nil && (!isRefusal(err) || isPassing(err)) {
+		isVerdict := isRefusal(err) && !isPassing(err)
+		if err != nil && !isVerdict {
 			return nil, p.mask.hideError(err)
 		}
 		outcome.Refusal = p.mask.hideError(err)

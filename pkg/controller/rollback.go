@@ -95,7 +95,8 @@ func (i *installation) rollBack(ctx context.Context, res *resource, past history
 	if good.Chart == "" {
 		return result{}, refusal{fmt.Errorf("revision %d is damaged, so there is none to go back to", target.Number)}
 	}
-	if good.Manifest, err = i.withPresentTrust(good.Manifest, latest.Manifest); err != nil {
+	good.Manifest, err = i.withPresentTrust(good.Manifest, latest.Manifest)
+	if err != nil {
 		return result{}, err
 	}
 	// The copy counts as having been ready, so that the rollback holds once the original is trimmed.
@@ -119,7 +120,8 @@ func (i *installation) withPresentTrust(old, present string) (string, error) {
 		switch isState := i.isStateSecret(now.object); {
 		case at < 0 && isState:
 			documents = append(documents, now)
-		case at >= 0 && (isState || !apply.SameCertificates(documents[at].object, now.object)):
+		case at < 0:
+		case isState || !apply.SameCertificates(documents[at].object, now.object):
 			documents[at] = now
 		}
 	}

@@ -66,7 +66,8 @@ func patched(objects []render.Object, patches []patch.Patch, namespace string) (
 	}
 	for n, p := range patches {
 		var err error
-		if contents, err = p.Apply(contents, namespace); err != nil {
+		contents, err = p.Apply(contents, namespace)
+		if err != nil {
 			return nil, fmt.Errorf("spec.operator.patches[%d]: %w", n, err)
 		}
 	}

@@ -149,7 +149,8 @@ func (h *upgradeHold) unreadyResources(ctx context.Context, wasReady bool) ([]st
 		isWatched := len(h.Namespaces) == 0 || slices.Contains(h.Namespaces, res.GetNamespace())
 		isReady := wasReady || meta.IsStatusConditionTrue(res.status.Conditions, ready)
 		keepsUp := res.deployedVersion() == strings.TrimPrefix(h.Chart.Version(), "v") && !meta.IsStatusConditionTrue(res.status.Conditions, suspended)
-		if isWatched && res.hasFinalizer() && (!isReady || !keepsUp) {
+		mayUpgrade := isReady && keepsUp
+		if isWatched && res.hasFinalizer() && !mayUpgrade {
 			unready = append(unready, res.key().String())
 		}
 	}

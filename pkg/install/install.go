@@ -44,7 +44,8 @@ func Install(ctx context.Context, cluster kube.Cluster, r Request) (Result, erro
 		err = adopt(ctx, cluster, r, p, found, move)
 	case found.changesNothing(p):
 		var state Glance
-		if state, err = glanceAt(ctx, cluster.Reader, p, found.Resource); err == nil {
+		state, err = glanceAt(ctx, cluster.Reader, p, found.Resource)
+		if err == nil {
 			r.Show(state)
 		}
 	}

@@ -58,10 +58,13 @@ func (w releaseWatch) await(ctx context.Context, v version.Version) (running str
 func (w releaseWatch) awaitSuspension(ctx context.Context) error {
 	return w.waiter.Until(ctx, "the operator to be suspended", func() error {
 		resource, err := kube.Need[kube.Resource](ctx, w.cluster, w.resource)
-		if err == nil && (resource.Holds("Suspended") == nil || resource.Status.ObservedGeneration < resource.Generation) {
+		if err != nil {
+			return err
+		}
+		if resource.Holds("Suspended") == nil || resource.Status.ObservedGeneration < resource.Generation {
 			return errors.Join(errNewValuesPending, resource.ReleaseFailure())
 		}
-		return err
+		return nil
 	})
 }
 

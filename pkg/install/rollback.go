@@ -35,7 +35,8 @@ func Rollback(ctx context.Context, cluster kube.Cluster, r Request) (*kube.Resou
 
 	operator := kube.Deployments.Named(r.Namespace, r.Config.Package)
 	err = cluster.Waiter.Until(ctx, "the rollback", func() (err error) {
-		if resource, err = kube.Need[kube.Resource](ctx, cluster.Reader, ref); err != nil {
+		resource, err = kube.Need[kube.Resource](ctx, cluster.Reader, ref)
+		if err != nil {
 			return err
 		}
 

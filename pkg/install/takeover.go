@@ -38,7 +38,8 @@ func prepareTakeover(ctx context.Context, cluster kube.Cluster, r Request) (Requ
 	}
 
 	move := takeoverPlan{isTakeover: true}
-	if move.obstacles, err = running.Managers(ctx, cluster.Reader); err != nil {
+	move.obstacles, err = running.Managers(ctx, cluster.Reader)
+	if err != nil {
 		return r, move, err
 	}
 	if r.Version != nil && r.Version.Upstream() != running.Version {
@@ -91,10 +92,12 @@ func valuesOf(ctx context.Context, cluster kube.Cluster, r Request, running take
 	}
 
 	source := takeover.Source{Config: r.Config}
-	if source.Chart, err = available.chartOf(ctx, build, b); err != nil {
+	source.Chart, err = available.chartOf(ctx, build, b)
+	if err != nil {
 		return nil, err
 	}
-	if source.Cluster, source.Capabilities, err = controller.Connect(cluster.Config); err != nil {
+	source.Cluster, source.Capabilities, err = controller.Connect(cluster.Config)
+	if err != nil {
 		return nil, err
 	}
 	if running.Revision == nil {

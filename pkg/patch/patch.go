@@ -53,7 +53,8 @@ func (p Patch) Apply(objects []*unstructured.Unstructured, namespace string) ([]
 		if !matches {
 			continue
 		}
-		if patched[i], err = change(o, edit); err != nil {
+		patched[i], err = change(o, edit)
+		if err != nil {
 			return nil, fmt.Errorf("%s %s: %w", o.GetKind(), o.GetName(), err)
 		}
 	}

@@ -46,7 +46,8 @@ func Find(ctx context.Context, cluster kube.Reader, chart string) ([]Running, er
 			if release.Name == "" || found[release.String()] != nil {
 				continue
 			}
-			if found[release.String()], err = describe(ctx, cluster, chart, release, w.Header); err != nil {
+			found[release.String()], err = describe(ctx, cluster, chart, release, w.Header)
+			if err != nil {
 				return nil, err
 			}
 		}

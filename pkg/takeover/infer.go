@@ -160,12 +160,13 @@ func (in *inference) try(ctx context.Context, spec config.Values) (guess, error)
 func (in *inference) agreement(ctx context.Context, q render.Query, path, text string) int {
 	live := in.liveFields(ctx, q)
 	actual, isThere := textOf(live[path])
+	isZero := text == "false" || text == "0"
 	switch {
 	case in.generated[path], live.isUnchosen(path):
 		return 0
 	case actual == text:
 		return 1
-	case !isThere && len(live) > 1 && (text == "false" || text == "0"):
+	case !isThere && len(live) > 1 && isZero:
 		return 0 // the server leaves these out
 	}
 	return -1

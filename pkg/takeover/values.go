@@ -37,7 +37,10 @@ func (r Running) Values(ctx context.Context, s Source) (spec config.Values, note
 
 	if r.Revision != nil {
 		spec = r.Revision.Values.Merged(nil)
-	} else if spec, err = infer(ctx, renderer, s.Config.Adapt.Edits); err != nil {
+	} else {
+		spec, err = infer(ctx, renderer, s.Config.Adapt.Edits)
+	}
+	if err != nil {
 		return nil, nil, fmt.Errorf("working out the values from the objects: %w", err)
 	}
 
