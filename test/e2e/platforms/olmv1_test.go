@@ -65,7 +65,9 @@ func TestOLMv1MovesToARebuildAndStays(t *testing.T) {
 		"catalog: {rebuilds: [1.60.0-1], deprecations: [{channel: stable, message: Follow a minor.}]}")
 	shell(t, c, fmt.Sprintf("%s -C %s release --repo %s --versions 1.60.0 --registry %s --platform $(go env GOARCH)",
 		harness.Binary(), release.Dir, harness.Shared("agones-charts"), release.Registry))
-	run(t, c, 0, "install", "The operator 1.60.0-1 runs", "is deprecated: ", "Follow a minor.")
+	// The default of the resource's status has changed since that release, and the changelog has this step.
+	run(t, c, 1, "install", "--waive-preflight 1.60.0-1")
+	run(t, c, 0, "install --version 1.60.0-1 --waive-preflight 1.60.0-1", "The operator 1.60.0-1 runs", "is deprecated: ", "Follow a minor.")
 
 	// Each change to the extension makes OLM v1 choose again.
 	for round := range 10 {
