@@ -11,7 +11,7 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) { harness.Main(m, harness.TemplateEngineRelease.Build) }
 
 // results is a Markdown table.
 type results []string

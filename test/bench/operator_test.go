@@ -15,20 +15,35 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-// TestOperator measures what the operator needs to run the newest Agones.
-func TestOperator(t *testing.T) {
-	const newest = "1.60.0"
-	bundle := harness.Publish(t, newest).Bundle(t, newest)
+const newestAgones = "1.60.0"
+
+func runNewest(t *testing.T, request harness.Request) *harness.Cluster {
+	bundle := harness.PublishInTurn(t, request).Bundle(t, newestAgones)
 	c := harness.NewCluster(t)
 	c.InstallBundle(t, bundle)
 	c.CreateResource(t, bundle.Example(t, "Agones"))
 	c.AwaitDeployed(t)
 	c.AwaitReconciles(t, 3)
+	return c
+}
 
+// TestOperatorRender compares the engine with the template programs of the release before it.
+func TestOperatorRender(t *testing.T) {
+	request := harness.RealCharts(newestAgones)
+	ours, earlier := cpuOfRender(t, runNewest(t, request)), cpuOfRender(t, runNewest(t, harness.TemplateEngineRelease.Runs(t, request)))
+
+	table := &results{}
+	table.add("CPU of a reconcile that renders the chart | %s | %s, %s | %.2f times as much",
+		ours, harness.TemplateEngineRelease.Commit, earlier, float64(ours)/float64(earlier))
+	t.Log(table)
+}
+
+// TestOperator measures what the operator needs to run the newest Agones.
+func TestOperator(t *testing.T) {
+	c := runNewest(t, harness.RealCharts(newestAgones))
 	table := &results{}
 	defer t.Log(table)
 	table.add("CPU of an idle reconcile | %s | |", cpuOfEach(t, c, 200, func(int) { c.AwaitReconciles(t, 1) }))
-	measureRender(t, c, table)
 	table.add("CPU of an edit, until it has rolled out | %s | |", cpuOfEach(t, c, 10, func(round int) {
 		c.PatchSpec(t, fmt.Sprintf("{agones: {ping: {replicas: %d}}}", 3+round%2))
 		c.AwaitReconciles(t, 2)
@@ -47,8 +62,8 @@ func TestOperator(t *testing.T) {
 	table.add("The same beside 5,000 Secrets | %d MiB | |", peakOfRotation("second"))
 }
 
-// measureRender annotates a Secret that the chart looks up, so that the operator renders and finds nothing to change.
-func measureRender(t *testing.T, c *harness.Cluster, table *results) {
+// cpuOfRender annotates a Secret that the chart looks up, so that the operator renders and finds nothing to change.
+func cpuOfRender(t *testing.T, c *harness.Cluster) time.Duration {
 	const rounds, counter = 30, "agones_olm_renders_total"
 	before := c.Metric(t, counter)
 	each := cpuOfEach(t, c, rounds, func(round int) {
@@ -60,7 +75,7 @@ func measureRender(t *testing.T, c *harness.Cluster, table *results) {
 	if renders < rounds/2 {
 		t.Fatalf("%d changes made only %d renders", rounds, renders)
 	}
-	table.add("CPU of a reconcile that renders the chart | %s | |", (each * rounds / renders).Round(time.Millisecond))
+	return (each * rounds / renders).Round(time.Millisecond)
 }
 
 // cpuOfEach returns the operator's mean CPU time for a round of work.
