@@ -73,10 +73,11 @@ func (f *testFlags) parseForTest(cmd *cobra.Command, args []string) (err error) 
 	f.Assets = os.Getenv("KUBEBUILDER_ASSETS")
 
 	hasBundles, hasCatalog := len(args) > 0, f.where.typed != ""
+	isAnyones := hasBundles || hasCatalog
 	switch {
 	case f.Timeout <= 0:
 		return usagef("--timeout must be more than 0")
-	case f.cluster.kubeconfig == "" && (hasBundles || hasCatalog):
+	case f.cluster.kubeconfig == "" && isAnyones:
 		return usagef("only a cluster can run anyone's operator: give --kubeconfig")
 	case hasBundles && f.Registry == "":
 		return usagef("bundles need --registry: a scratch one, from which the cluster can pull them")

@@ -129,7 +129,7 @@ func unpack(packed []byte, dir string) error {
 			return err
 		}
 
-		if name := path.Base(header.Name); header.Typeflag == tar.TypeReg && (name == etcd || name == apiServer) {
+		if name := path.Base(header.Name); name == etcd || name == apiServer {
 			program, err := io.ReadAll(entries)
 			if err := errors.Join(err, WriteProgram(filepath.Join(dir, name), program, 0o755)); err != nil {
 				return err

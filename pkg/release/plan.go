@@ -146,11 +146,13 @@ func (pl *plan) selectBuilds(ctx context.Context, checker validate.EdgeChecker) 
 	candidates := pl.built.candidates(pl.oldRuntimes)
 	var failed []validate.Rejected
 	for {
-		if pl.selection, err = checker.Select(ctx, candidates); err != nil {
+		pl.selection, err = checker.Select(ctx, candidates)
+		if err != nil {
 			return err
 		}
 		pl.selection.Rejected = append(pl.selection.Rejected, failed...)
-		if pl.next, err = pl.nextCatalog(ctx); err != nil || pl.tester == nil {
+		pl.next, err = pl.nextCatalog(ctx)
+		if err != nil || pl.tester == nil {
 			return err
 		}
 

@@ -57,7 +57,8 @@ func (p *Project) Test(ctx context.Context, options Options) (*Testing, error) {
 func (p *Project) test(ctx context.Context, charts project.Charts, options Options, scratch string) (_ []trial.Result, err error) {
 	var published publish.Snapshot
 	if options.Registry != "" {
-		if published, err = p.read(ctx, options.Registry, true, nil); err != nil {
+		published, err = p.read(ctx, options.Registry, true, nil)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -75,7 +76,8 @@ func (p *Project) test(ctx context.Context, charts project.Charts, options Optio
 		return !slices.ContainsFunc(subjects, func(s subject) bool { return s.has(v) })
 	})
 	var b built
-	if b.requested, _, err = p.buildEach(ctx, wanted, to, needed); err != nil {
+	b.requested, _, err = p.buildEach(ctx, wanted, to, needed)
+	if err != nil {
 		return nil, err
 	}
 	for _, each := range b.requested {

@@ -39,7 +39,8 @@ func (pl *plan) test(ctx context.Context) (*validate.Rejected, error) {
 		if before.Has(s.To) {
 			owner = s.From
 		}
-		if err := results[i].Err(); err != nil && (culprit == nil || owner.Compare(culprit.Version) < 0) {
+		isOldest := culprit == nil || owner.Compare(culprit.Version) < 0
+		if err := results[i].Err(); err != nil && isOldest {
 			culprit = &validate.Rejected{Version: owner, Err: stage.In("test", err)}
 		}
 

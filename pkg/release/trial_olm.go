@@ -88,7 +88,8 @@ func (c *Catalog) test(ctx context.Context, asked ClusterTest) ([]trial.Result, 
 	if err != nil {
 		return nil, err
 	}
-	if available.CatalogServes, err = publish.ServesItself(image); err != nil {
+	available.CatalogServes, err = publish.ServesItself(image)
+	if err != nil {
 		return nil, err
 	}
 
@@ -125,8 +126,12 @@ func casesIn(p graph.Package, asked version.Range, open func(graph.Entry) (trial
 
 	var cases []trial.Case
 	for _, each := range places {
-		v, _ := version.Parse(each.To.Label()) // no range names what does not parse
-		if isNewest := each.To.Name == places[len(places)-1].To.Name; asked.IsZero() && !isNewest || !asked.IsZero() && !asked.Contains(v.Upstream()) {
+		isAsked := each.To.Name == places[len(places)-1].To.Name
+		if !asked.IsZero() {
+			v, err := version.Parse(each.To.Label())
+			isAsked = err == nil && asked.Contains(v.Upstream())
+		}
+		if !isAsked {
 			continue
 		}
 

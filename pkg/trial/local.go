@@ -82,12 +82,14 @@ func (l Local) runInTurn(ctx context.Context, cases []Case, report func(Result),
 
 	for _, c := range cases {
 		var err error
-		if builds, err = readEnds(c, builds); err != nil {
+		builds, err = readEnds(c, builds)
+		if err != nil {
 			return nil, err
 		}
 		if current == nil || !current.hasCRDsOf(builds.from) || results[len(results)-1].Outcome == Failed {
 			current.stop()
-			if current, err = start(); err != nil {
+			current, err = start()
+			if err != nil {
 				return nil, err
 			}
 		}

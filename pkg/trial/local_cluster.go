@@ -35,7 +35,8 @@ type localCluster struct {
 
 func (l Local) startCluster(ctx context.Context, programs controlplane.Programs, scratch string, images *operatorImages) (_ *localCluster, err error) {
 	c := &localCluster{cfg: l.Config, images: images, crds: fileset.Set{}}
-	if c.dir, err = os.MkdirTemp(scratch, "cluster-"); err != nil {
+	c.dir, err = os.MkdirTemp(scratch, "cluster-")
+	if err != nil {
 		return nil, err
 	}
 	ports, err := controlplane.FreePorts()
@@ -74,7 +75,8 @@ func (l Local) startCluster(ctx context.Context, programs controlplane.Programs,
 	if err != nil {
 		return nil, err
 	}
-	if c.cluster, err = connect(c.server.Config, l.Timeout, l.Progress.Say); err != nil {
+	c.cluster, err = connect(c.server.Config, l.Timeout, l.Progress.Say)
+	if err != nil {
 		return nil, err
 	}
 	running.Go(func() { fakeControllers{c.Cluster}.run(fakes) })

@@ -62,8 +62,11 @@ func forThisMachine(artifact oci.Artifact) (v1.Image, *v1.ConfigFile, error) {
 			continue
 		}
 		config, err := image.ConfigFile()
-		if err != nil || config.Architecture == runtime.GOARCH && len(config.Config.Entrypoint) > 0 && len(config.RootFS.DiffIDs) > 0 {
-			return image, config, err
+		if err != nil {
+			return nil, nil, err
+		}
+		if config.Architecture == runtime.GOARCH && len(config.Config.Entrypoint) > 0 && len(config.RootFS.DiffIDs) > 0 {
+			return image, config, nil
 		}
 	}
 	return nil, nil, fmt.Errorf("it has no program for linux/%s, so this machine cannot run it", runtime.GOARCH)

@@ -69,7 +69,8 @@ func (o OLM) run(ctx context.Context, namespace string, cases []Case, test func(
 	var results []Result
 	var builds ends
 	for i, c := range cases {
-		if builds, err = readEnds(c, builds); err != nil {
+		builds, err = readEnds(c, builds)
+		if err != nil {
 			return results, err
 		}
 		subscription := install.NewSubscription(on.Cluster, o.Catalog, o.Package, namespace)
@@ -126,7 +127,8 @@ func (o OLM) checkUnused(ctx context.Context, on cluster, namespace string, case
 
 	var builds ends
 	for _, c := range cases {
-		if builds, err = readEnds(c, builds); err != nil {
+		builds, err = readEnds(c, builds)
+		if err != nil {
 			return err
 		}
 		for _, ref := range append(builds.crdRefs(), kube.Namespaces.Named("", namespace)) {
