@@ -19,7 +19,7 @@ const module = "github.com/agones-operator/agones-olm/"
 var layers = []string{
 	"cmd/...",
 	"pkg/cli",
-	"pkg/release", "pkg/scaffold/...", "pkg/trial", "pkg/controlplane", "pkg/install", "pkg/takeover", "pkg/kube", "pkg/export", "pkg/page", "pkg/diff",
+	"pkg/release", "pkg/scaffold/...", "pkg/trial", "pkg/controlplane/...", "pkg/install", "pkg/takeover", "pkg/kube", "pkg/export", "pkg/page", "pkg/diff",
 	"pkg/mirror", "pkg/publish", "pkg/sign",
 	"pkg/validate", "pkg/project", "pkg/lint/...",
 	"pkg/fbc", "pkg/catalog", "pkg/chartrepo", "pkg/registry", "pkg/oci", "pkg/gobuild",

@@ -4,6 +4,7 @@
 package controlplane
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,7 +13,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"k8s.io/client-go/discovery"
@@ -20,6 +20,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/keyutil"
+
+	"github.com/agones-operator/agones-olm/pkg/controlplane/freeport"
 )
 
 // The files that a Server writes to its folder.
@@ -47,16 +49,10 @@ type Ports struct{ API, Etcd, EtcdPeer string }
 
 // FreePorts finds some that nothing listens on.
 func FreePorts() (Ports, error) {
-	var ports Ports
-	for _, port := range []*string{&ports.API, &ports.Etcd, &ports.EtcdPeer} {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return Ports{}, err
-		}
-		defer func() { _ = listener.Close() }() // held until then, so that the three differ
-		*port = strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	}
-	return ports, nil
+	api, apiErr := freeport.Find()
+	client, clientErr := freeport.Find()
+	peer, peerErr := freeport.Find()
+	return Ports{API: api, Etcd: client, EtcdPeer: peer}, cmp.Or(apiErr, clientErr, peerErr)
 }
 
 // Server is an API server that enforces RBAC, with its etcd.
