@@ -27,8 +27,8 @@ const (
 
 var portsTaken, addressesTaken atomic.Int32
 
-// freePort can simply count: the network namespace is ours alone, and the kernel's own range starts higher.
-func freePort() string { return strconv.Itoa(20000 + int(portsTaken.Add(1))) }
+// freePort can simply count: the network namespace is ours alone, and the ranges of the kernel and the tool start higher.
+func freePort() string { return strconv.Itoa(3000 + int(portsTaken.Add(1))) }
 
 // setUpNetwork readies the namespace that Main has made.
 func setUpNetwork() error {
