@@ -84,7 +84,7 @@ verdicts: testdata ## Compare "validate" with real OLM on 300 changed bundles, a
 
 charts-all: testdata ## Take all six public charts from "init --chart" onto a control plane, and render every chart on an earlier operator's state
 	$(REAL) -timeout 30m ./test/differential -all
-	AGONES_OLM_E2E_CHARTS=all $(REAL) -timeout 30m ./test/e2e/charts
+	AGONES_OLM_E2E_CHARTS=all $(REAL) -timeout 30m -run 'Chart' ./test/e2e/charts ./test/e2e/trial
 
 peers-all: testdata ## Run operator-sdk and scorecard on every Agones bundle
 	AGONES_OLM_PEER_VERSIONS=all $(REAL) -timeout 30m -run TestReleaseOfEveryChart ./test/release
