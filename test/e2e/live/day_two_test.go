@@ -5,6 +5,7 @@ package live
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -21,25 +22,32 @@ func TestDayTwo(t *testing.T) {
 		registry := harness.PublishInTurn(t, request).Registry
 		here, clients, game := applied(t, s, s.Name+"-manual", func(here *site) string { return here.installYAML(t) })
 
+		// Kubernetes sends requests to a crashing pod that has no readiness probe, and the sample's serves its webhook.
+		despiteCrashes := maps.Clone(clients)
+		if s.paths.crashes == s.server {
+			delete(despiteCrashes, "admission")
+		}
+
 		steps := []struct {
-			name string
-			test func(*testing.T, *site)
+			name    string
+			clients requests
+			test    func(*testing.T, *site)
 		}{
-			{"a takeover", func(t *testing.T, s *site) { testTakeoverOfOneFile(t, s, registry) }},
-			{"an edit whose pods do not start", testEditTakenBack},
-			{"an edit whose pods are ready for a moment", testCrashLoopTakenBack},
-			{"a rollback of an edit", testRollbackOfEdit},
-			{"a dry run", testDryRun},
-			{"a suspension", testSuspension},
-			{"values from a Secret", testValuesFrom},
-			{"patches", testPatches},
+			{"a takeover", clients, func(t *testing.T, s *site) { testTakeoverOfOneFile(t, s, registry) }},
+			{"an edit whose pods do not start", clients, testEditTakenBack},
+			{"an edit whose pods are ready for a moment", despiteCrashes, testCrashLoopTakenBack},
+			{"a rollback of an edit", clients, testRollbackOfEdit},
+			{"a dry run", clients, testDryRun},
+			{"a suspension", clients, testSuspension},
+			{"values from a Secret", clients, testValuesFrom},
+			{"patches", clients, testPatches},
 		}
 		if !s.podsRun() {
 			steps = steps[:1]
 		}
 		for round, each := range steps {
 			step(t, each.name, func(t *testing.T) {
-				withoutFailure(t, clients, func() {
+				withoutFailure(t, each.clients, func() {
 					each.test(t, here)
 					here.setSpec(t, here.subject.values)
 					here.settle(t)

@@ -27,7 +27,7 @@ func TestMistakes(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t)
 	sdk := newSDKClient(t, s.site)
-	game, players := "", map[string]func(context.Context) error{}
+	game, players := "", requests{}
 	if s.subject.podsRun() {
 		game = s.subject.play(t, s.Cluster)
 		players["game"] = func(context.Context) error { return ping(game) }

@@ -3,7 +3,6 @@
 package live
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,7 +29,7 @@ func (s *site) rendered(t *testing.T, values config.Values) string {
 }
 
 // applied returns a site that runs a manifest, with no Helm release and no operator, and the clients that must not fail.
-func applied(t *testing.T, s subject, name string, manifest func(*site) string) (*site, map[string]func(context.Context) error, string) {
+func applied(t *testing.T, s subject, name string, manifest func(*site) string) (*site, requests, string) {
 	t.Helper()
 	here := &site{Cluster: s.newCluster(t), subject: s, version: s.older}
 	here.Product.Name = name

@@ -13,6 +13,9 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
+// requests are what a studio's clients keep asking for, by name.
+type requests map[string]func(context.Context) error
+
 func ping(address string) error {
 	const message = "still there?"
 	answer, err := harness.Exchange(address, message)
@@ -23,11 +26,11 @@ func ping(address string) error {
 }
 
 // withoutFailure fails the test if a request fails, of those that it sends every 100 ms for as long as work takes.
-func withoutFailure(t *testing.T, requests map[string]func(context.Context) error, work func()) {
+func withoutFailure(t *testing.T, sent requests, work func()) {
 	t.Helper()
 	done := make(chan struct{})
 	var clients sync.WaitGroup
-	for name, request := range requests {
+	for name, request := range sent {
 		clients.Go(func() { keepSending(t, name, request, done) })
 	}
 
@@ -60,13 +63,13 @@ func keepSending(t *testing.T, name string, request func(context.Context) error,
 }
 
 // clients are the requests that must never fail: one through the webhooks, and one to a game if there is one.
-func (s *site) clients(t *testing.T, game string) map[string]func(context.Context) error {
+func (s *site) clients(t *testing.T, game string) requests {
 	t.Helper()
 	if err := s.subject.admit(t.Context(), s.Cluster, false); err == nil || !strings.Contains(err.Error(), "denied the request") {
 		t.Fatalf("the webhook does not judge requests: an invalid one gives %v", err)
 	}
 
-	clients := map[string]func(context.Context) error{
+	clients := requests{
 		"admission": func(ctx context.Context) error { return s.subject.admit(ctx, s.Cluster, true) },
 	}
 	if game != "" {
