@@ -28,6 +28,7 @@ type installation struct {
 	// lastRender is nil until the first render, and deployed until a revision is deployed.
 	lastRender *rendering
 	deployed   *observedRevision
+	cache      *render.Cache
 
 	preview previewing
 }

@@ -72,12 +72,15 @@ func (i *installation) run(ctx context.Context, res *resource, r *rendering, lat
 		return err
 	}
 
+	cache := i.cache
+	i.cache = nil // renders that fail would each add to it
 	rendered, err := i.Chart.Render(ctx, render.Input{
 		Release: i.owner.Release, Values: res.asked.values, Capabilities: r.capabilities,
 		IsUpgrade: r.isUpgrade, Notes: res.deployedNotes(), State: render.StateOf(secret), Backup: latest.state(),
-		Now: i.now(), Cluster: r.lookups, Generator: render.Random{},
+		Now: i.now(), Cluster: r.lookups, Generator: render.Random{}, Cache: cache,
 	})
 	if err == nil {
+		i.cache = rendered.Cache()
 		rendered.Objects, err = patched(rendered.Objects, res.asked.Patches, res.GetNamespace())
 	}
 	switch {

@@ -130,8 +130,7 @@ func unpack(packed []byte, dir string) error {
 		}
 
 		if name := path.Base(header.Name); name == etcd || name == apiServer {
-			program, err := io.ReadAll(entries)
-			if err := errors.Join(err, WriteProgram(filepath.Join(dir, name), program, 0o755)); err != nil {
+			if err := WriteProgram(filepath.Join(dir, name), entries, 0o755); err != nil {
 				return err
 			}
 		}

@@ -1,7 +1,9 @@
 package controlplane
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -10,12 +12,18 @@ import (
 	"syscall"
 )
 
-// WriteProgram is os.WriteFile for a file that is to be run. A process that started meanwhile would inherit it open for
+// WriteProgram writes a file that is to be run. A process that started meanwhile would inherit it open for
 // writing, and Linux refuses to run such a file.
-func WriteProgram(path string, data []byte, mode fs.FileMode) error {
+func WriteProgram(path string, content io.Reader, mode fs.FileMode) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	return os.WriteFile(path, data, mode)
+
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
 }
 
 // Launch starts a program that logs to a file, and that cannot outlive this one, however that ends.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"helm.sh/helm/v4/pkg/chart/common"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // Cache spares work that renders of one chart have in common, if they run one after another. It changes no result.
@@ -13,6 +14,17 @@ type Cache struct {
 	documents Documents
 	// last is the latest pass that settled and looked nothing up. With the same context and state, it would come again.
 	last *settledPass
+}
+
+// Cache holds the parsed documents of this result and nothing else, so it may be kept for the next render.
+func (r *Result) Cache() *Cache {
+	documents := Documents{}
+	for _, o := range r.Objects {
+		if o.isAsWritten {
+			documents[o.Document] = []*unstructured.Unstructured{o.Unstructured}
+		}
+	}
+	return &Cache{documents: documents}
 }
 
 type settledPass struct {

@@ -35,10 +35,14 @@ func TestACacheChangesNoResult(t *testing.T) {
 	cache := &render.Cache{}
 	for i, spec := range []string{"", "", "", "replicas: 5", "replicas: 5", "crds: {cleanupOnDelete: true}", ""} {
 		r.edit("lobby-tls", "added", fmt.Sprint(i))
-		plain, cached := *r, *r
-		cached.cache = cache
-		if diff := cmp.Diff(plain.apply(spec), cached.apply(spec)); diff != "" {
-			t.Errorf("step %d (-plain +cached):\n%s", i, diff)
+		plain := *r
+		want := plain.apply(spec)
+		for _, each := range []*render.Cache{cache, r.last.Cache()} {
+			cached := *r
+			cached.cache = each
+			if diff := cmp.Diff(want, cached.apply(spec)); diff != "" {
+				t.Errorf("step %d (-plain +cached):\n%s", i, diff)
+			}
 		}
 		*r = plain
 	}

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -82,5 +83,5 @@ func (o *operatorImages) unpackProgram(image v1.Image, name string) (string, err
 		return "", err
 	}
 	program := filepath.Join(dir, path.Base(name))
-	return program, controlplane.WriteProgram(program, files[strings.TrimPrefix(name, "/")], 0o700)
+	return program, controlplane.WriteProgram(program, bytes.NewReader(files[strings.TrimPrefix(name, "/")]), 0o700)
 }

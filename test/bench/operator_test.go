@@ -27,14 +27,18 @@ func runNewest(t *testing.T, request harness.Request) *harness.Cluster {
 	return c
 }
 
-// TestOperatorRender compares the engine with the template programs of the release before it.
-func TestOperatorRender(t *testing.T) {
-	request := harness.RealCharts(newestAgones)
-	ours, earlier := cpuOfRender(t, runNewest(t, request)), cpuOfRender(t, runNewest(t, harness.TemplateEngineRelease.Runs(t, request)))
+// TestOperatorBesideEarlier compares the operator with that of the release whose engine was made of templates.
+func TestOperatorBesideEarlier(t *testing.T) {
+	request, release := harness.RealCharts(newestAgones), harness.TemplateEngineRelease
+	ours, earlier := runNewest(t, request), runNewest(t, release.Runs(t, request))
+	ourCPU, earlierCPU := cpuOfRender(t, ours), cpuOfRender(t, earlier)
+	ourPeak, earlierPeak := peakOfRotation(t, ours, "first"), peakOfRotation(t, earlier, "first")
 
 	table := &results{}
 	table.add("CPU of a reconcile that renders the chart | %s | %s, %s | %.2f times as much",
-		ours, harness.TemplateEngineRelease.Commit, earlier, float64(ours)/float64(earlier))
+		ourCPU, release.Commit, earlierCPU, float64(ourCPU)/float64(earlierCPU))
+	table.add("The operator's peak memory | %d MiB | %s, %d MiB | %.2f times as much",
+		ourPeak, release.Commit, earlierPeak, float64(ourPeak)/float64(earlierPeak))
 	t.Log(table)
 }
 
@@ -49,17 +53,18 @@ func TestOperator(t *testing.T) {
 		c.AwaitReconciles(t, 2)
 	}))
 
-	// The heaviest work there is: an upgrade that issues every certificate.
-	peakOfRotation := func(rotation string) int64 {
-		c.PatchSpec(t, "{operator: {rotateCertificates: "+rotation+"}}")
-		c.AwaitReconciles(t, 3)
-		return c.Operator(t).PeakMemory(t) >> 20
-	}
-	table.add("The operator's peak memory | %d MiB | |", peakOfRotation("first"))
+	table.add("The operator's peak memory, after those edits | %d MiB | |", peakOfRotation(t, c, "first"))
 
 	createSecrets(t, c)
 	c.RestartOperator(t)
-	table.add("The same beside 5,000 Secrets | %d MiB | |", peakOfRotation("second"))
+	table.add("The same beside 5,000 Secrets | %d MiB | |", peakOfRotation(t, c, "second"))
+}
+
+// peakOfRotation gives the operator's peak in MiB after the heaviest work there is: an upgrade that issues every certificate.
+func peakOfRotation(t *testing.T, c *harness.Cluster, rotation string) int64 {
+	c.PatchSpec(t, "{operator: {rotateCertificates: "+rotation+"}}")
+	c.AwaitReconciles(t, 3)
+	return c.Operator(t).PeakMemory(t) >> 20
 }
 
 // cpuOfRender annotates a Secret that the chart looks up, so that the operator renders and finds nothing to change.

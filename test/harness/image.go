@@ -4,6 +4,7 @@ package harness
 
 import (
 	"archive/tar"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -98,11 +99,8 @@ func writeEntry(path string, header *tar.Header, content io.Reader) error {
 	case tar.TypeDir:
 		return os.MkdirAll(path, 0o755)
 	case tar.TypeReg:
-		data, err := io.ReadAll(content)
-		if err != nil {
-			return err
-		}
-		return writeFile(path, data, header.FileInfo().Mode())
+		// In pieces, as containerd does. Linux maps more of a program that was written at once, and counts it as resident.
+		return copyFile(path, content, header.FileInfo().Mode())
 	case tar.TypeSymlink:
 		return os.Symlink(header.Linkname, path)
 	default:
@@ -111,10 +109,14 @@ func writeEntry(path string, header *tar.Header, content io.Reader) error {
 }
 
 func writeFile(path string, data []byte, mode fs.FileMode) error {
+	return copyFile(path, bytes.NewReader(data), mode)
+}
+
+func copyFile(path string, content io.Reader, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return controlplane.WriteProgram(path, data, mode)
+	return controlplane.WriteProgram(path, content, mode)
 }
 
 func linkTree(from, to string) error {
