@@ -2,7 +2,7 @@ package yamldoc
 
 import (
 	"bytes"
-	"crypto/sha256"
+	"hash/maphash"
 	"iter"
 	"slices"
 
@@ -23,8 +23,10 @@ const SharedSpecs = 6
 // Halves is a Kubernetes object's text, cut before the line "spec:".
 type Halves struct{ Head, Spec []byte }
 
-// SpecDigest identifies the text of a second half.
-type SpecDigest [sha256.Size]byte
+// SpecDigest identifies the text of a second half, in this process. Its seeds are secret, so nobody can make two collide.
+type SpecDigest [2]uint64
+
+var digestSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
 
 // CutAtSpec cuts only a text that is large enough for that to pay.
 func CutAtSpec(text []byte) (Halves, bool) {
@@ -40,7 +42,9 @@ func cutAtSpec(text []byte) (Halves, bool) {
 }
 
 // Digest is that of the second half.
-func (h Halves) Digest() SpecDigest { return sha256.Sum256(h.Spec) }
+func (h Halves) Digest() SpecDigest {
+	return SpecDigest{maphash.Bytes(digestSeeds[0], h.Spec), maphash.Bytes(digestSeeds[1], h.Spec)}
+}
 
 // placedSpec is a second half, and the number of lines before it.
 type placedSpec struct {

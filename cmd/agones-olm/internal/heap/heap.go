@@ -21,6 +21,8 @@ const (
 
 // This runs before the large libraries set themselves up, since it imports none of them.
 func init() {
+	// Nothing serves a heap profile, though a library links one in.
+	runtime.MemProfileRate = 0
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
 		adjust(struct{}{})
 		debug.SetGCPercent(-1)
