@@ -36,11 +36,15 @@ type Owner struct {
 // NewOwner describes a resource that installs the named chart.
 func NewOwner(resource *Object, chart string) Owner {
 	kind := resource.GroupVersionKind()
+	reference := metav1.NewControllerRef(resource, kind)
+	// The resource's finalizer waits for the objects. And OpenShift refuses this flag for up to 30 seconds after a CRD is made.
+	reference.BlockOwnerDeletion = nil
+
 	return Owner{
 		Release:   types.NamespacedName{Namespace: resource.GetNamespace(), Name: resource.GetName()},
 		Chart:     chart,
 		Kind:      kind.GroupKind(),
-		reference: *metav1.NewControllerRef(resource, kind),
+		reference: *reference,
 	}
 }
 

@@ -66,8 +66,6 @@ func ClusterRules(analysis *chart.Analysis, crds []crd.CRD, v version.Version, c
 	rules := []rbacv1.PolicyRule{
 		rule(api.Group, api.Plural, "get", "list", "patch", "update", "watch"),
 		rule(api.Group, api.Plural+"/status", "get", "patch", "update"),
-		// Owner references that block deletion need this where the API server enforces them.
-		rule(api.Group, api.Plural+"/finalizers", "update"),
 		// Helm stores revisions in Secrets.
 		rule("", "secrets", "create", "delete", "get", "list", "patch", "update", "watch"),
 		// Each release of a first-generation operator has a ConfigMap of its own, which goes with the upgrade.

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
@@ -116,22 +115,8 @@ func (o *operator) start(t *testing.T, version string) {
 	t.Helper()
 	if version != o.version {
 		o.InstallBundle(t, o.release.Bundle(t, version))
-		o.awaitKindAsOwner(t)
 		o.version = version
 	}
-}
-
-// awaitKindAsOwner waits for the admission plugin that checks owner references, which learns of new kinds every 30 seconds.
-func (o *operator) awaitKindAsOwner(t *testing.T) {
-	t.Helper()
-	owner := metav1.NewControllerRef(&metav1.ObjectMeta{Name: o.Product.Name, UID: "any"}, o.Product.NewResource(t, "").GroupVersionKind())
-	owned := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "trial", OwnerReferences: []metav1.OwnerReference{*owner}}}
-
-	harness.Eventually(t, "the API server to know "+o.Product.Kind, func() error {
-		return o.Kube.CoreV1().RESTClient().Post().Namespace(o.Product.Namespace).Resource("secrets").Param("dryRun", metav1.DryRunAll).
-			SetHeader("Impersonate-User", "system:serviceaccount:"+o.Product.Namespace+":"+o.Product.Package).
-			Body(owned).Do(t.Context()).Error()
-	})
 }
 
 func (o *operator) setSpec(t *testing.T, values string) {

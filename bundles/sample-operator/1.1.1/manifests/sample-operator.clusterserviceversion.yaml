@@ -236,12 +236,6 @@ spec:
         - apiGroups:
           - charts.example.com
           resources:
-          - samples/finalizers
-          verbs:
-          - update
-        - apiGroups:
-          - charts.example.com
-          resources:
           - samples/status
           verbs:
           - get
