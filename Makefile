@@ -17,7 +17,7 @@ REAL := $(WITH_TOOLS) go test -vet=off -tags real -count=1 -p 2
 # Where "make release" keeps Agones's charts, bundles and catalog.
 DIR ?= .
 
-.PHONY: help build install demo test compat pins release golden lint tools testdata real e2e e2e-all platforms verdicts charts-all peers-all bench dist
+.PHONY: help build install demo test compat pins release golden lint tools testdata real e2e e2e-short e2e-all platforms verdicts charts-all peers-all bench dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -71,6 +71,9 @@ real: testdata ## Test on the real charts, against real operator-sdk, opm, skope
 
 e2e: testdata ## Test the operator on a real control plane and real OLM
 	$(REAL) -timeout 30m ./test/e2e/...
+
+e2e-short: testdata ## The same without the long tests
+	$(REAL) -timeout 30m -short ./test/e2e/...
 
 e2e-all: testdata ## Install and settle every Agones version
 	AGONES_OLM_E2E_VERSIONS=all $(REAL) -timeout 90m -run TestEveryVersion ./test/e2e

@@ -16,6 +16,10 @@ jobs:
   check:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, make tools e2e]
     steps:
       - uses: actions/checkout@v5
         with:
@@ -32,4 +36,4 @@ jobs:
       - name: Allow the network namespaces that the tests make
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Run the checks
-        run: .ci/run
+        run: ${{ matrix.command }}

@@ -38,6 +38,7 @@ var signsOfProfile = map[string]struct{ present, absent []string }{
 
 // TestProfiles installs each set of values that the operator's RBAC is derived from.
 func TestProfiles(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	cfg, err := config.Load(t.TempDir(), "agones")
 	harness.Check(t, err)

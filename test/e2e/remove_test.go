@@ -59,6 +59,7 @@ func expectNothingLeft(t *testing.T, c *harness.Cluster) {
 }
 
 func TestRemove(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	const armed = "{agones: {crds: {cleanupOnDelete: true}}}"
 	c, bundle := withOperator(t, newest)

@@ -67,6 +67,7 @@ func helmInstalled(t *testing.T) (*harness.Cluster, games) {
 }
 
 func TestTakeover(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	release := harness.Publish(t, newest)
 	g := readGuide(t, release)

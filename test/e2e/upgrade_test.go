@@ -15,6 +15,7 @@ import (
 
 // TestUpgrade goes through real OLM, on the only stretch of upstream's history that has a patch release.
 func TestUpgrade(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	release := harness.Publish(t, ">=1.52.0 <=1.54.0")
 	c := harness.NewCluster(t)
@@ -88,6 +89,7 @@ func restsAt(c *harness.Cluster, version string) error {
 
 // TestUpgradeThroughAFaultySchema passes upstream's 1.47.0, which refuses a value that its neighbours accept.
 func TestUpgradeThroughAFaultySchema(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	const spread = "[{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: ScheduleAnyway}]"
 	c := harness.NewCluster(t)

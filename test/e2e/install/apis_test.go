@@ -23,6 +23,7 @@ import (
 // TestPublishedAPIs has the real API server judge our objects by the CRDs of OLM v1, OpenShift and the Prometheus
 // Operator. None of their controllers runs.
 func TestPublishedAPIs(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	registry := published(t).Registry
 	c := harness.NewCluster(t)

@@ -36,7 +36,9 @@ var apiModules = []struct {
 	}},
 }
 
-func TestMain(m *testing.M) { harness.Main(m, downloadAPIModules, harness.StockRuntimeRelease.Build) }
+func TestMain(m *testing.M) {
+	harness.Main(m, harness.ForLongTests(downloadAPIModules), harness.ForLongTests(harness.StockRuntimeRelease.Build))
+}
 
 // downloadAPIModules leaves their CRDs in the scratch folder.
 func downloadAPIModules(scratch string) error {

@@ -37,6 +37,7 @@ func awaitOffer(t *testing.T, c *harness.Cluster, versions ...string) {
 }
 
 func TestOLM(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	// This release grows during the test, so it is not the shared one.
 	project, registry := t.TempDir(), harness.Registry(t)+"/growing"

@@ -45,6 +45,7 @@ func TestInstallWaitsForAStatefulSet(t *testing.T) {
 
 // Registries still hold operators on operator-sdk's runtime, which report no Ready.
 func TestOperatorsWithoutReady(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	release := harness.PublishInTurn(t, harness.StockRuntimeRelease.Runs(t, harness.RealCharts("1.59.0")), harness.RealCharts("1.60.0"))
 	c := harness.NewCluster(t)

@@ -67,6 +67,7 @@ func switchable(t *testing.T) (host string, off *atomic.Bool) {
 }
 
 func TestRunbooks(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	operands := fixture.NewOperands(t)
 	host, off := switchable(t)

@@ -11,6 +11,7 @@ import (
 
 // TestClustersLeaveWithdrawnBuilds has real OLM find each way forward.
 func TestClustersLeaveWithdrawnBuilds(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	registry := harness.Registry(t) + "/withdrawn"
 	c := harness.NewCluster(t)

@@ -120,6 +120,7 @@ func testOwnCertificate(t *testing.T, s *site) {
 
 // TestTakeover starts from Helm, which has thrown the CA's key away, so the first reissue must bring a new CA.
 func TestTakeover(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	s := sampleSubject(t)
 	release := harness.PublishInTurn(t, s.request())

@@ -14,6 +14,7 @@ import (
 
 // TestFaults has its steps share one sample. Each leaves it settled, with the spec that it found.
 func TestFaults(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	s := sampleSubject(t)
 	here := newSite(t, s, harness.PublishInTurn(t, s.request()))

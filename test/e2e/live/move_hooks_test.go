@@ -110,6 +110,7 @@ func testChangesToArcade(t *testing.T, s *site) {
 
 // TestMoveWithHooksFromStockRuntime has certificates and hooks. That release refused a chart with any other generated value.
 func TestMoveWithHooksFromStockRuntime(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	const version = "1.2.0"
 	const hooks = "adapt: {hooks: [{template: hooks/cleanup.yaml, event: pre-delete}, {template: announce.yaml, event: post-upgrade}]}\n"

@@ -14,6 +14,9 @@ func TestMoveFromEarlierOperator(t *testing.T) {
 	t.Parallel()
 	for _, earlier := range []harness.EarlierRelease{harness.StockRuntimeRelease, harness.TemplateEngineRelease} {
 		t.Run(earlier.Commit, func(t *testing.T) {
+			if earlier == harness.StockRuntimeRelease {
+				harness.Long(t)
+			}
 			onEachSubject(t, func(t *testing.T, s subject) { testMove(t, s, earlier) })
 		})
 	}

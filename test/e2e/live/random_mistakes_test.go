@@ -14,8 +14,6 @@ import (
 	"github.com/agones-operator/agones-olm/test/harness"
 )
 
-func (w *walk) isAgones() bool { return w.Product.Name == harness.Name }
-
 // makeMistake takes a step that must do no harm, or one that changes whom the allocator trusts.
 func (w *walk) makeMistake(t *testing.T) string {
 	switch n := w.random.IntN(8); {
@@ -31,7 +29,7 @@ func (w *walk) makeMistake(t *testing.T) string {
 	case n == 2:
 		w.expectRefusal(t, "agones-olm/allow-deletion", "kubectl", "delete", "crd", w.games.resource.GroupResource().String())
 		return "delete a CRD"
-	case n == 3 || !w.isAgones():
+	case n == 3 || !w.subject.isAgones():
 		w.expectRefusal(t, "agones-olm/allow-deletion", "kubectl", "delete", "namespace", w.Product.Namespace)
 		return "delete the namespace"
 	case n == 4:

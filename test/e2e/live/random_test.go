@@ -41,6 +41,7 @@ type walk struct {
 
 // TestRandomSteps does not wait between steps, so each lands in the middle of whatever the ones before have set off.
 func TestRandomSteps(t *testing.T) {
+	harness.Long(t)
 	onEachSubject(t, func(t *testing.T, s subject) {
 		const stepsInRound = 20
 		rounds := 10
@@ -51,7 +52,7 @@ func TestRandomSteps(t *testing.T) {
 		w.replicas, w.annotations, w.clientCAs = 2, map[string]any{}, map[string]any{}
 		w.settle(t)
 		var sdk sdkClient
-		if w.isAgones() {
+		if w.subject.isAgones() {
 			sdk = newSDKClient(t, w.site)
 			w.CreateNamespace(t, "other")
 		}
@@ -71,7 +72,7 @@ func TestRandomSteps(t *testing.T) {
 			w.setSpec(t, w.values())
 			w.expectConvergence(t)
 			w.expectNoWrite(t)
-			if w.isAgones() {
+			if w.subject.isAgones() {
 				sdk.expectToWork(t, w.site)
 				w.expectClientCAs(t)
 			}

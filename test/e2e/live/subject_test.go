@@ -57,6 +57,8 @@ type valuePaths struct {
 
 func (s subject) podsRun() bool { return len(s.mirrors) > 0 }
 
+func (s subject) isAgones() bool { return s.Name == harness.Name }
+
 func (s subject) request() harness.Request {
 	return harness.Request{Product: s.Product, Charts: s.charts, Versions: ">=" + s.older + " <=" + s.newer}
 }

@@ -36,6 +36,7 @@ spec:
 )
 
 func TestThroughOLM(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	product := harness.Sample
 	product.JobsSucceed = true

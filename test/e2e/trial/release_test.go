@@ -72,6 +72,7 @@ func attestedByCosign(t *testing.T, key, image string) string {
 }
 
 func TestAgones(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	p := newProject(t)
 	p.run(t, 0, "--config", "agones", "vendor", "--repo", harness.Shared("agones-charts"), "--versions", ">=1.59")
