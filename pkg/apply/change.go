@@ -15,6 +15,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/agones-operator/agones-olm/pkg/guard"
@@ -74,9 +76,21 @@ func (c Change) RepairsDrift() bool {
 	return c.IsNeeded() && appliedBefore && HasOldCA(c.Live) == HasOldCA(c.next)
 }
 
+// IsRace reports whether somebody else's write came between a read and ours.
+func IsRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+
+// replanning outlasts the writes to a workload's status while its pods roll.
+var replanning = wait.Backoff{Steps: 10, Duration: 20 * time.Millisecond, Jitter: 1}
+
 // Plan finds the write that reaches a goal. It changes nothing.
 func (a Applier) Plan(ctx context.Context, goal Goal) (Change, error) {
-	change, err := a.plan(ctx, goal)
+	mayBeStale := func(err error) bool { return IsRace(err) || apierrors.IsNotFound(err) && !LacksNamespace(err) }
+
+	var change Change
+	err := retry.OnError(replanning, mayBeStale, func() (err error) {
+		change, err = a.plan(ctx, goal)
+		return err
+	})
 	if err != nil {
 		return Change{}, fmt.Errorf("%s: %w", RefOf(goal.Desired), err)
 	}

@@ -72,7 +72,7 @@ func (i *installation) reconcile(ctx context.Context, res *resource) (result, er
 	}
 
 	reached, err := i.upgrade(ctx, res, past)
-	if isRefusal(err) && !isRace(err) {
+	if isRefusal(err) && !apply.IsRace(err) {
 		i.maintain(ctx, res, past)
 	}
 	if err != nil || reached.stops() {

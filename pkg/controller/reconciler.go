@@ -12,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
@@ -110,9 +109,6 @@ func releaseFailure(err error, reason string) error {
 	return failure{err, releaseFailed, reason}
 }
 
-// isRace reports whether somebody else's write came between a read and ours.
-func isRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-
 func (r *reconciler) Reconcile(ctx context.Context, key reconcile.Request) (reconcile.Result, error) {
 	res, err := readResource(ctx, r.cluster, r.kind(), key.NamespacedName)
 	if err != nil {
@@ -140,7 +136,7 @@ func (r *reconciler) Reconcile(ctx context.Context, key reconcile.Request) (reco
 		grantsErr = installation.checkGrants(ctx, res)
 	}
 
-	if !reached.again && !isRace(err) {
+	if !reached.again && !apply.IsRace(err) {
 		err = errors.Join(err, grantsErr, r.report(ctx, res, reached, err))
 		r.hold.wake()
 	}
@@ -158,7 +154,7 @@ func (r *reconciler) schedule(ctx context.Context, res *resource, reached result
 	}
 
 	switch {
-	case reached.again || isRace(err):
+	case reached.again || apply.IsRace(err):
 		return reconcile.Result{RequeueAfter: atOnce}, nil
 	case err != nil:
 		return reconcile.Result{}, err
