@@ -49,9 +49,10 @@ type refusal struct{ error }
 
 func (r refusal) Unwrap() error { return r.error }
 
+// isRefusal leaves out a lost race, which says nothing about the spec.
 func isRefusal(err error) bool {
 	_, refused := errors.AsType[refusal](err)
-	return refused
+	return refused && !apply.IsRace(err)
 }
 
 // reconcile brings the release to the resource's spec. If that cannot be, it looks after the release as it is.
@@ -72,7 +73,7 @@ func (i *installation) reconcile(ctx context.Context, res *resource) (result, er
 	}
 
 	reached, err := i.upgrade(ctx, res, past)
-	if isRefusal(err) && !apply.IsRace(err) {
+	if isRefusal(err) {
 		i.maintain(ctx, res, past)
 	}
 	if err != nil || reached.stops() {

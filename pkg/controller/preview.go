@@ -62,7 +62,7 @@ func Preview(ctx context.Context, config *rest.Config, subject *apply.Object, ad
 	var outcomes []Outcome
 	for _, trial := range trials {
 		outcome, err := p.try(ctx, trial)
-		isVerdict := isRefusal(err) && !isPassing(err) && !apply.IsRace(err)
+		isVerdict := isRefusal(err) && !isPassing(err)
 		if err != nil && !isVerdict {
 			return nil, p.mask.hideError(err)
 		}
