@@ -52,7 +52,7 @@ func TestDayTwo(t *testing.T) {
 					here.setSpec(t, here.subject.values)
 					here.settle(t)
 				})
-				if s.Name == harness.Name && s.podsRun() {
+				if s.isAgones() && s.podsRun() {
 					here.expectAgonesToServe(t, game, fmt.Sprint("round-", round))
 				}
 			})
@@ -64,7 +64,7 @@ func TestDayTwo(t *testing.T) {
 func testTakeoverOfOneFile(t *testing.T, s *site, registry string) {
 	published := s.ca(t)
 	args := []string{"install", "--config", s.subject.Name, "--registry", registry}
-	if s.subject.Name == harness.Name {
+	if s.subject.isAgones() {
 		// installYAML changes only the variable, and the role beside it still speaks for the default.
 		args = append(args, "--set", "agones.cloudProduct=generic")
 	}
@@ -77,7 +77,7 @@ func testTakeoverOfOneFile(t *testing.T, s *site, registry string) {
 	if s.ca(t).Equal(published) {
 		t.Error("the published CA is still trusted")
 	}
-	if s.subject.Name == harness.Name {
+	if s.subject.isAgones() {
 		s.subject.values = s.subject.values.With("agones.allocator.service.loadBalancerIP", allocatorAddress)
 	}
 }

@@ -73,7 +73,7 @@ func (s *site) manageBy(t *testing.T, group, version, kind string) {
 func TestTakeoverFromGitOps(t *testing.T) {
 	onEachSubject(t, func(t *testing.T, s subject) {
 		values := s.values.With(s.paths.replicas, 3).With(s.paths.annotations, map[string]any{"team": "red"})
-		if s.Name == harness.Name {
+		if s.isAgones() {
 			values = values.With("gameservers.namespaces", []any{"default", "other"}).With("gameservers.maxPort", 7500).
 				With("agones.controller.logLevel", "debug").
 				With("agones.allocator.service.loadBalancerIP", allocatorAddress).With("agones.featureGates", "PlayerTracking=true").
@@ -115,7 +115,7 @@ func TestTakeoverFromGitOps(t *testing.T) {
 // installYAML is upstream's one file, with its published keys.
 func (s *site) installYAML(t *testing.T) string {
 	t.Helper()
-	if s.subject.Name != harness.Name || !s.subject.podsRun() {
+	if !s.subject.isAgones() || !s.subject.podsRun() {
 		return s.rendered(t, s.subject.values.Merged(s.subject.packagedKeys))
 	}
 	if os.Getenv(installYAMLVar) == "" {
