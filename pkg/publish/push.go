@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
-	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/oci"
 	"github.com/agones-operator/agones-olm/pkg/registry"
 	"github.com/agones-operator/agones-olm/pkg/sign"
@@ -31,6 +30,8 @@ type Pusher struct {
 	Anonymous     *registry.Client
 	Signer        *sign.Signer
 	Layers        oci.Packer
+	// MayServe refuses a rival's catalog that this run must not point "latest" to.
+	MayServe func(context.Context, Snapshot) error
 }
 
 // Push goes from the leaves up, so that whatever is tagged at any moment resolves fully.
@@ -66,33 +67,6 @@ func Overtaken(err error) error {
 		return fmt.Errorf("%w%s", ErrOvertaken, strings.TrimPrefix(err.Error(), ErrRaced.Error()))
 	}
 	return err
-}
-
-// CatchUp points "latest" to the newest catalog of the log.
-func (p Pusher) CatchUp(ctx context.Context, before Catalog) error {
-	listed := p.Own(before)
-	catalogImage, err := registry.Open(ctx, p.Client, listed.Reference)
-	if err != nil {
-		return err
-	}
-	return p.serve(ctx, before.State, listed, catalogImage, before)
-}
-
-// serve looks at the log last of all, because its write of "latest" may have landed on that of a newer catalog.
-func (p Pusher) serve(ctx context.Context, next catalog.State, listed catalog.Image, catalogImage oci.Artifact, before Catalog) error {
-	if err := p.CheckPublic(ctx, next, listed.Tag); err != nil {
-		return err
-	}
-
-	digest := imageref.Digest(listed.Reference)
-	err := p.MoveLatest(ctx, catalogImage, before.Latest, digest)
-	if errors.Is(err, registry.ErrTaken) {
-		return fmt.Errorf("%w\nThe catalog is published as %s. Exempt the tag \"latest\" from the immutability policy, and run again", err, listed.Tag)
-	}
-	if err != nil {
-		return err
-	}
-	return p.CheckLog(ctx, before, digest)
 }
 
 // CheckLog gives ErrRaced if the log has gained a catalog since before was read, other than the one with our digest.
@@ -180,23 +154,4 @@ func (p Pusher) checkOurs(ctx context.Context, builds []Build, next catalog.Plan
 		return fmt.Errorf("%w: a tag of %s has changed", ErrRaced, lost[0].Version)
 	}
 	return err
-}
-
-// MoveLatest gives ErrRaced unless "latest" still has the digest from.
-func (p Pusher) MoveLatest(ctx context.Context, catalogImage oci.Artifact, from, to string) error {
-	unmoved := func(ctx context.Context) error {
-		now, err := p.Lookup(ctx, p.Repos.Latest())
-		if err != nil {
-			return err
-		}
-		if now != from && now != to {
-			return fmt.Errorf("%w: %s has moved", ErrRaced, p.Repos.Latest())
-		}
-		return nil
-	}
-
-	if err := unmoved(ctx); err != nil {
-		return err
-	}
-	return p.Client.Move(registry.Guarded(ctx, unmoved), p.Repos.Latest(), catalogImage)
 }

@@ -42,6 +42,11 @@ func (c Catalog) Forked() bool { return c.Lineage != nil && len(c.Lineage.Parent
 // IsServed reports whether "latest" holds State.
 func (c Catalog) IsServed() bool { return c.Latest != "" && len(c.Ahead) == 0 }
 
+// isBuiltOn reports whether State is one change after the catalog with that digest.
+func (c Catalog) isBuiltOn(digest string) bool {
+	return !c.Forked() && c.Record.Lineage != nil && slices.Equal(c.Record.Lineage.Parents, []string{digest})
+}
+
 // sources returns the digests of the images that State comes from.
 func (c Catalog) sources() []string {
 	if c.Forked() {

@@ -220,7 +220,7 @@ func (c *Catalog) bases(options EditOptions) publish.Bases {
 }
 
 func (c *Catalog) pusher(reader publish.Reader, target Target) publish.Pusher {
-	return publish.Pusher{Reader: reader, Progress: c.Progress, Signer: c.signer(target, sign.Built)}
+	return publish.Pusher{Reader: reader, Progress: c.Progress, Signer: c.signer(target, sign.Built), MayServe: target.mayServe}
 }
 
 func (c *Catalog) signer(target Target, occasion sign.Occasion) *sign.Signer {

@@ -10,7 +10,9 @@ import (
 	"github.com/google/go-containerregistry/pkg/crane"
 
 	"github.com/agones-operator/agones-olm/pkg/catalog"
+	"github.com/agones-operator/agones-olm/pkg/imageref"
 	"github.com/agones-operator/agones-olm/pkg/mirror"
+	"github.com/agones-operator/agones-olm/pkg/release"
 	"github.com/agones-operator/agones-olm/test/fixture"
 )
 
@@ -77,6 +79,28 @@ func TestReleaseOutlastsASlowWithdrawal(t *testing.T) {
 			w.verifies()
 		})
 	}
+}
+
+func TestLaterConfigOutlastsASlowRelease(t *testing.T) {
+	w := newSigningWorld(t)
+	w.release("1.0.0")
+	w.extra = withInputs(2)
+	var theirs *release.Summary
+	w.at(beforeLatest, func() { theirs = w.rival(withInputs(3)).release("1.1.0") })
+
+	equal(t, "published", publishedIn(w.release("1.1.0")), "1.1.0")
+	equal(t, "latest", w.tags()[latest], theirs.Catalog.Digest)
+	w.verifies()
+}
+
+func TestUndoOutlastsASlowWithdrawal(t *testing.T) {
+	w := newWorld(t)
+	w.release("<=1.1.1")
+	w.at(beforeLatest, func() { w.rival("").undo("1.1.0") })
+
+	equal(t, "withdrawn", len(w.withdraw("1.1.0").Withdrawn), 1)
+	equal(t, "stable", w.channels()["stable"], "1.0.0 1.1.0 1.1.1")
+	w.verifies()
 }
 
 func TestForkIsReportedAndMerged(t *testing.T) {
@@ -230,6 +254,21 @@ func TestUnsignedCatalogInTheLogIsNotTakenIn(t *testing.T) {
 	fixture.Must(t, crane.Copy(w.registry.Backdoor+"/other/"+tag, w.ref(tag)))
 
 	w.writesNothing(func() { w.refuse("1.0.0", tag+" is not signed with this key", "delete that tag") })
+}
+
+func TestUnsignedRivalIsNotServed(t *testing.T) {
+	w := newSigningWorld(t)
+	w.release("1.0.0")
+	var theirs string
+	w.at(beforeLatest, func() {
+		theirs = w.rival("").release("1.1.1").Catalog.Digest
+		fixture.Must(t, crane.Delete(imageref.DigestTag(w.ref(latest)+"@"+theirs, ".sig")))
+	})
+
+	w.refuse("1.1.0", "is not signed with this key")
+	if w.tags()[latest] == theirs {
+		t.Error("latest is the unsigned catalog")
+	}
 }
 
 func TestIdleRunReadsNoEarlierCatalog(t *testing.T) {

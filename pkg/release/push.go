@@ -182,6 +182,7 @@ func (p *Project) pusher(reader publish.Reader, target Target, charts project.Ch
 		RequirePublic: target.RequirePublic,
 		Anonymous:     p.Registry.Anonymous(),
 		Signer:        p.signer(target, sign.Built, charts),
+		MayServe:      target.mayServe,
 	}
 }
 

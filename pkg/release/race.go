@@ -11,8 +11,8 @@ import (
 	"github.com/agones-operator/agones-olm/pkg/stage"
 )
 
-// attempts allows for a run that loses its claim, its place in the log and "latest", one after another.
-const attempts = 5
+// attempts allows for a run that loses its claim, its place in the log and "latest", and then the same with a merge.
+const attempts = 10
 
 // contest is a change of a catalog that other runs may be changing too.
 type contest struct {

@@ -68,3 +68,8 @@ func (t Target) mayReplace(ctx context.Context, before publish.Snapshot) error {
 	}
 	return fmt.Errorf("nothing was published, because %w", errNeedsKey)
 }
+
+// mayServe holds a catalog that another run has published to both of those rules.
+func (t Target) mayServe(ctx context.Context, theirs publish.Snapshot) error {
+	return errors.Join(t.mayBuildOn(ctx, theirs), t.mayReplace(ctx, theirs))
+}
