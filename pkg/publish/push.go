@@ -135,6 +135,9 @@ func (p Pusher) PushImage(ctx context.Context, listed catalog.Image, artifact oc
 
 // upload comes before an image gets its tag, so that whatever is tagged is signed.
 func (p Pusher) upload(ctx context.Context, listed catalog.Image, artifact oci.Artifact) error {
+	if p.Signer == nil {
+		return p.Client.Prepare(ctx, listed.Reference, artifact)
+	}
 	if err := p.Client.Move(ctx, listed.Reference, artifact); err != nil {
 		return err
 	}

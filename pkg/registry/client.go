@@ -34,8 +34,9 @@ type session struct {
 	transport http.RoundTripper
 	// writers are logged in to push, by repository.
 	writers memo.Once[string, *http.Client]
-	// blobs and manifests are keyed by REPOSITORY@DIGEST.
+	// These are keyed by REPOSITORY@DIGEST.
 	blobs, manifests memo.Steps[string]
+	prepared         memo.Once[string, bool]
 }
 
 const userAgent = "agones-olm"

@@ -81,6 +81,9 @@ func (l *Layout) tag(reference string, artifact oci.Artifact) error {
 	return nil
 }
 
+// Prepare implements Store. A folder has no round trip to spare, so Create does all the work.
+func (*Layout) Prepare(context.Context, string, oci.Artifact) error { return nil }
+
 // Create implements Store.
 func (l *Layout) Create(ctx context.Context, reference string, artifact oci.Artifact) error {
 	ours, err := artifact.Digest()

@@ -29,10 +29,7 @@ func (s *session) push(ctx context.Context, ref name.Reference, artifact oci.Art
 	}
 
 	write := func() error {
-		if present, err := s.has(ctx, ref, digest); present || err != nil {
-			return err
-		}
-		if err := s.sendParts(ctx, ref.Context(), artifact); err != nil {
+		if present, err := s.prepare(ctx, ref, digest, artifact); present || err != nil {
 			return err
 		}
 		return s.pusher.Put(ctx, ref, artifact)
@@ -42,6 +39,21 @@ func (s *session) push(ctx context.Context, ref name.Reference, artifact oci.Art
 		return write()
 	}
 	return s.manifests.Do(ref.Name(), write)
+}
+
+// prepare sends what a manifest names, unless the reference points to that manifest already.
+func (s *session) prepare(ctx context.Context, ref name.Reference, digest v1.Hash, artifact oci.Artifact) (present bool, err error) {
+	send := func() (bool, error) {
+		if present, err := s.has(ctx, ref, digest); present || err != nil {
+			return present, err
+		}
+		return false, s.sendParts(ctx, ref.Context(), artifact)
+	}
+
+	if _, isTag := ref.(name.Tag); isTag {
+		return send()
+	}
+	return s.prepared.Do(ref.Name(), send)
 }
 
 // has takes a denial for a no, since that is quay.io's answer for a repository which the push is about to create.

@@ -49,6 +49,21 @@ func TestASmallBlobTakesTwoRequestsOnce(t *testing.T) {
 	checkPushed(t, server.Host+"/org/repo:v2")
 }
 
+func TestANewTagWritesItsManifestOnce(t *testing.T) {
+	server, client, img := fixture.NewRegistry(t), retryingClient(withoutWaiting), smallImage(t)
+	reference := server.Host + "/org/repo:v1"
+	fixture.Must(t, client.Prepare(t.Context(), reference, img))
+	if sent := fixture.Matching(server.Requests(), "^PUT .*/manifests/"); len(sent) > 0 {
+		t.Errorf("preparing took %v", sent)
+	}
+
+	fixture.Must(t, client.Create(t.Context(), reference, img))
+	if sent := fixture.Matching(server.Requests(), "^(POST|PUT) "); len(sent) != 1 {
+		t.Errorf("the tag took %v", sent)
+	}
+	checkPushed(t, reference)
+}
+
 func TestALargeBlobIsNotSentAgain(t *testing.T) {
 	server, img := fixture.NewRegistry(t), largeImage(t)
 	for _, tag := range []string{":v1", ":v2"} {

@@ -19,6 +19,8 @@ type Store interface {
 
 	// Move points a tag at the artifact. Given a reference by digest, it only uploads.
 	Move(ctx context.Context, reference string, artifact oci.Artifact) error
+	// Prepare uploads what an artifact's manifest names, so that Create has only the tag to write.
+	Prepare(ctx context.Context, reference string, artifact oci.Artifact) error
 	// Create is Move for a tag that must never move.
 	Create(ctx context.Context, reference string, artifact oci.Artifact) error
 	// Attach uploads artifacts whose subject is the image with that digest, and has Referrers list them.

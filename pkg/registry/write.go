@@ -24,19 +24,31 @@ func (c *Client) Move(ctx context.Context, reference string, artifact oci.Artifa
 	return c.with("pushing", reference, func(s *session, ref name.Reference) error { return s.push(ctx, ref, artifact) })
 }
 
+// Prepare uploads what an artifact's manifest names, so that Create has only the tag to write.
+func (c *Client) Prepare(ctx context.Context, reference string, artifact oci.Artifact) error {
+	digest, err := artifact.Digest()
+	if err != nil {
+		return err
+	}
+	return c.with("pushing", imageref.Pin(reference, digest.String()), func(s *session, pinned name.Reference) error {
+		_, err := s.prepare(ctx, pinned, digest, artifact)
+		return err
+	})
+}
+
 // errTagged ends a write whose earlier try turns out to have arrived.
 var errTagged = errors.New("the tag points to this image already")
 
 // Create is Move for a tag that must never move. It gives ErrTaken if the tag points elsewhere.
 //
-// No registry offers to set a tag only if it is free. So Create uploads by digest first, and looks at the tag
+// No registry offers to set a tag only if it is free. So Create uploads the rest first, and looks at the tag
 // just before each try to write it, which leaves another writer one round trip to slip in.
 func (c *Client) Create(ctx context.Context, reference string, artifact oci.Artifact) error {
 	ours, err := artifact.Digest()
 	if err != nil {
 		return err
 	}
-	if err := c.Move(ctx, imageref.Pin(reference, ours.String()), artifact); err != nil {
+	if err := c.Prepare(ctx, reference, artifact); err != nil {
 		return err
 	}
 

@@ -71,7 +71,7 @@ func TestReleaseAfterAKillShipsItsOwnInputs(t *testing.T) {
 		want    string
 		adopted bool
 	}{
-		"other inputs, and no tag yet":     {`^PUT .*/sample-operator/manifests/sha256`, 3, "1.0.0", false},
+		"other inputs, and no tag yet":     {`^PUT .*/sample-operator/blobs/`, 3, "1.0.0", false},
 		"other inputs, and a claim":        {`^PUT .*/sample/manifests/v`, 3, "1.0.0-1", false},
 		"other inputs, and an operator":    {beforeBundleTag, 3, "1.0.0-1", false},
 		"other inputs, and both images":    {beforeCatalog, 3, "1.0.0-1", false},
