@@ -3,6 +3,7 @@ package bundle
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -77,6 +78,19 @@ func New(in Input) (*Bundle, error) {
 	return &Bundle{CSV: csv, CRDs: crds, Files: files}, nil
 }
 
+// Running returns the bundle that New would make of in, which differs from b's input only in the operator's image.
+func (b *Bundle) Running(in Input) (*Bundle, error) {
+	csv, err := newCSV(in)
+	if err != nil {
+		return nil, err
+	}
+	files := maps.Clone(b.Files)
+	files[csvFile(in.Config)], err = manifest.Marshal(csv)
+	return &Bundle{CSV: csv, CRDs: b.CRDs, Files: files}, err
+}
+
+func csvFile(cfg *config.Config) string { return "manifests/" + cfg.Package + csvSuffix }
+
 // ownCRD returns the operator's CRD in the same form as the chart's.
 func ownCRD(cfg *config.Config) (crd.CRD, error) {
 	text, err := manifest.Marshal(operator.CRD(cfg))
@@ -91,7 +105,7 @@ func filesBesideCRDs(in Input, csv *v1alpha1.ClusterServiceVersion) (fileset.Set
 	service := operator.MetricsService(cfg)
 	reader := operator.MetricsReader(cfg)
 	objects := map[string]any{
-		"manifests/" + cfg.Package + csvSuffix:           csv,
+		csvFile(cfg): csv,
 		"manifests/" + service.Name + ".service.yaml":    service,
 		"manifests/" + reader.Name + ".clusterrole.yaml": reader,
 		"tests/scorecard/config.yaml":                    scorecardConfig(),

@@ -151,7 +151,11 @@ func analyze(adapted fileset.Set, input bundle.Input) (*Source, error) {
 	if slices.Contains(input.Analysis.Images(), input.OperatorImage) {
 		return nil, fmt.Errorf("the chart runs %s, which is also the operator's name: set repositories.operator in the config to another", input.OperatorImage)
 	}
-	return WithOperator(&Source{Input: input, Chart: adapted}, input.OperatorImage)
+	made, err := bundle.New(input)
+	if err != nil {
+		return nil, err
+	}
+	return &Source{Input: input, Chart: adapted, Bundle: made}, nil
 }
 
 // withChart returns s with another adapted chart, and the bundle that goes with that one.
@@ -168,7 +172,7 @@ func WithOperator(s *Source, operatorImage string, platforms ...oci.Platform) (*
 		input.Architectures = append(input.Architectures, path.Base(string(platform)))
 	}
 
-	made, err := bundle.New(input)
+	made, err := s.Bundle.Running(input)
 	if err != nil {
 		return nil, err
 	}
