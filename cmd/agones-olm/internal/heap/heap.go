@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	firstFloor, lastFloor = 160 << 20, 290 << 20
+	firstFloor, lastFloor = 152 << 20, 290 << 20
 	// quietCycles is more than a release of all Agones's versions takes. Each further one raises the floor a little.
 	quietCycles = 100
 	stepUp      = 1 << 20

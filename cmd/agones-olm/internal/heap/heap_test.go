@@ -23,7 +23,7 @@ func TestTheLimitFollowsWhatIsInUse(t *testing.T) {
 }
 
 func TestTheFloorRisesOnlyInALongRun(t *testing.T) {
-	for cycles, want := range map[int64]int64{0: 160, 100: 160, 150: 210, 10_000: 290} {
+	for cycles, want := range map[int64]int64{0: 152, 100: 152, 150: 202, 10_000: 290} {
 		if got := floorAfter(cycles) >> 20; got != want {
 			t.Errorf("after %d cycles the floor is %d MiB", cycles, got)
 		}
