@@ -63,9 +63,9 @@ func summarize(samples []sample) sample {
 	return median
 }
 
-func baselineRelease(t *testing.T, versions []string) sample {
+func baselineRelease(t *testing.T, namespace string, versions []string) sample {
 	script := data.Script("baseline-release")
-	args := []string{harness.Registry(t) + "/baseline", harness.Shared("agones-charts"), t.TempDir()}
+	args := []string{harness.Registry(t) + "/" + namespace, harness.Shared("agones-charts"), t.TempDir()}
 
 	// With no version it pushes the base images, which upstream ships ready-made.
 	harness.Output(t, exec.Command(script, args...))

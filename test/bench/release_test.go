@@ -12,12 +12,12 @@ import (
 
 const rounds = 3
 
-// TestRelease has a subtest for each row that takes long, so that -run can choose.
+// TestRelease has a subtest for each further row that takes long, so that -run can choose.
 func TestRelease(t *testing.T) {
 	t.Setenv("COSIGN_PASSWORD", fixture.KeyPassword)
 	key, _ := harness.CosignKeys(t, t.TempDir())
 
-	var fullRuns, signedRuns, nextRuns []sample
+	var fullRuns, baselineRuns, signedRuns, nextRuns []sample
 	var versions []string
 	for round := range rounds {
 		p := newProject(t, fmt.Sprint("full", round))
@@ -25,16 +25,19 @@ func TestRelease(t *testing.T) {
 		versions = p.bundled(t)
 		nextRuns = append(nextRuns, p.releaseNext(t, 61))
 		signedRuns = append(signedRuns, newProject(t, fmt.Sprint("signed", round)).release(t, "51 versions", "--sign-key", key))
+		// The machine's speed drifts within minutes, so the two sides take turns.
+		baselineRuns = append(baselineRuns, baselineRelease(t, fmt.Sprint("baseline", round), versions))
 	}
-	full, signed, next := summarize(fullRuns), summarize(signedRuns), summarize(nextRuns)
+	full, baseline := summarize(fullRuns), summarize(baselineRuns)
+	signed, next := summarize(signedRuns), summarize(nextRuns)
 
 	table := &results{}
 	defer t.Log(table)
-	t.Run("baseline", func(t *testing.T) {
-		baseline := baselineRelease(t, versions)
-		table.add("Release of all 51 versions | %.1f s | today's tools, %.0f s | %.1f times faster",
-			full.seconds, baseline.seconds, baseline.seconds/full.seconds)
-	})
+	table.add("Release of all 51 versions | %.1f s | today's tools, %.0f s | %.1f times faster",
+		full.seconds, baseline.seconds, baseline.seconds/full.seconds)
+	for round := range rounds {
+		table.add("Round %d | %.1f s | %.0f s |", round+1, fullRuns[round].seconds, baselineRuns[round].seconds)
+	}
 	table.add("Its peak memory | %.0f MB | |", full.megabytes)
 	table.add("The same, signed | %.1f s | unsigned, %.1f s | %.2f times; the tool's own CPU %.2f times",
 		signed.seconds, full.seconds, signed.seconds/full.seconds, signed.cpuSeconds/full.cpuSeconds)
