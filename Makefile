@@ -58,6 +58,8 @@ tools: ## Install the programs for lint, real, e2e and bench
 testdata: ## Download the public charts and bundles, unless AGONES_OLM_SHARED or ../shared has them
 	go run ./test/data/download
 
+# golangci-lint's cache holds the paths of the checkout that filled it, so each checkout needs its own.
+lint: export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint$(CURDIR)
 lint: ## Run go vet, golangci-lint, test/style and actionlint
 	go vet -tags real,compat,pins,platforms ./...
 	$(WITH_TOOLS) golangci-lint run
