@@ -82,7 +82,7 @@ func (h *history) nextVersions() string {
 
 func (h *history) anyMoment() string {
 	repository := pick(h.random, []string{"sample", "sample-operator", "sample-operator-catalog"})
-	requests := []string{"POST %s/blobs/", "(PATCH|PUT) %s/blobs/", "PUT %s/manifests/sha256", "HEAD %s/manifests/v", "PUT %s/manifests/v"}
+	requests := []string{"POST %s/blobs/", "(PATCH|PUT) %s/blobs/", "PUT %s/manifests/", "HEAD %s/manifests/v", "PUT %s/manifests/v"}
 	return "^" + fmt.Sprintf(pick(h.random, requests), "/v2/org/"+repository)
 }
 
